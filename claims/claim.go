@@ -247,9 +247,7 @@ func End(tx *gitstate.Tx, now lease.Now, task *Task, ending Ending) *Task {
 		if ending.Status != "" {
 			t.Status, t.FinishedBy, t.FinishedAt = ending.Status, ending.By, now.Second()
 		}
-		if t.Result = cmp.Or(gitstate.Text(ending.Result), t.Result); ending.Status == Done {
-			t.Rework = nil
-		}
+		t.storeResult(ending, now.Second())
 	})
 }
 

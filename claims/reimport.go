@@ -138,9 +138,10 @@ func (g *graph) match(drafts []Task) []*Task {
 func Unnumbered(v *gitstate.View) []Task {
 	var drafts []Task
 	for _, task := range Read(v, lease.Now{}).Tasks() {
+		result, _ := task.Results()
 		drafts = append(drafts, Task{
 			Title: task.Title, Body: task.Body, Type: task.Type, Priority: task.Priority, Category: task.Category,
-			Paths: task.Paths, Status: task.Status, Result: task.Result, Notes: task.Notes,
+			Paths: task.Paths, Status: task.Status, Result: result, Notes: task.Notes,
 		})
 	}
 	return drafts

@@ -34,6 +34,8 @@ const (
 	Open         Status = "open"
 	Acknowledged Status = "acknowledged"
 	Overridden   Status = "overridden"
+	// ByOverride is never stored. See AsDecision.
+	ByOverride Status = "override"
 )
 
 // Flag is one decision. Decision and Why are always those in force.
@@ -53,6 +55,8 @@ type Flag struct {
 	CreatedAt      time.Time `yaml:"created_at,omitempty" json:"created_at,omitzero"`
 	Status         Status    `yaml:"status" json:"status"`
 	AcknowledgedBy string    `yaml:"acknowledged_by,omitempty" json:"acknowledged_by,omitempty"`
+	// Standing says in words whose word Decision is: "open", "acknowledged by ana" or "ana's override".
+	Standing string `yaml:"-" json:"standing"`
 	// Reviewers are the people who were told of the flag.
 	Reviewers []string `yaml:"reviewers,omitempty,flow" json:"reviewers"`
 	// Notice is the number of the message that told them.
@@ -100,7 +104,29 @@ func (f *Flag) Validate(file string) error {
 	f.CreatedAt = f.CreatedAt.UTC()
 	f.Alternatives, f.Reviewers = orEmpty(f.Alternatives), orEmpty(f.Reviewers)
 	f.History, f.Awaiting = orEmpty(f.History), orEmpty(f.Awaiting)
+	f.Standing = f.standing()
 	return nil
+}
+
+func (f *Flag) standing() string {
+	switch {
+	case f.Status == Overridden && len(f.History) > 0:
+		return f.DecidedBy() + "'s override"
+	case f.Status == Acknowledged && f.AcknowledgedBy != "":
+		return "acknowledged by " + f.AcknowledgedBy
+	default:
+		return string(f.AsDecision().Status)
+	}
+}
+
+// AsDecision is the flag for someone who is to follow it. Its status is that of the decision in
+// force, which is the override, and not the thing that was overridden.
+func (f *Flag) AsDecision() Flag {
+	decision := *f
+	if f.Status == Overridden {
+		decision.Status = ByOverride
+	}
+	return decision
 }
 
 // DecidedBy is the agent whose decision is in force.

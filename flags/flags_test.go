@@ -83,7 +83,7 @@ func TestHandWrittenFlagsCountAndBrokenOnesKeepTheirID(t *testing.T) {
 	if _, err := set.Find("F7"); !fault.Is(err, fault.BrokenRecord) || len(set.Broken) != 1 {
 		t.Errorf("F7: %v, broken: %v", err, set.Broken)
 	}
-	must(flags.Accept(tx, must(set.Find("F3")), "ben"))
+	must(flags.Acknowledge(tx, must(set.Find("F3")), flags.Ack{By: "ben", InPerson: true}))
 	stored := string(must(tx.Read("flags/f3.yml")))
 	if !strings.Contains(stored, "ticket: X-9") || !strings.Contains(stored, "status: acknowledged") {
 		t.Errorf("stored:\n%s", stored)
@@ -110,7 +110,7 @@ func TestAnOverrideReplacesOnlyWhatItsAuthorHasSeen(t *testing.T) {
 	if want := []string{"SQLite/no server/ben", "Postgres//cy", "Redis//cy"}; !slices.Equal(story, want) || flag.Decision != "Valkey" {
 		t.Errorf("history %v, decision %s", story, flag.Decision)
 	}
-	if must(flags.Accept(tx, flag, "ana")).Status != flags.Overridden {
+	if must(flags.Acknowledge(tx, flag, flags.Ack{By: "ana", InPerson: true})).Status != flags.Overridden {
 		t.Error("accepting hid the override")
 	}
 }
@@ -137,7 +137,7 @@ func TestRankingAndDecisionsInForce(t *testing.T) {
 		started: map[string]bool{"T7": true},
 	}
 	tx := gitstate.NewTx()
-	must(flags.Accept(tx, add(tx, "T1"), "ben"))
+	must(flags.Acknowledge(tx, add(tx, "T1"), flags.Ack{By: "ben", InPerson: true}))
 	for _, task := range []string{"T3", "T4", "T6", "T1"} {
 		add(tx, task)
 	}

@@ -11,14 +11,28 @@ import (
 	"collab/internal/text"
 )
 
-// Accept marks an open flag as acknowledged. Any other flag is returned as it is.
-func Accept(tx *gitstate.Tx, flag *Flag, by string) (*Flag, error) {
+// Ack is someone's word that they have read a flag.
+type Ack struct {
+	By string
+	// InPerson says that a person gives it, and not their agent.
+	InPerson bool
+	// Held are the tasks that By holds.
+	Held []string
+}
+
+// Acknowledge accepts an open flag, which only a person may do: that ends everyone's review of
+// it. For any other flag it confirms the override, if any, for the held tasks.
+func Acknowledge(tx *gitstate.Tx, flag *Flag, ack Ack) (*Flag, error) {
 	if flag.Status != Open {
-		return flag, nil
+		return Heed(tx, flag, ack.By, ack.Held)
+	}
+	if !ack.InPerson {
+		return nil, fault.New(fault.Blocked, "%s has no override to confirm, and only a person can accept a decision.", flag.ID).
+			WithHint("Carry on; it blocks nothing. Your user can accept it from their own shell (`collab flag ack %s`), `collab watch` or the board.", flag.ID)
 	}
 	accepted := *flag
-	accepted.Status, accepted.AcknowledgedBy = Acknowledged, by
-	record(tx, "accepted", by, flag, "accepted")
+	accepted.Status, accepted.AcknowledgedBy = Acknowledged, ack.By
+	record(tx, "accepted", ack.By, flag, "accepted")
 	return save(tx, accepted)
 }
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,7 +20,7 @@ func flagCommands() []command {
 				name: "add", args: "TASK DECISION...", summary: "record what you chose while working on a task that you hold", run: runFlagAdd,
 				options: []cli.Flag{why, repeated("alternative", "`TEXT` naming something else that you considered")},
 			},
-			{name: "ack", args: "FLAG...", summary: "accept a decision, or confirm that you have seen its override", run: func(in *invocation) error {
+			{name: "ack", args: "FLAG...", summary: "accept a decision in person, or confirm that you have taken in its override", run: func(in *invocation) error {
 				return do(in, ops.FlagAck, ops.FlagAckRequest{IDs: in.args}, printFlagAck)
 			}},
 			{name: "show", args: "FLAG", summary: "everything about one flag", run: func(in *invocation) error {
@@ -88,7 +87,7 @@ func printFlagAck(p *printer, r ops.FlagAckResult) {
 			p.line("%s is accepted: %s", short(flag.Label()), short(string(flag.Decision)))
 			continue
 		}
-		p.line("%s was overridden by %s. The decision in force:", short(flag.Label()), short(flag.DecidedBy()))
+		p.line("%s overrode %s. In force now:", short(flag.DecidedBy()), short(flag.Label()))
 		p.quote(string(flag.Decision))
 	}
 	if len(r.Cleared) > 0 {
@@ -101,11 +100,7 @@ func flagRow(flag ops.FlagView) []string {
 	if flag.Persona {
 		author += " (persona)"
 	}
-	status := string(flag.Status)
-	if by := cmp.Or(flag.AcknowledgedBy, flag.DecidedBy()); flag.Status != flags.Open && by != "" {
-		status += " by " + by
-	}
-	return []string{flag.ID, flag.Task, text.Line(string(flag.Decision), 60), author, status}
+	return []string{flag.ID, flag.Task, text.Line(string(flag.Decision), 60), author, flag.Standing}
 }
 
 func printFlagList(p *printer, r ops.FlagListResult) {
@@ -126,7 +121,7 @@ func printFlagList(p *printer, r ops.FlagListResult) {
 }
 
 func printReviewHint(p *printer, id string) {
-	p.line("Accept with `collab flag ack %s`, or change it with `collab override %[1]s DECISION`.", id)
+	p.line("A person can accept it with `collab flag ack %s`, or change it with `collab override %[1]s DECISION`.", id)
 }
 
 func printFlag(p *printer, flag ops.FlagDetail) {
@@ -180,11 +175,11 @@ func printDecisions(p *printer, decisions []ops.FlagView) {
 	const most = 20
 	left := 0
 	for i, flag := range decisions {
-		if i >= most && flag.Status != flags.Overridden {
+		if i >= most && flag.Status != flags.ByOverride {
 			left++
 			continue
 		}
-		p.heading("Decision in force: %s (%s)", short(flag.Label()), short(flagRow(flag)[4]))
+		p.heading("Decision in force: %s (%s)", short(flag.Label()), short(flag.Standing))
 		if p.quote(string(flag.Decision)); flag.Why != "" {
 			p.quote("Why: " + string(flag.Why))
 		}

@@ -67,7 +67,7 @@ func printDigest(p *printer, r ops.LogResult, rows int) {
 		}
 		return eventLine(decided.Update) + " [" + short(decided.Outcome) + "]"
 	})
-	printDigestPart(p, "Overridden", d.Overridden, rows, eventLine)
+	printDigestPart(p, "Overrides", d.Overridden, rows, eventLine)
 	printDigestPart(p, "Stuck now", d.Stuck, rows, func(stuck ops.Stuck) string { return text.Line(stuck.Text, 4*titleWidth) })
 	var other []string
 	for _, kind := range slices.Sorted(maps.Keys(d.Other)) {

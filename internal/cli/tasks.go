@@ -183,5 +183,6 @@ func printTask(p *printer, task ops.TaskDetail) {
 		section(string(note.Text), "Note from %s, %s", short(note.By), note.At.Local().Format("Jan 2 15:04"))
 	}
 	section(task.Result, "Result")
+	section(task.OutdatedResult, "Result before the override, which no longer holds")
 	p.freshness(task.Freshness)
 }

@@ -75,7 +75,7 @@ func tools() []tool {
 			name: "flag", about: "Keep moving without waiting for a person.",
 			actions: []action{
 				{name: "add", op: ops.FlagAdd, takes: "task decision why? alternatives?", about: "record a choice that you made, then go on; people may override it later"},
-				{name: "ack", op: ops.FlagAck, takes: "ids", about: "confirm that you have taken in an override, or accept a decision for the user"},
+				{name: "ack", op: ops.FlagAck, takes: "ids", about: "confirm that you have taken in an override; only people accept decisions"},
 			},
 		},
 		{

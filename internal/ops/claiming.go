@@ -123,10 +123,7 @@ func (s *State) Claim(request ClaimRequest) (ClaimResult, error) {
 
 func (s *State) viewGrant(board claims.Board, grant claims.Grant) ClaimResult {
 	task := grant.Task
-	guidance := task.Body != "" || len(task.Notes)+len(task.Rework)+len(decisionsFor(s, task)) > 0
-	for _, id := range task.After {
-		guidance = guidance || board.Find(id) != nil && board.Find(id).Result != ""
-	}
+	guidance := task.Body != "" || len(task.Notes)+len(task.Rework)+len(decisionsFor(s, task))+len(board.Inputs(task)) > 0
 	return ClaimResult{ClaimView: s.viewClaim(board, grant.Claim), PreviousHolder: grant.Previous, Renewed: grant.Renewed, Guidance: guidance}
 }
 

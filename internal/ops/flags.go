@@ -62,7 +62,7 @@ func statusFlags(s *State) (views []FlagView) {
 // decisionsFor are the decisions in force for whoever works on a task.
 func decisionsFor(s *State, task *claims.Task) (views []FlagView) {
 	for _, flag := range flags.Load(s.View).InForce(taskGraph{s.Board()}, task.ID) {
-		views = append(views, *flag)
+		views = append(views, flag.AsDecision())
 	}
 	return views
 }
@@ -150,7 +150,7 @@ func (s *State) RaiseFlag(draft flags.Draft) (*flags.Flag, error) {
 		return flag, err
 	}
 	notice := inbox.Message{Kind: inbox.Flag, To: draft.Reviewers, Subject: flag.ID, Text: gitstate.Text(fmt.Sprintf(
-		"Decided and went on (%s): %s\nAccept it with `collab flag ack %s`, or change it with `collab override %s DECISION`.", flag.Label(), ruling(flag), flag.ID, flag.ID))}
+		"Decided and went on (%s): %s\nA person can accept it with `collab flag ack %s`, or change it with `collab override %s DECISION`.", flag.Label(), ruling(flag), flag.ID, flag.ID))}
 	if draft.Persona {
 		notice.Via = "persona"
 	}
@@ -237,18 +237,16 @@ type FlagAckResult struct {
 	Cleared []string `json:"cleared"`
 }
 
-// FlagAck accepts open flags. For an overridden one it is a holder's word that it has seen the override.
+// FlagAck is a person's acceptance of open flags, or a holder's word that it has taken in an override.
 var FlagAck = write("flag ack", func(s *State, request FlagAckRequest) (FlagAckResult, error) {
 	result := FlagAckResult{Cleared: []string{}}
+	inPerson := !s.Me.ByModel && s.call.Caller.Agent == ""
 	for _, id := range request.IDs {
 		flag, err := flags.Load(s.View).Find(id)
 		if err == nil {
-			flag, err = flags.Accept(s.Tx, flag, s.Me.Agent)
-		}
-		if err == nil {
 			mine := s.awaitingMe(flag)
 			result.Cleared = append(result.Cleared, mine...)
-			flag, err = flags.Heed(s.Tx, flag, s.Me.Agent, mine)
+			flag, err = flags.Acknowledge(s.Tx, flag, flags.Ack{By: s.Me.Agent, InPerson: inPerson, Held: mine})
 		}
 		if err != nil {
 			return FlagAckResult{}, err

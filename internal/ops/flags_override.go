@@ -107,7 +107,7 @@ func (s *State) announceOverride(flag *flags.Flag, result *OverrideResult) {
 	if result.Notified = slices.Compact(result.Notified); len(result.Notified) == 0 {
 		return
 	}
-	notice := fmt.Sprintf("%s was overridden: %s\nIt was: %s", flag.Label(), ruling(flag), text.Line(string(flag.History[len(flag.History)-1].Previous), 200))
+	notice := fmt.Sprintf("%s overrode %s. In force now: %s\nNo longer: %s", flag.DecidedBy(), flag.Label(), ruling(flag), text.Line(string(flag.History[len(flag.History)-1].Previous), 200))
 	if len(result.Rework) > 0 {
 		notice += fmt.Sprintf("\nMarked for rework: %s. If you hold one, bring it in line and run `collab flag ack %s`; until then it cannot be finished.", text.List(result.Rework, 20), flag.ID)
 	}
@@ -123,7 +123,7 @@ func (s *State) awaitingMe(flag *flags.Flag) []string {
 	return slices.DeleteFunc(slices.Clone(flag.Awaiting), func(task string) bool { return !board.Claim(task).HeldBy(s.Me.Actor) })
 }
 
-// acknowledged takes acknowledging the notice of the latest override for acknowledging that override.
+// acknowledged confirms an override if the message is the notice of the latest one. No other notice changes a flag.
 func acknowledged(s *State, message *inbox.Message) (err error) {
 	if message.Kind != inbox.Override {
 		return nil

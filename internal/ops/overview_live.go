@@ -51,7 +51,7 @@ func act(ctx context.Context, c *Client, action overview.Action) (string, error)
 		accepted, err := Do(ctx, c, FlagAck, FlagAckRequest{IDs: []string{action.ID}})
 		if err == nil && len(accepted.Flags[0].History) > 0 {
 			flag := accepted.Flags[0]
-			return fmt.Sprintf("%s was overridden by %s meanwhile: %s", flag.ID, flag.DecidedBy(), brief(flag.Decision)), nil
+			return fmt.Sprintf("%s overrode %s meanwhile. In force now: %s", flag.DecidedBy(), flag.ID, brief(flag.Decision)), nil
 		}
 		return fmt.Sprintf("Acknowledged %s.", accepted.ID), err
 	case overview.Override:

@@ -283,7 +283,9 @@ type TaskDetail struct {
 	Claim        *ClaimView    `json:"claim,omitempty"`
 	Notes        []claims.Note `json:"notes"`
 	Result       string        `json:"result,omitempty"`
-	// Inputs are the results of the tasks that this one comes after.
+	// OutdatedResult takes the place of Result from an override until the task is done again.
+	OutdatedResult string `json:"outdated_result,omitempty"`
+	// Inputs are the standing results of the tasks that this one comes after.
 	Inputs []TaskResult `json:"inputs"`
 	// Decisions are the flags in force for the task.
 	Decisions []FlagView `json:"decisions"`
@@ -304,19 +306,18 @@ var TaskShow = read("task show", func(s *State, request TaskRequest) (TaskDetail
 	if err != nil {
 		return TaskDetail{}, err
 	}
+	standing, outdated := task.Results()
 	detail := TaskDetail{
 		TaskView: viewTask(board, task), Body: string(task.Body), Paths: orEmpty(task.Paths), Contributors: orEmpty(task.Contributors),
 		Ideas: orEmpty(task.Ideas), Dependents: claims.IDs(board.Dependents(task.ID)), CreatedBy: task.CreatedBy, FinishedBy: task.FinishedBy,
-		FinishedAt: task.FinishedAt, Notes: orEmpty(task.Notes), Result: string(task.Result), Inputs: []TaskResult{},
+		FinishedAt: task.FinishedAt, Notes: orEmpty(task.Notes), Result: string(standing), OutdatedResult: string(outdated), Inputs: []TaskResult{},
 		Decisions: orEmpty(decisionsFor(s, task)), Freshness: s.Freshness(),
 	}
 	if claim := board.Claim(task.ID); claim != nil {
 		detail.Claim = new(s.viewClaim(board, claim))
 	}
-	for _, id := range task.After {
-		if before := board.Find(id); before != nil && before.Result != "" {
-			detail.Inputs = append(detail.Inputs, TaskResult{before.ID, string(before.Title), string(before.Result)})
-		}
+	for _, before := range board.Inputs(task) {
+		detail.Inputs = append(detail.Inputs, TaskResult{before.ID, string(before.Title), string(before.Result)})
 	}
 	return detail, nil
 })

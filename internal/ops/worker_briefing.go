@@ -55,7 +55,7 @@ func (s *State) briefing(events []turn.Event) turn.Input {
 		if wanted && len(input.Board.Decisions) < 2*briefedDecisions {
 			input.Board.Decisions = append(input.Board.Decisions, turn.Decision{
 				ID: flag.ID, Task: flag.Task, Question: turn.Clip(string(flag.Question), briefedText),
-				Decision: turn.Clip(string(flag.Decision), briefedText), Status: string(flag.Status),
+				Decision: turn.Clip(string(flag.Decision), briefedText), Status: string(flag.AsDecision().Status),
 			})
 		}
 	}

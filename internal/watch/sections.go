@@ -104,7 +104,7 @@ func needRow(item overview.Item, now time.Time) row {
 	r := flagRow(item, now)
 	switch item.Kind {
 	case overview.Overridden:
-		r.label = alarm("overridden")
+		r.label = alarm("new decision")
 	case overview.LeaseLost:
 		r.label = alarm("lease lost")
 	case overview.Decision:

@@ -4,7 +4,7 @@ import { time } from "./clock.js";
 import { avatar, count, heading, html, items, more, number } from "./dom.js";
 
 const kinds = {
-  override: "Overridden", lease_lost: "Lease lost", question: "Question", waiting: "Waiting on you",
+  override: "New decision", lease_lost: "Lease lost", question: "Question", waiting: "Waiting on you",
   escalation: "Escalation", decision: "Decision", collision: "Collision", message: "Message",
 };
 
