@@ -114,7 +114,7 @@ func Run(ctx context.Context, env Env) int {
 	if errors.Is(err, context.Canceled) && ctx.Err() != nil {
 		return interrupted
 	}
-	known := fault.From(err)
+	known := blameSandbox(fault.From(err))
 	if asJSON {
 		_ = writeJSON(env.Stdout, struct { // There is nowhere else to report that this failed.
 			Error *fault.Error `json:"error"`

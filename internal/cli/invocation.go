@@ -15,6 +15,7 @@ import (
 	"collab/internal/daemon"
 	"collab/internal/fault"
 	"collab/internal/ops"
+	"collab/internal/proc"
 	"collab/internal/text"
 )
 
@@ -36,17 +37,20 @@ func (in *invocation) connect() (*ops.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return in.connectAs(caller), nil
+	return in.open(caller, proc.Sandboxed(caller.PID)), nil
 }
 
 // connectAs is connect for a surface that knows better than the environment who is calling.
-func (in *invocation) connectAs(caller ops.Caller) *ops.Client {
+// The model client starts these itself, outside the sandbox that it gives to shell commands.
+func (in *invocation) connectAs(caller ops.Caller) *ops.Client { return in.open(caller, false) }
+
+func (in *invocation) open(caller ops.Caller, sandboxed bool) *ops.Client {
 	caller.Remote, caller.Branch, caller.Fresh = in.options.String("remote"), in.options.String("branch"), in.options.Bool("fresh")
-	client := ops.Open(ops.Options{Repo: caller.Repo, Clock: in.env.Clock}).Client(caller)
+	client := ops.Open(ops.Options{Repo: caller.Repo, Clock: in.env.Clock, Sandboxed: sandboxed}).Client(caller)
 	client.Progress = in.env.Stderr
 	client.Alert = func(alert string) { _, _ = io.WriteString(in.env.Stderr, "! "+text.Terminal(alert)+"\n") }
 	if off := os.Getenv("COLLAB_NO_DAEMON"); off == "" || off == "0" {
-		client.Daemon = daemon.For(caller.Repo)
+		client.Daemon = daemon.For(caller.Repo, sandboxed)
 	}
 	if in.interactive() {
 		client.Confirm = in.confirm

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -135,7 +136,9 @@ func startDaemon(in *invocation, handle *daemon.Handle) error {
 	if err := handle.Arm(true); err != nil {
 		return err
 	}
-	if err := handle.Start(in.ctx); err != nil {
+	if err := handle.Start(in.ctx); errors.Is(err, ops.ErrSandboxed) {
+		return err
+	} else if err != nil {
 		return fault.New(fault.Internal, "The daemon did not start. Commands work without it.").WithHint("Its log says why: %s", handle.Info(in.ctx).Log)
 	}
 	return nil
@@ -156,7 +159,7 @@ func controlDaemon(act func(*invocation, *daemon.Handle) error) func(*invocation
 		if err != nil {
 			return err
 		}
-		handle := daemon.For(client.Caller.Repo)
+		handle := daemon.For(client.Caller.Repo, client.Service.Sandboxed)
 		if act != nil {
 			if err := act(in, handle); err != nil {
 				return err
@@ -164,10 +167,14 @@ func controlDaemon(act func(*invocation, *daemon.Handle) error) func(*invocation
 		}
 		return show(in, handle.Info(in.ctx), func(p *printer, info ops.DaemonInfo) {
 			switch {
+			case info.Running && info.Since.IsZero():
+				p.line("The daemon is running outside this sandbox. Its log: %s", info.Log)
 			case info.Running:
 				p.line("The daemon is running as process %d, since %s. Its log: %s", info.PID, info.Since.Local().Format("Jan 2 15:04"), info.Log)
 			case info.Disarmed:
 				p.line("The daemon is stopped, and stays off until `collab daemon start`. Leases are renewed only by your own writes.")
+			case info.Sandboxed:
+				p.line("The daemon is not running. The next hook, or command outside this sandbox, starts it.")
 			default:
 				p.line("The daemon is not running. A member's next command starts it.")
 			}

@@ -11,12 +11,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"collab/gitstate/git"
 	"collab/internal/disk"
+	"collab/internal/fault"
 	"collab/internal/ops"
 	"collab/internal/proc"
 )
@@ -28,17 +30,19 @@ const glance = 2 * time.Millisecond
 type Handle struct {
 	repo git.Repo
 	home home
+	// sandboxed lets it use a daemon that answers, but never start or stop one.
+	sandboxed bool
 }
 
 // For returns the handle of a clone's daemon, whichever of its worktrees repo is.
-func For(repo git.Repo) *Handle {
+func For(repo git.Repo, sandboxed bool) *Handle {
 	if repo.Worktree() != "" {
 		// The daemon outlives a linked worktree, so it works from the main one.
 		if repo.GitDir, repo.Top = repo.Common, ""; filepath.Base(repo.Common) == ".git" {
 			repo.Top = filepath.Dir(repo.Common)
 		}
 	}
-	return &Handle{repo: repo, home: homeOf(ops.LocalDir(repo))}
+	return &Handle{repo: repo, home: homeOf(ops.LocalDir(repo)), sandboxed: sandboxed}
 }
 
 // connection is a daemon that has greeted us.
@@ -87,6 +91,14 @@ func (h *Handle) Call(ctx context.Context, request ops.Request) (reply ops.Reply
 
 var errDisarmed = errors.New("it is disarmed")
 
+// shutOut reports whether the daemon is beyond this process's control, given how dialling it ended.
+// A sandbox that leaves no mark still shows in denying the socket, which says nothing of the daemon's health.
+func (h *Handle) shutOut(dialled error) bool { return h.sandboxed || errors.Is(dialled, syscall.EPERM) }
+
+func errSandboxed(what string) error {
+	return fault.New(fault.Invalid, "The daemon cannot be %s: %w.", what, ops.ErrSandboxed).WithHint("Run it again in a terminal outside the sandbox.")
+}
+
 // connect returns a connection to a daemon of this very build, replacing any other.
 func (h *Handle) connect(ctx context.Context, patient bool) (*connection, error) {
 	const hurried, frozen = 500 * time.Millisecond, 3 * time.Second
@@ -94,7 +106,7 @@ func (h *Handle) connect(ctx context.Context, patient bool) (*connection, error)
 		ctx, cancel := context.WithTimeout(ctx, within)
 		defer cancel()
 		c, err := h.home.dial(ctx)
-		if err == nil && (c.Build != build() || patient && c.outclassed()) {
+		if err == nil && (c.Build != build() || patient && !h.sandboxed && c.outclassed()) {
 			return nil, errors.Join(errors.New("it is of another version, or has an old environment"), c.Close())
 		}
 		return c, err
@@ -106,6 +118,9 @@ func (h *Handle) connect(ctx context.Context, patient bool) (*connection, error)
 	}
 	if h.isDisarmed() {
 		return nil, errDisarmed
+	}
+	if h.shutOut(err) {
+		return nil, errSandboxed("started")
 	}
 	if build() != buildOnDisk() {
 		// Any daemon that this long-lived process started would be of the new version too.
@@ -209,21 +224,28 @@ func (h *Handle) Stop(ctx context.Context) error {
 			}
 			_ = owner.End() // Whether it worked shows in the lock.
 		} else if !asked {
-			asked = h.askToStop(ctx)
+			err := h.askToStop(ctx)
+			if h.shutOut(err) {
+				return errSandboxed("stopped")
+			}
+			asked = err == nil
 		}
 	}
 	return nil
 }
 
-func (h *Handle) askToStop(ctx context.Context) bool {
+func (h *Handle) askToStop(ctx context.Context) error {
+	if h.sandboxed {
+		return ops.ErrSandboxed
+	}
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	c, err := h.home.dial(ctx)
 	if err != nil {
-		return false
+		return err
 	}
 	defer c.Close()
-	return json.NewEncoder(c).Encode(order{Stop: true}) == nil
+	return json.NewEncoder(c).Encode(order{Stop: true})
 }
 
 func (h *Handle) isDisarmed() bool {
@@ -242,9 +264,14 @@ func (h *Handle) Arm(armed bool) error {
 // Info describes the daemon, without starting it.
 func (h *Handle) Info(ctx context.Context) ops.DaemonInfo {
 	info := ops.DaemonInfo{Disarmed: h.isDisarmed(), Log: h.home.log()}
-	if c, err := h.home.dial(ctx); err == nil {
+	c, err := h.home.dial(ctx)
+	info.Sandboxed = h.shutOut(err)
+	if err == nil {
 		info.Running, info.PID, info.Since = true, c.Process.PID, c.Since
 		_ = c.Close()
+	} else if info.Sandboxed && !h.gone() {
+		owner, _ := disk.ReadJSON[proc.Process](h.home.identity()) // The lock has shown that it runs.
+		info.Running, info.PID = true, owner.PID
 	}
 	return info
 }

@@ -30,11 +30,19 @@ func conversationsPath(c *ops.Client) string {
 	return filepath.Join(c.Service.Dir, "conversations.json")
 }
 
+// indexOfCaller finds the caller's conversation. In a sandbox the client's id has to do. That is
+// enough, as hooks begin each conversation from outside, and drop an earlier one with the same id.
+func indexOfCaller(c *ops.Client, all []conversation) int {
+	client, _ := c.Service.ClientProcess(c.Caller.PID)
+	return slices.IndexFunc(all, func(talk conversation) bool {
+		return talk.Client == client || c.Service.Sandboxed && talk.Client.PID == client.PID
+	})
+}
+
 // recall returns the caller's conversation.
 func recall(c *ops.Client) conversation {
-	client, _ := proc.Find(c.Caller.PID)
 	all, _ := disk.ReadJSON[[]conversation](conversationsPath(c)) // Without the file, nothing was said.
-	if i := slices.IndexFunc(all, func(talk conversation) bool { return talk.Client == client }); i >= 0 {
+	if i := indexOfCaller(c, all); i >= 0 {
 		return all[i]
 	}
 	return conversation{}
@@ -42,10 +50,10 @@ func recall(c *ops.Client) conversation {
 
 // remember changes the caller's conversation.
 func remember(c *ops.Client, change func(*conversation)) error {
-	client, _ := proc.Find(c.Caller.PID)
 	return disk.Update(conversationsPath(c), func(all *[]conversation) error {
-		i := slices.IndexFunc(*all, func(talk conversation) bool { return talk.Client == client })
+		i := indexOfCaller(c, *all)
 		if i < 0 {
+			client, _ := c.Service.ClientProcess(c.Caller.PID)
 			*all = slices.DeleteFunc(*all, func(talk conversation) bool { return !talk.Client.Alive() })
 			i, *all = len(*all), append(*all, conversation{Client: client})
 		}

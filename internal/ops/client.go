@@ -82,6 +82,9 @@ type Daemon interface {
 // ErrNoDaemon means that a request reached no daemon.
 var ErrNoDaemon = errors.New("no daemon is running")
 
+// ErrSandboxed means that the daemon can be neither started nor stopped from here.
+var ErrSandboxed = errors.New("this command runs in a sandbox")
+
 // DaemonInfo describes this clone's daemon.
 type DaemonInfo struct {
 	Running  bool      `json:"running"`
@@ -89,6 +92,8 @@ type DaemonInfo struct {
 	PID      int       `json:"pid,omitempty"`
 	Since    time.Time `json:"since,omitzero"`
 	Log      string    `json:"log"`
+	// Sandboxed says that the caller is in a sandbox, and the daemon, if it runs, outside.
+	Sandboxed bool `json:"sandboxed,omitempty"`
 }
 
 // Client calls operations for one caller. It is safe for concurrent use, and cheap to copy.

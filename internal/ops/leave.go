@@ -128,7 +128,10 @@ func withdraw(ctx context.Context, c *Client, call *Call, abandon bool) (release
 		if c.Daemon == nil {
 			return nil
 		}
-		return c.Daemon.Stop(ctx)
+		if err := c.Daemon.Stop(ctx); !errors.Is(err, ErrSandboxed) {
+			return err
+		}
+		return nil // Without .enabled it stops by itself.
 	}
 	if err = c.Service.markers.Leave(release, disconnect); err != nil {
 		_ = disconnect() // Without .enabled the daemon stops by itself too.

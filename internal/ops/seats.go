@@ -22,7 +22,10 @@ type seat struct {
 	Nth  int    `json:"nth,omitempty"`
 	// Process is the model client that sits here. While it is set, it alone decides liveness.
 	Process *proc.Process `json:"process,omitempty"`
-	ShellAt time.Time     `json:"shell_at,omitzero"`
+	// Exited says that Process had ended when last looked for. A command in a sandbox cannot look,
+	// and goes by what the hooks, which run outside it, have stored.
+	Exited  bool      `json:"exited,omitempty"`
+	ShellAt time.Time `json:"shell_at,omitzero"`
 	// Worktrees are those that `collab work` made from this seat.
 	Worktrees []string `json:"worktrees,omitempty"`
 	// Held is what the agent held after its last command, to notice a loss.
@@ -34,11 +37,24 @@ type seat struct {
 
 type seats []*seat
 
-func (s *seat) occupied() bool { return s.Process != nil && s.Process.Alive() }
+func (s *seat) occupied() bool { return s.Process != nil && !s.Exited }
+
+// lookForClient brings Exited up to date. A client that sat down from a sandbox has only its id
+// so far, and gets its start time here.
+func (s *seat) lookForClient() {
+	if s.Process == nil {
+		return
+	}
+	found, running := proc.Find(s.Process.PID)
+	if running && !s.Exited && s.Process.Started == "" {
+		s.Process = &found
+	}
+	s.Exited = !running || found != *s.Process
+}
 
 func (s *seat) live(now time.Time) bool {
 	if s.Process != nil {
-		return !s.Left && s.Process.Alive()
+		return !s.Left && !s.Exited
 	}
 	return !s.Left && now.Sub(s.ShellAt).Abs() < shellLiveness
 }
@@ -73,7 +89,7 @@ func (all *seats) choose(caller Caller, process *proc.Process) (*seat, error) {
 		return all.at("env:"+name, name, 1), nil
 	}
 	if own := all.find(func(s *seat) bool {
-		return process != nil && s.Process != nil && *s.Process == *process && !strings.HasPrefix(s.Key, "env:")
+		return process != nil && s.occupied() && s.Process.PID == process.PID && !strings.HasPrefix(s.Key, "env:")
 	}); own != nil {
 		return own, nil
 	}
@@ -95,12 +111,31 @@ func (s *Service) seatsPath() string { return filepath.Join(s.Dir, "seats.json")
 
 func (s *Service) seats() seats {
 	all, _ := disk.ReadJSON[seats](s.seatsPath()) // Without the file, nobody is seated.
-	return slices.DeleteFunc(all, func(entry *seat) bool { return entry == nil })
+	return s.checked(all)
+}
+
+// checked is the stored seats as they stand now.
+func (s *Service) checked(all seats) seats {
+	all = slices.DeleteFunc(all, func(entry *seat) bool { return entry == nil })
+	if !s.Sandboxed {
+		for _, entry := range all {
+			entry.lookForClient()
+		}
+	}
+	return all
+}
+
+// ClientProcess is the running model client with this id. In a sandbox it is the id alone, on trust.
+func (s *Service) ClientProcess(pid int) (proc.Process, bool) {
+	if s.Sandboxed {
+		return proc.Process{PID: pid}, pid > 0
+	}
+	return proc.Find(pid)
 }
 
 func (s *Service) changeSeats(change func(*seats) error) error {
 	return disk.Update(s.seatsPath(), func(all *seats) error {
-		*all = slices.DeleteFunc(*all, func(entry *seat) bool { return entry == nil })
+		*all = s.checked(*all)
 		return change(all)
 	})
 }
@@ -108,7 +143,7 @@ func (s *Service) changeSeats(change func(*seats) error) error {
 // sit finds the caller's seat, and notes that someone is in it.
 func (s *Service) sit(caller Caller) (seat, error) {
 	var process *proc.Process
-	if found, running := proc.Find(caller.PID); running {
+	if found, running := s.ClientProcess(caller.PID); running {
 		process = &found
 	}
 	var chosen *seat
@@ -118,7 +153,8 @@ func (s *Service) sit(caller Caller) (seat, error) {
 			return refused
 		}
 		// Coarse, so that most commands leave the file alone.
-		chosen.Process, chosen.ShellAt = process, s.Clock().Wall.UTC().Truncate(time.Minute)
+		chosen.ShellAt = s.Clock().Wall.UTC().Truncate(time.Minute)
+		chosen.Process, chosen.Exited = process, false
 		return nil
 	}
 	// A full disk must not stop anyone from reading, so only a refusal counts.

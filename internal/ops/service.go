@@ -23,6 +23,8 @@ type Options struct {
 	Repo git.Repo
 	// Resident is the daemon's service: it polls, so its reads need not.
 	Resident bool
+	// Sandboxed says that this process cannot see the model clients' processes.
+	Sandboxed bool
 	// Clock and Transport, if set, replace the real ones.
 	Clock     gitstate.Clock
 	Transport func(transport.Options) (transport.Transport, error)

@@ -1,8 +1,9 @@
 // Package proc holds what differs between operating systems: process groups, liveness, the
-// time since boot and file identity.
+// time since boot, file identity, the shell and sandboxes.
 package proc
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 )
@@ -36,10 +37,15 @@ func (p Process) Alive() bool {
 	return running && found == p
 }
 
+var errOtherNamespace = errors.New("the process is in another PID namespace")
+
 // End kills an isolated process and its children, if it is still the same process.
 func (p Process) End() error {
 	if !p.Alive() {
 		return nil
+	}
+	if !findsOwnNamespace() {
+		return errOtherNamespace
 	}
 	leader, err := os.FindProcess(p.PID)
 	if err != nil {

@@ -3,6 +3,7 @@
 package proc
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"syscall"
@@ -14,12 +15,17 @@ import (
 // Detach gives cmd a session of its own, so that it has no terminal and outlives its parent.
 func Detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
 
+// Shell prepares a command line for the system's shell.
+func Shell(ctx context.Context, line string) *exec.Cmd {
+	return exec.CommandContext(ctx, "sh", "-c", line)
+}
+
 func killTree(leader *os.Process) error { return syscall.Kill(-leader.Pid, syscall.SIGKILL) }
 
-// Uptime is a clock that all processes share and nobody can set.
+// Uptime is a clock that all processes share and nobody can set. It stands still during sleep.
 func Uptime() time.Duration {
 	var now unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) // Fails only for an unknown clock.
+	_ = unix.ClockGettime(awakeClock, &now) // Fails only for an unknown clock.
 	return time.Duration(now.Nano())
 }
 

@@ -9,21 +9,39 @@ import (
 	"strconv"
 	"syscall"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
 
 // Detach gives cmd a process group of its own and no console, so that it outlives its parent.
 func Detach(cmd *exec.Cmd) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
+	if cmd.SysProcAttr == nil {
+		cmd.SysProcAttr = &syscall.SysProcAttr{}
+	}
+	cmd.SysProcAttr.CreationFlags |= windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW
+}
+
+// Shell prepares a command line for the system's shell. Go escapes an argument's quotes in a way
+// that cmd does not know, so the line goes as it is: /S takes off only the outer pair.
+func Shell(ctx context.Context, line string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "cmd")
+	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd /S /C "` + line + `"`}
+	return cmd
 }
 
 func killTree(leader *os.Process) error {
 	return exec.CommandContext(context.Background(), "taskkill", "/T", "/F", "/PID", strconv.Itoa(leader.Pid)).Run()
 }
 
-// Uptime is a clock that all processes share and nobody can set.
-func Uptime() time.Duration { return windows.DurationSinceBoot() }
+var unbiasedInterruptTime = windows.NewLazySystemDLL("kernel32.dll").NewProc("QueryUnbiasedInterruptTime")
+
+// Uptime is a clock that all processes share and nobody can set. It stands still during sleep.
+func Uptime() time.Duration {
+	var ticks uint64
+	_, _, _ = unbiasedInterruptTime.Call(uintptr(unsafe.Pointer(&ticks))) // Fails only for a nil pointer.
+	return time.Duration(ticks) * 100 * time.Nanosecond
+}
 
 // FileID stays the same when a file is moved, and differs for a copy.
 func FileID(path string) uint64 {
