@@ -77,7 +77,12 @@ func (l *loop) seal(ctx context.Context, base *Snapshot, next *attempt) error {
 		when = l.options.Clock().Wall
 	}
 	author := l.options.Author()
-	commit := encodeCommit(next.root.hash, base.Tip(), author, when, commitMessage(tx.events, ids, author.Machine))
+	commit, err := l.makeCommit(ctx, author, draftCommit{
+		tree: next.root.hash, parent: base.Tip(), when: when, message: commitMessage(tx.events, ids, author.Machine), objects: objects,
+	})
+	if err != nil {
+		return err
+	}
 	next.push = transport.Push{Old: base.Tip(), New: commit.Hash, Objects: append(objects, commit), Along: next.changed[0].Along}
 	for _, job := range next.changed {
 		if err := disk.Cache(l.journalPath(job.ID, commit.Hash), job.verdict.Result); err != nil {

@@ -51,6 +51,8 @@ type Commit struct {
 // Author is who a commit is written as.
 type Author struct {
 	Name, Email, Machine string
+	// Identity may put the user's own name and address in place of these.
+	Identity Identity
 }
 
 // hostInert keeps a host from closing issues or notifying accounts that a teammate's text

@@ -195,7 +195,7 @@ func (l *loop) send(ctx context.Context, sent *attempt) error {
 		l.clearDoubt(sent.changed, sent.push.Old)
 	}
 	if failed && failure.Refused && !sent.uncertain {
-		l.refuse(sent, &Refusal{Fault: failure.Fault, Words: failure.Fault.Message})
+		l.refuse(sent, l.refusal(failure.Fault, failure.Fault.Message))
 		return nil
 	}
 	if errors.Is(err, transport.ErrNoAtomic) {
@@ -219,8 +219,8 @@ func (l *loop) resend(ctx context.Context, sent *attempt) error {
 			return nil
 		}
 	}
-	refusal := &Refusal{Words: sent.rejection.Words, Fault: fault.New(fault.Denied, "%s refused the push: %s", l.options.Endpoint, sent.rejection.Words).
-		WithHint("Exempt the branch %s from that rule, or keep the state elsewhere with --remote or --branch.", l.options.Branch)}
+	refusal := l.refusal(fault.New(fault.Denied, "%s refused the push: %s", l.options.Endpoint, sent.rejection.Words).
+		WithHint("Keep the state in a repository without that rule (`collab start --remote URL`), or, if the rule is one for branches, exempt %s.", l.options.Branch), sent.rejection.Words)
 	// A lost race that the reads do not show yet is a lagging replica, and passes.
 	lagging := len(sent.rejection.Stale) > 0 || l.Standing().Behind != nil
 	if sent.rejections >= rejectionsOfALockedRef && !lagging && !sent.uncertain {

@@ -44,6 +44,8 @@ type Code struct {
 	Worktrees string
 	// Output, if set, sees what hooks and the verify command print.
 	Output io.Writer
+	// Sign has the squash commit signed even if git does not sign the user's every commit.
+	Sign bool
 	// Attended lets git ask for a password.
 	Attended bool
 	// Background is for work that nobody asked for: it moves no ref.

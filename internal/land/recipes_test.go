@@ -43,13 +43,21 @@ func TestTheGitLabAndPlainGitRecipesRun(t *testing.T) {
 	if said := job.Run("sh", "-ec", recipe(t, "Who holds what")).Must(t); !strings.Contains(said, "claims/T1.yaml:holder: ana") {
 		t.Errorf("plain git showed %q", said)
 	}
-	var pipeline map[string]struct{ Script []string }
+	var pipeline map[string]struct {
+		Stage  string
+		Script []string
+	}
 	if err := yaml.Unmarshal([]byte(recipe(t, ".gitlab-ci.yml")), &pipeline); err != nil {
 		t.Fatal(err)
 	}
-	result := job.With("CI_MERGE_REQUEST_DIFF_BASE_SHA="+c.Git("rev-parse", "main"), "CI_COMMIT_REF_NAME=collab/task/T1").
-		Run("sh", "-ec", strings.Join(pipeline["collab-check"].Script, "\n"))
-	if result.Exit != 3 || strings.Count(result.Stdout, "error: ") != 1 || !strings.Contains(result.Stdout, "T1 is reserved by ben") {
-		t.Errorf("the job ended so: %v", result)
+	check := pipeline["collab-check"]
+	if len(pipeline) != 1 || check.Stage != ".post" {
+		t.Errorf("the recipe can start a pipeline of its own, which would replace the team's as the merge gate: %+v", pipeline)
+	}
+	for _, kind := range []string{"CI_COMMIT_BRANCH=collab/task/T1", "CI_MERGE_REQUEST_DIFF_BASE_SHA=" + c.Git("rev-parse", "main")} {
+		result := job.With(kind, "CI_DEFAULT_BRANCH=main", "CI_COMMIT_REF_NAME=collab/task/T1").Run("sh", "-ec", strings.Join(check.Script, "\n"))
+		if result.Exit != 3 || strings.Count(result.Stdout, "error: ") != 1 || !strings.Contains(result.Stdout, "T1 is reserved by ben") {
+			t.Errorf("with %s the job ended so: %v", kind, result)
+		}
 	}
 }

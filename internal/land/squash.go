@@ -63,6 +63,7 @@ func (c Code) Squash(ctx context.Context, hooks git.Hooks, up Upstream, source S
 	if commit.Sign, err = c.Repo.SignsCommits(ctx); err != nil {
 		return Squash{}, err
 	}
+	commit.Sign = commit.Sign || c.Sign
 	id, err := c.Repo.CommitTree(ctx, commit)
 	if git.ExitCode(err) > 0 {
 		err = fault.New(fault.Invalid, "Cannot make the squash commit: %w", err).WithHint("Get `git commit` to work here (name, e-mail, signing key), then run this again.")

@@ -82,12 +82,12 @@ type JoinResult struct {
 
 // Start creates the session, or joins it if a teammate was quicker.
 var Start = flow("start", func(ctx context.Context, c *Client, request JoinRequest) (JoinResult, error) {
-	return enter(ctx, c, request, true)
+	return enterAsHostWants(ctx, c, request, true)
 })
 
 // Join makes this clone, and the calling agent, part of the session.
 var Join = flow("join", func(ctx context.Context, c *Client, request JoinRequest) (JoinResult, error) {
-	return enter(ctx, c, request, false)
+	return enterAsHostWants(ctx, c, request, false)
 })
 
 // Whoami says who the caller is.

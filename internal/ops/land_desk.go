@@ -36,6 +36,7 @@ func landSettings() []setting {
 func codeOf(ctx context.Context, service *Service, caller Caller) land.Code {
 	settings := service.Settings()
 	code := land.Code{Repo: caller.Repo, Remote: cmp.Or(settings["code_remote"], defaultRemote), Worktrees: settings["worktrees"], Background: caller.Background}
+	code.Sign = service.commitIdentity().As == gitstate.AsUserSigned
 	participant, _ := service.markers.Participant()
 	stateRemote, stateBranch := stateLocation(caller, participant)
 	if code.StateBranch = stateBranch; settings["code_remote"] == "" && stateRemote != defaultRemote {
@@ -94,7 +95,11 @@ type refusedPush struct{ words string }
 func (r *refusedPush) Error() string { return r.words }
 
 func (r *refusedPush) Unwrap() error {
-	return fault.New(fault.Denied, "The remote refused the push: %s", r.words).WithHint("Nothing was changed. Mend what it names, or check your access with `collab doctor`.")
+	next := "Mend what it names, or check your access with `collab doctor`."
+	if gitstate.Wanted(r.words) == gitstate.AsUserSigned {
+		next = "Sign the commits of your own (`git config commit.gpgSign true`, then amend or rebase them), and let collab sign its: collab config commit_as signed"
+	}
+	return fault.New(fault.Denied, "The remote refused the push: %s", r.words).WithHint("Nothing was changed. %s", next)
 }
 
 // pushTogether moves branches and changes the state in one atomic push, or does neither. If the host

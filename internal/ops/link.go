@@ -63,8 +63,9 @@ func (s *Service) link(endpoint transport.Endpoint, branch string) *link {
 
 // writeAs sets the author of commits. The address is made up, as hosts refuse to publish a private one.
 func (l *link) writeAs(participant *recovery.Participant) {
-	email := cmp.Or(l.service.Settings()["commit_email"], participant.Handle+"@collab.invalid")
-	l.author.Store(&gitstate.Author{Name: participant.Handle, Email: email, Machine: participant.Clone})
+	identity := l.service.commitIdentity()
+	email := cmp.Or(identity.Email, participant.Handle+"@collab.invalid")
+	l.author.Store(&gitstate.Author{Name: participant.Handle, Email: email, Machine: participant.Clone, Identity: identity})
 }
 
 func (l *link) close() {

@@ -39,7 +39,8 @@ func localSettings() []setting {
 		{Key: "ably_key", About: "an Ably API key, unless ABLY_KEY is set", Secret: true, Restart: true},
 		{Key: "ably_url", About: "another address for Ably", Restart: true},
 		{Key: "transport", Default: "auto", Choices: []string{"auto", "git"}, About: "git uses system git for HTTP remotes too", Restart: true},
-		{Key: "commit_email", About: "the address on state commits, for hosts that insist on a known one", Check: checkEmail},
+		commitAsSetting(),
+		{Key: "commit_email", About: "another address for state commits, such as your no-reply one", Check: checkEmail},
 	}, landSettings(), agentSettings(), workerSettings())
 }
 
