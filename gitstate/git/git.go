@@ -80,6 +80,7 @@ func (c Command) Run(ctx context.Context) (string, error) {
 		cmd.Env = append(cmd.Env, "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "GIT_ASKPASS="+os.Getenv("GIT_ASKPASS"), "SSH_ASKPASS_REQUIRE=never")
 		proc.Isolate(cmd)
 	}
+	cmd.Env = append(cmd.Env, credentialEnv(c.verb())...)
 	// Git's messages are matched, so they must not be translated.
 	cmd.Env = append(append(cmd.Env, "LANGUAGE=en"), c.Env...)
 

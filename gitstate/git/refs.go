@@ -54,6 +54,13 @@ func (r Repo) ListRemote(ctx context.Context, remote string, unattended bool) (R
 	command := r.Command("ls-remote", "--symref", "--", remote, "HEAD", Heads+"*")
 	command.Unattended = unattended
 	out, err := command.Run(ctx)
+	if err != nil && strings.Contains(err.Error(), "info/refs not valid") {
+		err = ErrNotAServer
+	} else if err == nil && out == "" {
+		if url, _ := r.Run(ctx, "ls-remote", "--get-url", "--", remote); strings.HasPrefix(url, "http://") || strings.HasPrefix(url, "https://") {
+			out, err = command.RunOverHTTP(ctx, os.TempDir())
+		}
+	}
 	branches := RemoteBranches{Tips: map[string]string{}}
 	for line := range strings.SplitSeq(out, "\n") {
 		value, ref, _ := strings.Cut(line, "\t")
