@@ -1,6 +1,9 @@
 package transport
 
 import (
+	"slices"
+	"strings"
+
 	"collab/internal/fault"
 	"collab/internal/text"
 )
@@ -34,6 +37,12 @@ func (e Endpoint) refused(cause string) *Failure {
 
 func (e Endpoint) throttled() *Failure {
 	return &Failure{Transient: true, Fault: fault.New(fault.Throttled, "%s is limiting requests.", e).WithHint("Wait a minute and try again.")}
+}
+
+// speaksOfLimits reports whether the words of an ERR line are about a rate limit.
+func speaksOfLimits(words string) bool {
+	return slices.ContainsFunc([]string{"rate limit", "rate-limit", "limiting", "too many requests", "throttl"},
+		func(phrase string) bool { return strings.Contains(strings.ToLower(words), phrase) })
 }
 
 func (e Endpoint) sha256() *Failure {

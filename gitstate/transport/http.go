@@ -12,6 +12,7 @@ import (
 	"net/http/httptrace"
 	"net/url"
 	"path/filepath"
+	"reflect"
 	"strconv"
 	"strings"
 	"sync"
@@ -42,13 +43,20 @@ type smartHTTP struct {
 	learned discovery
 }
 
-// discovery is what one GET teaches about a remote, kept so that later processes can skip it.
+// discovery is what requests have taught about a remote, kept so that later processes can skip them.
 type discovery struct {
 	From string `json:"from"`
 	// URL is where redirects led.
 	URL string `json:"url"`
 	// Private says that reading needs credentials too.
 	Private bool `json:"private"`
+	// LimitsAnonymous says that a read without credentials was once throttled.
+	LimitsAnonymous bool `json:"limits_anonymous,omitempty"`
+	// Challenges are the WWW-Authenticate headers of the latest 401.
+	Challenges []string `json:"challenges,omitempty"`
+	// Approved is the checksum of the login that last worked, and SlowHelper whether it was slow to get.
+	Approved   string `json:"approved,omitempty"`
+	SlowHelper bool   `json:"slow_helper,omitempty"`
 }
 
 func newSmartHTTP(ctx context.Context, options Options, config git.Config) (*smartHTTP, error) {
@@ -56,10 +64,7 @@ func newSmartHTTP(ctx context.Context, options Options, config git.Config) (*sma
 	if origin.Scheme != "http" && origin.Scheme != "https" || options.Endpoint.PushURL != options.Endpoint.URL {
 		return nil, errNotCovered
 	}
-	t := &smartHTTP{Options: options, origin: origin, credentials: &credentials{repo: options.Repo, url: options.Endpoint.URL}}
-	if password, ok := origin.User.Password(); ok {
-		t.credentials.fixed = &login{username: origin.User.Username(), password: password}
-	}
+	t := &smartHTTP{Options: options, origin: origin, credentials: newCredentials(options)}
 	origin.User = nil
 	settings, err := readHTTPSettings(ctx, options, config, origin)
 	if err != nil {
@@ -91,8 +96,11 @@ func (t *smartHTTP) known() discovery {
 func (t *smartHTTP) learn(change func(*discovery)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	before := t.learned
 	change(&t.learned)
-	_ = disk.CacheJSON(t.discoveryPath(), t.learned) // Without it, the next process asks again.
+	if !reflect.DeepEqual(before, t.learned) {
+		_ = disk.CacheJSON(t.discoveryPath(), t.learned) // Without it, the next process asks again.
+	}
 }
 
 // discover follows redirects on the same host, and checks that the remote speaks protocol 2.
@@ -143,37 +151,14 @@ func (t *smartHTTP) call(ctx context.Context, service string, body []byte, read 
 	return errNotCovered
 }
 
-// exchange sends a request, with credentials if they are known to be needed, and again with
-// new ones after a 401.
-func (t *smartHTTP) exchange(ctx context.Context, address, service string, body []byte, read func(io.Reader) error) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	var user *login
-	ownHeader := t.headers.Get("Authorization") != ""
-	if !ownHeader && (service == receivePack || t.known().Private) {
-		user = t.credentials.get(ctx, nil)
-	}
-	for attempt := 0; ; attempt++ {
-		status, err := t.send(ctx, address, service, body, user, read)
-		if status != http.StatusUnauthorized {
-			return err
-		}
-		if service == uploadPack && !t.known().Private {
-			t.learn(func(d *discovery) { d.Private = true })
-		}
-		// System git knows further ways in: .netrc, Kerberos, NTLM, and erasing a bad password.
-		if user = t.credentials.get(ctx, user); user == nil || ownHeader || attempt > 1 {
-			return errNotCovered
-		}
-	}
-}
-
-func (t *smartHTTP) send(ctx context.Context, address, service string, body []byte, user *login, read func(io.Reader) error) (int, error) {
+func (t *smartHTTP) send(ctx context.Context, address, service string, body []byte, user *login, read func(io.Reader) error) answer {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 	var connected atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 	request, err := t.request(ctx, address, service, body, user)
 	if err != nil {
-		return 0, errNotCovered
+		return answer{err: errNotCovered}
 	}
 	lane := t.lanes.take()
 	defer t.lanes.release(lane)
@@ -181,22 +166,45 @@ func (t *smartHTTP) send(ctx context.Context, address, service string, body []by
 	switch {
 	case err == nil:
 	case connected.Load():
-		return 0, t.Endpoint.interrupted(err.Error())
+		return answer{err: t.Endpoint.interrupted(err.Error())}
 	case gitMayConnect(err):
-		return 0, errNotCovered
+		return answer{err: errNotCovered}
 	default:
-		return 0, t.Endpoint.unreachable(err.Error())
+		return answer{err: t.Endpoint.unreachable(err.Error())}
 	}
+	silence := time.AfterFunc(longestSilence, func() { cancel(errSilent) })
+	response.Body = watchedBody{response.Body, silence}
 	defer func() {
 		// A connection is reused only if its answer was read to the end.
 		_, _ = io.CopyN(io.Discard, response.Body, 64<<10)
 		_ = response.Body.Close()
+		silence.Stop()
 	}()
-	t.hear(response)
-	if response.StatusCode != http.StatusOK {
-		return response.StatusCode, t.statusFailure(response)
+	got := readHeaders(response)
+	if got.status != http.StatusOK {
+		got.err = t.statusFailure(response)
+		return got
 	}
-	return response.StatusCode, t.answerFailure(read(response.Body))
+	err = read(response.Body)
+	got.declined, got.err = hostError(err) != "", t.answerFailure(err)
+	return got
+}
+
+// longestSilence is how long an answer that has begun may pause. A busy git sends something every 5 s.
+var longestSilence = 20 * time.Second
+
+var errSilent = errors.New("it went silent in the middle of its answer")
+
+// watchedBody starts a timer afresh whenever it is read.
+type watchedBody struct {
+	io.ReadCloser
+	silence *time.Timer
+}
+
+func (b watchedBody) Read(p []byte) (int, error) {
+	b.silence.Reset(longestSilence)
+	defer b.silence.Stop()
+	return b.ReadCloser.Read(p)
 }
 
 // gitMayConnect reports a failure to connect that git need not share: it may have a trust store
@@ -228,24 +236,21 @@ func (t *smartHTTP) request(ctx context.Context, address, service string, body [
 		request.Header["Idempotency-Key"] = nil
 	}
 	if user != nil {
-		request.SetBasicAuth(user.username, user.password)
+		request.Header.Set("Authorization", user.header())
 	}
 	return request, nil
 }
 
-func (t *smartHTTP) hear(response *http.Response) {
-	if t.Heard == nil {
-		return
-	}
-	date, _ := http.ParseTime(response.Header.Get("Date")) // Zero if the host sends none.
-	var pause time.Duration
+func readHeaders(response *http.Response) answer {
+	got := answer{status: response.StatusCode, challenges: response.Header.Values("WWW-Authenticate")}
+	got.date, _ = http.ParseTime(response.Header.Get("Date")) // Zero if the host sends none.
 	asked := response.Header.Get("Retry-After")
 	if seconds, err := strconv.ParseInt(asked, 10, 32); err == nil {
-		pause = time.Duration(seconds) * time.Second
-	} else if until, err := http.ParseTime(asked); err == nil && !date.IsZero() {
-		pause = until.Sub(date)
+		got.retryAfter = time.Duration(seconds) * time.Second
+	} else if until, err := http.ParseTime(asked); err == nil && !got.date.IsZero() {
+		got.retryAfter = until.Sub(got.date)
 	}
-	t.Heard(date, pause)
+	return got
 }
 
 func (t *smartHTTP) statusFailure(response *http.Response) error {
@@ -265,7 +270,6 @@ func (t *smartHTTP) statusFailure(response *http.Response) error {
 	case status >= 500, status == http.StatusRequestTimeout, status == http.StatusConflict:
 		return t.Endpoint.interrupted(words)
 	case status == http.StatusForbidden, status == http.StatusNotFound, status == http.StatusRequestEntityTooLarge, status == http.StatusUnprocessableEntity:
-		t.credentials.forget()
 		return t.Endpoint.refused(words)
 	default:
 		return errNotCovered
@@ -280,6 +284,8 @@ func (t *smartHTTP) answerFailure(err error) error {
 		return err
 	case errors.Is(err, errSHA256):
 		return t.Endpoint.sha256()
+	case speaksOfLimits(hostError(err)):
+		return t.Endpoint.throttled()
 	default:
 		return t.Endpoint.interrupted(err.Error())
 	}

@@ -74,11 +74,22 @@ func readSection(lines *pktline.Scanner) ([]string, error) {
 	return section, errors.Join(errTruncated, lines.Err())
 }
 
+// hostError returns the words of an ERR line, unless it is git's own complaint about the request.
+func hostError(err error) string {
+	if line, ok := errors.AsType[*pktline.ErrorLine](err); ok && !strings.HasPrefix(line.Text, "upload-pack:") {
+		return line.Text
+	}
+	return ""
+}
+
 func readCapabilities(answer io.Reader) error {
 	lines := pktline.NewScanner(io.LimitReader(answer, maxAnswer))
 	section, err := readSection(lines)
 	if err == nil && len(section) == 1 && strings.HasPrefix(section[0], "# service=") {
 		section, err = readSection(lines)
+	}
+	if hostError(err) != "" {
+		return err
 	}
 	if err != nil || len(section) == 0 || section[0] != "version 2" {
 		return errNotCovered

@@ -1,7 +1,6 @@
 package transport
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,12 +9,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"collab/gitstate/git"
 	"collab/gitstate/store"
 	"collab/internal/disk"
+	"collab/internal/fault"
 )
 
 // remoteName stands for the endpoint in git's arguments, where a URL's password would show.
@@ -24,14 +25,26 @@ const remoteName = "collab-state-remote"
 // systemGit runs git in a scratch repository, with the user's own settings for reaching the remote.
 type systemGit struct {
 	Options
-	env func() []string
+	config git.Config
+	sshEnv func() []string
+	// credentials is nil unless the remote is reached over HTTP with no Authorization header of the user's.
+	credentials *credentials
+	// limited says that a read without credentials was throttled.
+	limited atomic.Bool
 }
 
 func newSystemGit(options Options, config git.Config) *systemGit {
-	return &systemGit{Options: options, env: sync.OnceValue(func() []string {
-		return append(configEnv(carriedConfig(config, options.Endpoint)), sshEnv(options, config)...)
-	})}
+	t := &systemGit{Options: options, config: carriedConfig(config, options.Endpoint), sshEnv: sync.OnceValue(func() []string { return sshEnv(options, config) })}
+	ownHeader := slices.ContainsFunc(config, func(s git.Setting) bool {
+		return strings.HasSuffix(s.Key, ".extraheader") && strings.HasPrefix(strings.ToLower(s.Value), "authorization:")
+	})
+	if t.overHTTP() && !ownHeader {
+		t.credentials = newCredentials(options)
+	}
+	return t
 }
+
+func (t *systemGit) overHTTP() bool { return strings.HasPrefix(parse(t.Endpoint.URL).Scheme, "http") }
 
 // carriedConfig repeats what the user's repository says about reaching remotes, since a scratch
 // repository sees neither its config nor the includes that depend on its path.
@@ -75,20 +88,55 @@ func (t *systemGit) Name() string { return "git" }
 // Reconnect has nothing to do: a shared SSH connection notices by itself that it is dead.
 func (t *systemGit) Reconnect() {}
 
-func (t *systemGit) run(ctx context.Context, scratch *store.Scratch, args ...string) (string, error) {
+func run(ctx context.Context, command git.Command) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	return t.command(scratch, args...).Run(ctx)
+	return command.Run(ctx)
 }
 
-func (t *systemGit) command(scratch *store.Scratch, args ...string) git.Command {
+// command prepares a run of git. Git sends a login only after a 401; given one, it sends it at once.
+func (t *systemGit) command(scratch *store.Scratch, user *login, args ...string) git.Command {
+	config := t.config
+	if user != nil {
+		address := parse(t.Endpoint.URL)
+		address.User = nil
+		scope := "http." + address.String()
+		// Git would carry the header along to wherever a redirect leads.
+		config = append(slices.Clip(config), git.Setting{Key: scope + ".extraheader", Value: "Authorization: " + user.header()}, git.Setting{Key: scope + ".followredirects", Value: "false"})
+	}
 	command := scratch.Command(args...)
 	// A relative path in the user's settings, such as a key's, starts at their worktree.
-	command.Dir, command.Env = t.Repo.Dir(), append(command.Env, t.env()...)
+	command.Dir, command.Env = t.Repo.Dir(), slices.Concat(command.Env, configEnv(config), t.sshEnv())
 	return command
 }
 
-func (t *systemGit) Fetch(ctx context.Context, request Fetch) (store.Hash, error) {
+// Fetch signs its reads once the host has throttled an anonymous one, for as long as that works.
+func (t *systemGit) Fetch(ctx context.Context, request Fetch) (tip store.Hash, err error) {
+	if !t.limited.Load() {
+		tip, err = t.fetch(ctx, request, nil)
+		if t.credentials == nil || !fault.Is(err, fault.Throttled) {
+			return tip, err
+		}
+	}
+	user := t.credentials.offer(ctx, nil)
+	if user == nil && err != nil {
+		return tip, err
+	}
+	tip, signedErr := t.fetch(ctx, request, user)
+	works := user != nil && (signedErr == nil || fault.Is(signedErr, fault.Throttled))
+	if wasLimited := t.limited.Swap(works); signedErr == nil && works && !wasLimited {
+		_ = t.credentials.approve(ctx, user) // The read has succeeded either way.
+	}
+	if fault.Is(signedErr, fault.Denied) {
+		t.credentials.forget(user)
+	}
+	if signedErr != nil && err != nil {
+		return tip, err
+	}
+	return tip, signedErr
+}
+
+func (t *systemGit) fetch(ctx context.Context, request Fetch, user *login) (store.Hash, error) {
 	const fetched = "refs/fetched"
 	scratch, err := t.Store.Scratch([]store.Hash{request.Have}, nil)
 	if err != nil {
@@ -100,11 +148,11 @@ func (t *systemGit) Fetch(ctx context.Context, request Fetch) (store.Hash, error
 		args = append(args, fmt.Sprint("--depth=", request.Depth))
 	}
 	err = scratch.Cap(ctx, store.MaxPack, func(ctx context.Context) error {
-		_, err := t.run(ctx, scratch, append(args, remoteName, "+"+t.ref()+":"+fetched)...)
+		_, err := run(ctx, t.command(scratch, user, append(args, remoteName, "+"+t.ref()+":"+fetched)...))
 		return err
 	})
 	if failed, ok := errors.AsType[*git.Error](err); ok && strings.Contains(failed.Stderr, "couldn't find remote ref") {
-		return store.Hash{}, t.confirmAbsent(ctx, scratch)
+		return store.Hash{}, t.confirmAbsent(ctx, scratch, user)
 	}
 	if err != nil {
 		return store.Hash{}, t.failure(err)
@@ -116,27 +164,19 @@ func (t *systemGit) Fetch(ctx context.Context, request Fetch) (store.Hash, error
 	return plumbing.NewHash(tip), disk.Failure(err)
 }
 
-// confirmAbsent checks that it was git that answered. Over HTTP, git takes any other page, such as
-// a captive portal's, for an empty list of refs in its old "dumb" protocol.
-func (t *systemGit) confirmAbsent(ctx context.Context, scratch *store.Scratch) error {
-	if !strings.HasPrefix(parse(t.Endpoint.URL).Scheme, "http") {
+// confirmAbsent checks that it was git that said that there is no such branch.
+func (t *systemGit) confirmAbsent(ctx context.Context, scratch *store.Scratch, user *login) error {
+	if !t.overHTTP() {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	trace := filepath.Join(scratch.Dir(), "packets")
-	command := t.command(scratch, "ls-remote", "--heads", remoteName)
-	command.Env = append(command.Env, "GIT_TRACE_PACKET="+trace)
-	heads, err := command.Run(ctx)
-	if err != nil {
-		return t.failure(err)
-	}
-	packets, _ := os.ReadFile(trace) // Git makes the file only if it has a packet to note.
+	heads, err := t.command(scratch, user, "ls-remote", "--heads", remoteName).RunOverHTTP(ctx, scratch.Dir())
 	switch {
+	case err != nil:
+		return t.failure(err)
 	case strings.Contains(heads+"\n", "\t"+t.ref()+"\n"):
 		return t.Endpoint.interrupted("it gave two answers about the branch")
-	case !bytes.Contains(packets, []byte("< version 2")) && !bytes.Contains(packets, []byte("< # service=")):
-		return t.Endpoint.interrupted("the answer is not from a git server (is a sign-in page in the way?)")
 	default:
 		return nil
 	}
@@ -194,7 +234,7 @@ func (t *systemGit) push(ctx context.Context, updates []RefUpdate, options ...st
 		return err
 	}
 	defer scratch.Remove()
-	out, err := t.run(ctx, scratch, append(args, refspecs...)...)
+	out, err := run(ctx, t.command(scratch, nil, append(args, refspecs...)...))
 	return t.verdict(out, err)
 }
 
@@ -259,7 +299,7 @@ func (t *systemGit) failure(err error) error {
 	switch {
 	case mentions("mismatched algorithms", "object format", "hash algorithm"):
 		return t.Endpoint.sha256()
-	case mentions("error: 429", "http 429"):
+	case mentions("error: 429", "http 429"), mentions("remote error:") && speaksOfLimits(said):
 		return t.Endpoint.throttled()
 	case mentions("authentication failed", "could not read username", "could not read password", "permission denied (", "host key verification failed", "error: 401", "http 401"):
 		return t.Endpoint.unauthenticated(said)

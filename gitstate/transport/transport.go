@@ -104,6 +104,8 @@ type Options struct {
 	Warm bool
 	// SystemGit rules out speaking HTTP directly.
 	SystemGit bool
+	// Member, if set, reports whether this clone is in the session, and so has a login to read with.
+	Member func() bool
 	// Heard, if set, is told the Date and Retry-After of each HTTP answer; either may be zero.
 	Heard func(date time.Time, retryAfter time.Duration)
 }
