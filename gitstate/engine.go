@@ -25,6 +25,8 @@ type Options struct {
 	Resident bool
 	// SystemGit rules out speaking HTTP directly.
 	SystemGit bool
+	// Member, if set, reports whether this clone is in the session. A member signs its reads.
+	Member func() bool
 	// Author says who is writing now.
 	Author func() Author
 	// Finish, if set, adds to each commit after its operations have run on the state before.
@@ -90,17 +92,14 @@ type Engine struct {
 	tipMu    sync.Mutex
 	snapshot *Snapshot
 
-	mu        sync.Mutex
-	changed   chan struct{}
-	contact   Contact
-	notBefore time.Time
-}
-
-// Contact is how this process's latest exchange with the remote went.
-type Contact struct {
-	// At is when the tip was last confirmed.
-	At  Moment
-	Err error
+	mu      sync.Mutex
+	changed chan struct{}
+	contact Contact
+	// answered is when the remote last did, and due when the next poll is, or zero if nothing polls.
+	answered, due time.Time
+	notBefore     time.Time
+	// patience is how long a poll may go unanswered.
+	patience time.Duration
 }
 
 // Open prepares an engine. It touches neither the disk nor the network.
@@ -109,7 +108,7 @@ func Open(options Options) *Engine {
 		options.Clock = SystemClock
 	}
 	e := &Engine{
-		options: options, store: store.Open(options.Dir), changed: make(chan struct{}),
+		options: options, store: store.Open(options.Dir), changed: make(chan struct{}), patience: pollPatience,
 		host: &hostClock{path: filepath.Join(options.Dir, "clock.json"), clock: options.Clock},
 	}
 	e.life, e.close = context.WithCancel(context.Background())
@@ -142,7 +141,7 @@ func (e *Engine) Transport(ctx context.Context) (transport.Transport, error) {
 	}
 	options := transport.Options{
 		Repo: e.options.Repo, Endpoint: e.options.Endpoint, Branch: e.options.Branch, Store: e.store, Dir: e.options.Dir,
-		Warm: e.options.Resident, SystemGit: e.options.SystemGit, Heard: e.heard,
+		Warm: e.options.Resident, SystemGit: e.options.SystemGit, Member: e.options.Member, Heard: e.heard,
 	}
 	open := e.options.Transport
 	if open == nil {
@@ -187,25 +186,6 @@ func (e *Engine) Announce() {
 	defer e.mu.Unlock()
 	close(e.changed)
 	e.changed = make(chan struct{})
-}
-
-// Contact reports on the latest exchange with the remote.
-func (e *Engine) Contact() Contact {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.contact
-}
-
-func (e *Engine) noteContact(err error) {
-	e.mu.Lock()
-	flipped := (err == nil) != (e.contact.Err == nil)
-	if e.contact.Err = err; err == nil {
-		e.contact.At = e.options.Clock()
-	}
-	e.mu.Unlock()
-	if flipped {
-		e.Announce()
-	}
 }
 
 func standingPath(dir string) string { return filepath.Join(dir, "standing.json") }

@@ -2,10 +2,16 @@ package gitstate
 
 import (
 	"context"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"collab/gitstate/store"
+	"collab/internal/fault"
 )
+
+// attention is how long someone is taken to be there after a command or a look.
+const attention = 2 * time.Minute
 
 // Demand is what decides how often to poll.
 type Demand struct {
@@ -28,11 +34,25 @@ func (d Demand) Interval() time.Duration {
 		return max(interval, min(10*interval, slowest))
 	case d.Idle > 30*time.Minute:
 		return max(interval, slowest)
-	case d.Idle > 2*time.Minute:
+	case d.Idle > attention:
 		return max(interval, min(5*interval, slowest))
 	default:
 		return interval
 	}
+}
+
+// retryInterval is the wait after so many failed polls. It stays short while anyone is there, unless
+// the host itself said no: asking often prolongs a rate limit, and failed logins can lock an account.
+func (d Demand) retryInterval(failure error, failures int, looking bool) time.Duration {
+	const longest, longestWatched = time.Minute, 8 * time.Second
+	wait := min(time.Second<<min(max(failures-1, 0), 10), longest)
+	if looking || d.Idle <= attention {
+		d = Demand{Machines: d.Machines}
+		if !fault.Is(failure, fault.Throttled, fault.Denied) {
+			wait = min(wait, longestWatched)
+		}
+	}
+	return max(wait, d.Interval())
 }
 
 // Poller keeps an engine's snapshot fresh.
@@ -41,6 +61,8 @@ type Poller struct {
 	demand func() Demand
 	nudged chan struct{}
 	rung   chan store.Hash
+
+	lookedAt atomic.Pointer[time.Time]
 }
 
 // NewPoller prepares to poll as often as demand calls for.
@@ -68,21 +90,32 @@ func (p *Poller) Ring(tip string) {
 	}
 }
 
+// Look notes that someone is being shown the state, and so wants to see the end of an outage soon.
+func (p *Poller) Look() {
+	now := time.Now()
+	if before := p.lookedAt.Swap(&now); before == nil || now.Sub(*before) > attention {
+		p.Nudge()
+	}
+}
+
 // Run polls until the context ends. It backs off while the remote fails, and honours Retry-After.
 func (p *Poller) Run(ctx context.Context) {
-	const longestBackoff = time.Minute
 	e := p.engine
+	defer e.expectPoll(time.Time{})
 	var last time.Time
 	failures, spread := 0, 1.0
 	for ctx.Err() == nil {
 		var rumour store.Hash
-		interval := p.demand().Interval()
-		if e.Contact().Err == nil {
+		demand, failure := p.demand(), e.Contact().Err
+		interval := demand.Interval()
+		if failure == nil {
 			failures = 0
+		} else {
+			lookedAt := p.lookedAt.Load()
+			interval = demand.retryInterval(failure, failures, lookedAt != nil && time.Since(*lookedAt) < attention)
 		}
-		if failures > 0 {
-			interval = max(interval, min(time.Second<<min(failures-1, 10), longestBackoff))
-		}
+		wait := max(time.Until(last.Add(time.Duration(spread*float64(interval)))), 0)
+		e.expectPoll(time.Now().Add(wait))
 		select {
 		case <-ctx.Done():
 			return
@@ -95,15 +128,52 @@ func (p *Poller) Run(ctx context.Context) {
 			if cached, _ := e.Cached(); !tip.IsZero() && cached != nil && e.store.Has(tip) && e.descends(cached.Tip(), tip) {
 				continue
 			}
-		case <-time.After(max(time.Until(last.Add(time.Duration(spread*float64(interval)))), e.pause())):
-			if e.Writing() && e.Contact().Err == nil {
+		case <-time.After(max(wait, e.pause())):
+			if e.Writing() && e.answeredWithin(interval+time.Second) {
 				last = time.Now() // The write learns the tip anyway.
 				continue
 			}
 		}
 		last, spread = time.Now(), float64(jitter(time.Second, 0.15))/float64(time.Second)
-		if _, err := e.syncOnce(ctx, store.Hash{}, rumour); err != nil {
+		e.expectPoll(last)
+		if p.poll(ctx, rumour) != nil {
 			failures++
 		}
+	}
+}
+
+// poll asks the remote until something answers or fails. A request that is overdue may be a long
+// download or may hang for good, so it is left running, and new ones are tried beside it, one at a time.
+func (p *Poller) poll(ctx context.Context, rumour store.Hash) error {
+	e := p.engine
+	var requests sync.WaitGroup
+	defer requests.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	ended := make(chan error, 1)
+	ask := func(ctx context.Context) {
+		if _, err := e.syncOnce(ctx, store.Hash{}, rumour); err == nil || ctx.Err() == nil {
+			select {
+			case ended <- err:
+			default:
+			}
+		}
+	}
+	requests.Go(func() { ask(ctx) })
+	for {
+		select {
+		case err := <-ended:
+			return err
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(e.patience):
+		}
+		e.Announce() // The state has just become stale.
+		e.Reconnect()
+		requests.Go(func() {
+			ctx, cancel := context.WithTimeout(ctx, e.patience)
+			defer cancel()
+			ask(ctx)
+		})
 	}
 }

@@ -139,7 +139,6 @@ func (e *Engine) observe(seen sighting) (*Snapshot, error) {
 }
 
 func (e *Engine) judge(standing *Standing, seen sighting) {
-	const syncedResolution = 30 * time.Second
 	now, ours := e.options.Clock(), parseHash(standing.Tip)
 	forward := !seen.tip.IsZero() && (ours.IsZero() || e.descends(seen.tip, ours))
 	switch {
