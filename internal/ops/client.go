@@ -23,6 +23,8 @@ type Caller struct {
 	Agent string `json:"agent,omitempty"`
 	// PID is the model client's process, such as Claude Code's, and zero for a person at a shell.
 	PID int `json:"pid,omitempty"`
+	// ModelShell says that a model is calling although PID is zero.
+	ModelShell bool `json:"model_shell,omitempty"`
 	// Remote and Branch, if set, say where the state is.
 	Remote string `json:"remote,omitempty"`
 	Branch string `json:"branch,omitempty"`
@@ -35,7 +37,7 @@ type Caller struct {
 
 // Locate describes a caller in dir (empty for the working directory), from the environment.
 func Locate(ctx context.Context, dir string) (Caller, error) {
-	caller := Caller{Dir: dir, Agent: os.Getenv("COLLAB_AGENT")}
+	caller := Caller{Dir: dir, Agent: os.Getenv("COLLAB_AGENT"), ModelShell: inModelShell()}
 	caller.PID, _ = strconv.Atoi(os.Getenv("CLAUDE_PID")) // Unset at a shell.
 	var err error
 	if dir == "" {

@@ -55,7 +55,7 @@ func (c *Call) identity() Identity {
 		return Identity{}
 	}
 	return Identity{
-		Actor: claims.Actor{Clone: c.participant.Clone}, Handle: c.participant.Handle, ByModel: c.Caller.PID != 0,
+		Actor: claims.Actor{Clone: c.participant.Clone}, Handle: c.participant.Handle, ByModel: c.Caller.PID != 0 || c.Caller.ModelShell,
 		Seat: presence.Seat{Handle: c.participant.Handle, Clone: c.participant.Clone, Key: c.seat.Key, Name: c.seat.Name, Nth: c.seat.Nth},
 	}
 }

@@ -62,7 +62,9 @@ async function main() {
   await ben.refused("timeout", "wait", { timeout: "1ms" });
 
   assert.equal((await ana.use("flag", { task: "T1", decision: "Use Redis" })).id, "F1");
+  await ben.refused("blocked", "flag", { action: "ack", ids: ["F1"] });
   assert.equal((await ben.use("override", { id: "F1", decision: "Use memory" })).previous, "Use Redis");
+  assert.equal((await ben.use("show", { id: "T1" })).decisions[0].status, "override");
   await ana.refused("outdated", "finish", { id: "T1" });
   await ana.use("flag", { action: "ack", ids: ["F1"] });
   assert.equal((await ana.use("finish", { id: "T1" })).state, "done");
