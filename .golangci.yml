@@ -64,9 +64,9 @@ linters:
         leaves:
           list-mode: lax
           files:
-            - "**/internal/{fault,text,lease,disk,proc}/*.go"
+            - "**/internal/{fault,text,secret,lease,disk,proc}/*.go"
             - "!$test"
-          allow: [collab/internal/fault$, collab/internal/text$, collab/internal/lease$, collab/internal/disk$, collab/internal/proc$]
+          allow: [collab/internal/fault$, collab/internal/text$, collab/internal/secret$, collab/internal/lease$, collab/internal/disk$, collab/internal/proc$]
           deny:
             - pkg: collab/
               desc: a leaf imports only other leaves

@@ -15,7 +15,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: ["README*", "CHANGELOG*", "LICENSE*", "docs/*.md"]
+    files: ["README*", "CHANGELOG*", "LICENSE*", "internal/secret/LICENSE.gitleaks", "docs/*.md"]
 
 checksum:
   name_template: checksums.txt

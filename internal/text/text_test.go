@@ -38,7 +38,7 @@ func TestReadTakesFilesAsTheyAreSaved(t *testing.T) {
 
 func TestSecretsAreRefusedAndNotRepeated(t *testing.T) {
 	filler := strings.Repeat("A1", 20)
-	for _, secret := range []string{"ghp_" + filler, "glpat-" + filler, "sk-ant-" + filler, "AKIA" + filler[:16], "-----BEGIN OPENSSH " + "PRIVATE KEY-----"} {
+	for _, secret := range []string{"ghp_" + filler, "glpat-" + filler, "sk-ant-" + filler, "AKIA" + filler[:16], "-----BEGIN OPENSSH " + "PRIVATE KEY-----\n" + filler, "DB_PASSWORD=" + filler} {
 		if err := Check("the note", "use\n"+secret); !fault.Is(err, fault.Secret) || strings.Contains(err.Error(), secret) {
 			t.Errorf("%s: got %v", secret, err)
 		}
