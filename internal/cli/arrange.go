@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -19,6 +21,14 @@ type arrangement struct {
 	path                []string
 	options, arguments  []string
 	help, version, json bool
+	// interruptions are the options that came after an argument.
+	interruptions []interruption
+}
+
+// An interruption is an option, and how many arguments came before it.
+type interruption struct {
+	option string
+	after  int
 }
 
 // arrange returns the words as command, options, arguments, wherever each of them stood.
@@ -27,17 +37,18 @@ func arrange(words []string) (arranged []string, asJSON bool, err error) {
 	for _, g := range groups() {
 		a.current.sub = append(a.current.sub, g.commands...)
 	}
-	// Known before any error, which must be in JSON too.
-	a.json = slices.Contains(words[:max(0, slices.Index(append(slices.Clip(words), "--"), "--"))], "--json")
-	for len(words) > 0 && err == nil {
+	// All words are read even after an error, since a later --json applies to it.
+	for len(words) > 0 {
+		var failed error
 		switch word := words[0]; {
 		case word == "--":
 			a.arguments, words = append(a.arguments, words[1:]...), nil
 		case isOption(word):
-			words, err = a.takeOption(words)
+			words, failed = a.takeOption(words)
 		default:
-			words, err = words[1:], a.takeWord(word)
+			words, failed = words[1:], a.takeWord(word)
 		}
+		err = cmp.Or(err, failed)
 	}
 	if err != nil {
 		return nil, a.json, err
@@ -59,7 +70,7 @@ func (a *arrangement) takeWord(word string) error {
 			return nil
 		}
 		if a.current.run == nil && (word == "help" || word == "version") {
-			a.help, a.version = word == "help", word == "version"
+			a.help, a.version = a.help || word == "help", a.version || word == "version"
 			return nil
 		}
 	}
@@ -84,13 +95,20 @@ func (a *arrangement) spelled(last string) string {
 func (a *arrangement) takeOption(words []string) ([]string, error) {
 	name, given, inline := strings.Cut(strings.TrimLeft(words[0], "-"), "=")
 	option := a.current.option(name)
+	if len(a.arguments) > 0 {
+		a.interruptions = append(a.interruptions, interruption{words[0], len(a.arguments)})
+	}
+	if name == "json" {
+		on, err := strconv.ParseBool(given)
+		a.json = on || err != nil
+	}
 	switch {
 	case name == "help" || name == "h":
 		a.help = true
 	case option == nil && (name == "version" || name == "v"):
 		a.version = true
 	case option == nil:
-		return nil, a.unknownOption(name)
+		return words[1:], a.unknownOption(name)
 	case inline:
 		a.options = append(a.options, "--"+name+"="+given)
 	case !takesValue(option):
@@ -133,7 +151,36 @@ func (a *arrangement) unknownOption(name string) error {
 		WithHint("See `%s`. Put -- before text that starts with a dash.", a.spelled("--help"))
 }
 
+// checkNothingIsDropped refuses an option that would take the place of a command, or a word out of its text.
+func (a *arrangement) checkNothingIsDropped() error {
+	const asText = "Put text in quotes, or -- before it."
+	switch {
+	case a.version && len(a.path) > 0:
+		return fault.New(fault.Invalid, "-v and --version cannot go with a command. Nothing was done.").WithHint("%s `collab --version` prints the version.", asText)
+	case a.help && len(a.arguments) > 0:
+		return fault.New(fault.Invalid, "-h and --help cannot go with arguments. Nothing was done.").WithHint("%s `%s` prints the help.", asText, a.spelled("--help"))
+	}
+	synopsis := strings.Fields(a.current.args)
+	for _, i := range a.interruptions {
+		if a.current.endsInText() && i.after >= len(synopsis) && i.after < len(a.arguments) {
+			return fault.New(fault.Invalid, "%s stands in the middle of the text, and would be left out of it. Nothing was done.", text.Line(i.option, 40)).
+				WithHint("%s An option goes before or after the text.", asText)
+		}
+	}
+	return nil
+}
+
+// endsInText reports whether a command joins its last arguments into one text, and does not take them as a list.
+func (c command) endsInText() bool {
+	synopsis := strings.TrimSuffix(c.args, "]")
+	isList := func(word string) bool { return strings.HasSuffix(synopsis, word+"...") }
+	return strings.HasSuffix(synopsis, "...") && !slices.ContainsFunc([]string{"ID", "FLAG", "GLOB", "WORD"}, isList)
+}
+
 func (a *arrangement) finish() ([]string, error) {
+	if err := a.checkNothingIsDropped(); err != nil {
+		return nil, err
+	}
 	switch {
 	case a.version:
 		return []string{"--version"}, nil
