@@ -86,7 +86,11 @@ func Schema() (json.RawMessage, error) { return schema() }
 // ParsePlan reads JSON or YAML, bare or in a code fence. A field that it does not know is an
 // error, since a misspelt "after" would lose dependencies without a word.
 func ParsePlan(source string) (*Plan, error) {
-	data, err := planJSON(unfenced(text.Newlines(source)))
+	source = unfenced(text.Newlines(source))
+	if err := checkSize(source); err != nil {
+		return nil, err
+	}
+	data, err := planJSON(source)
 	var plan Plan
 	if err == nil {
 		decoder := json.NewDecoder(bytes.NewReader(data))
@@ -116,8 +120,17 @@ func unfenced(source string) string {
 	return inside
 }
 
+func isJSON(source string) bool { return strings.HasPrefix(strings.TrimSpace(source), "{") }
+
+func checkSize(source string) error {
+	if isJSON(source) {
+		return text.CheckJSONValues("the plan", source)
+	}
+	return text.CheckYAMLValues("the plan", source)
+}
+
 func planJSON(source string) ([]byte, error) {
-	if !strings.HasPrefix(strings.TrimSpace(source), "{") {
+	if !isJSON(source) {
 		tree, err := gitstate.Decode[any]("", []byte(source))
 		if err != nil {
 			return nil, err

@@ -90,7 +90,7 @@ func (e *entry) set(f field, value string) (err error) {
 	case rowField:
 		e.number = value
 	case titleField:
-		e.Title = strings.Join(strings.Fields(value), " ")
+		e.Title = oneLine(value)
 		if !strings.Contains(value, "\n") {
 			e.Title = value
 		}
@@ -110,6 +110,9 @@ func (e *entry) set(f field, value string) (err error) {
 			e.waits = value
 		}
 	case pathsField:
+		if len(value) > text.MaxText {
+			return textTooLong(e.Line, "list of paths")
+		}
 		e.Paths = append(e.Paths, splitPaths(value)...)
 	case doneField:
 		e.Done, err = truth(value, e.Line)

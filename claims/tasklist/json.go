@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"gopkg.in/yaml.v3"
+
+	"collab/internal/text"
 )
 
 const maxNesting = 100
@@ -24,6 +26,9 @@ func looksLikeJSON(input string) bool {
 // readJSON reads one JSON value or several in a row. They become YAML nodes, which know their
 // lines; YAML's own parser refuses some of JSON's escapes.
 func (l *list) readJSON(input string) error {
+	if err := text.CheckJSONValues("the list", input); err != nil {
+		return err
+	}
 	r := jsonReader{Decoder: json.NewDecoder(strings.NewReader(input)), input: input, line: 1}
 	r.UseNumber()
 	var values []*yaml.Node
@@ -31,7 +36,7 @@ func (l *list) readJSON(input string) error {
 		value, err := r.value(0)
 		if err != nil {
 			// Trailing commas, single quotes and bare keys are good YAML.
-			if len(values) == 0 && !strings.Contains(input, "// ") && yaml.Unmarshal([]byte(input), new(yaml.Node)) == nil {
+			if len(values) == 0 && isYAML(input) {
 				return l.readYAML(input)
 			}
 			return r.explain(err)
@@ -39,6 +44,10 @@ func (l *list) readJSON(input string) error {
 		values = append(values, value)
 	}
 	return l.readNode(&yaml.Node{Kind: yaml.SequenceNode, Content: values}, entry{})
+}
+
+func isYAML(input string) bool {
+	return !strings.Contains(input, "// ") && text.CheckYAMLValues("", input) == nil && yaml.Unmarshal([]byte(input), new(yaml.Node)) == nil
 }
 
 type jsonReader struct {

@@ -33,15 +33,22 @@ type line struct {
 // classify finds the headings and fenced code among the lines. Markdown's parser sees the
 // lines without their indentation and is not asked about lists: people's bullets and nesting
 // are looser than CommonMark's, and flat input keeps its time linear.
-func classify(input string) []line {
+func classify(input string) ([]line, error) {
 	lines := make([]line, 0, strings.Count(input, "\n")+1)
 	starts := make([]int, 0, cap(lines))
-	flat := make([]byte, 0, len(input)+1)
+	flat, marked := make([]byte, 0, len(input)+1), 0
 	for raw := range strings.SplitSeq(input, "\n") {
 		next := measure(raw)
 		next.number = len(lines) + 1
 		lines, starts = append(lines, next), append(starts, len(flat))
-		flat = append(append(flat, next.text...), '\n')
+		// The parser keeps some hundred bytes for each line with words, so it gets only those that can matter.
+		if strings.HasPrefix(next.text, "#") || strings.HasPrefix(next.text, "```") || strings.HasPrefix(next.text, "~~~") {
+			flat, marked = append(flat, next.text...), marked+1
+		}
+		flat = append(flat, '\n')
+	}
+	if marked > maxMarkedLines {
+		return nil, tooLarge("The list is over the limit of %d headings, comments and code fences.", maxMarkedLines)
 	}
 	at := func(offset int) int { return sort.SearchInts(starts, offset+1) - 1 }
 	blocks := parser.NewParser(parser.WithBlockParsers(
@@ -65,7 +72,7 @@ func classify(input string) []line {
 		}
 	}
 	dropRulesAndComments(lines)
-	return lines
+	return lines, nil
 }
 
 func measure(raw string) line {

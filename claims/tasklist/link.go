@@ -98,6 +98,9 @@ func (l *list) index() (names, error) {
 
 // references splits "T1, T2 and Build the API". In a numbered list a bare number is an item's own.
 func (n names) references(e *entry) ([]string, error) {
+	if len(e.waits) > text.MaxText {
+		return nil, textTooLong(e.Line, "list of dependencies")
+	}
 	var found []string
 	for _, part := range n.split(e.waits, ",", ";", " and ", " & ") {
 		switch numbered := n.numbers[strings.TrimPrefix(part, "#")]; len(numbered) {

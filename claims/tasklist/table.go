@@ -34,7 +34,7 @@ func taskColumns(row string) []field {
 
 func cells(row string) []string {
 	row = strings.ReplaceAll(row, `\|`, "\x00")
-	split := strings.Split(strings.TrimSuffix(strings.TrimPrefix(row, "|"), "|"), "|")
+	split := strings.SplitN(strings.TrimSuffix(strings.TrimPrefix(row, "|"), "|"), "|", maxCells)
 	for i, cell := range split {
 		split[i] = strings.ReplaceAll(cell, "\x00", "|")
 	}
@@ -69,8 +69,30 @@ func (l *list) addRow(fields []field, row []string, item Item) error {
 	return l.addRecord(task)
 }
 
+// maxCells is more than a spreadsheet has in a row. A reader keeps some forty bytes for each.
+const maxCells = 20_000
+
+// beforeWideRow returns the input up to the first row that has too many cells.
+func beforeWideRow(input string, comma rune) string {
+	start, cells, quoted := 0, 0, false
+	for i, r := range input {
+		switch {
+		case r == '"':
+			quoted = !quoted
+		case quoted:
+		case r == '\n':
+			start, cells = i+1, 0
+		case r == comma && cells == maxCells:
+			return input[:start]
+		case r == comma:
+			cells++
+		}
+	}
+	return input
+}
+
 func newCSV(input string, comma rune) *csv.Reader {
-	rows := csv.NewReader(strings.NewReader(input))
+	rows := csv.NewReader(strings.NewReader(beforeWideRow(input, comma)))
 	rows.Comma, rows.FieldsPerRecord, rows.TrimLeadingSpace = comma, -1, comma != '\t'
 	return rows
 }
@@ -80,8 +102,9 @@ const headerRows = 5
 
 // delimiter recognises a spreadsheet's export by a header that names a title and another field.
 func delimiter(input string) (rune, bool) {
+	const headerBytes = 256 << 10
 	for _, comma := range ",;\t" {
-		if _, fields := findHeader(input, comma); fields != nil {
+		if _, fields := findHeader(input[:min(len(input), headerBytes)], comma); fields != nil {
 			return comma, true
 		}
 	}
@@ -105,8 +128,14 @@ func findHeader(input string, comma rune) (*csv.Reader, []field) {
 
 func (l *list) readDelimited(input string, comma rune) error {
 	rows, fields := findHeader(input, comma)
+	if fields == nil {
+		return invalid(1, "the table's header is too long.").WithHint("Put each task in a row of its own.")
+	}
 	for {
 		row, err := rows.Read()
+		if read := int(rows.InputOffset()); errors.Is(err, io.EOF) && read < len(input) {
+			return invalid(1+strings.Count(input[:read], "\n"), "the row has over %d cells.", maxCells).WithHint("Put each task in a row of its own.")
+		}
 		if errors.Is(err, io.EOF) {
 			return nil
 		}

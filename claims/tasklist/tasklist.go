@@ -13,8 +13,8 @@ import (
 // MaxItems is the most tasks that one list may hold.
 const MaxItems = 50_000
 
-// maxLines bounds what a list of very short lines can cost.
-const maxLines = 20 * MaxItems
+// These bound what a list of very short lines can cost.
+const maxLines, maxMarkedLines = 20 * MaxItems, 4 * MaxItems
 
 // Item is one task of a list.
 type Item struct {
@@ -84,7 +84,10 @@ func (l *list) read(input string) error {
 		return l.readDelimited(input, comma)
 	}
 	input = withoutFrontMatter(input)
-	lines := classify(input)
+	lines, err := classify(input)
+	if err != nil {
+		return err
+	}
 	if looksLikeYAML(lines) {
 		return l.readYAML(input)
 	}
@@ -112,4 +115,17 @@ func quote(s string) string {
 }
 
 // fold is the form in which titles and names are compared.
-func fold(s string) string { return strings.ToLower(strings.Join(strings.Fields(s), " ")) }
+func fold(s string) string { return strings.ToLower(oneLine(s)) }
+
+// oneLine leaves single spaces between words, without making a list of them.
+func oneLine(s string) string {
+	var line strings.Builder
+	line.Grow(len(s))
+	for word := range strings.FieldsSeq(s) {
+		if line.Len() > 0 {
+			line.WriteByte(' ')
+		}
+		line.WriteString(word)
+	}
+	return line.String()
+}

@@ -51,6 +51,9 @@ func looksLikeYAML(lines []line) bool {
 }
 
 func (l *list) readYAML(input string) error {
+	if err := text.CheckYAMLValues("the list", input); err != nil {
+		return err
+	}
 	documents := yaml.NewDecoder(strings.NewReader(input))
 	sizes := expansion{of: map[*yaml.Node]int{}}
 	for {
