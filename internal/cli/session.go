@@ -88,13 +88,9 @@ func printLeft(p *printer, r ops.LeaveResult) {
 	if len(r.Released) > 0 {
 		released = fmt.Sprintf("Released %s.", text.List(r.Released, 10))
 	}
-	switch {
-	case r.Queued && len(r.Remaining) == 0:
-		p.line("You have left, but the remote could not be told. Any claims stand until they expire.")
-		p.line("When you are back online, finish with `collab recover --yes`.")
-	case r.Queued:
+	if r.Queued {
 		p.line("You have left. The remote is out of reach, so the release of your claims is queued.")
-	default:
+	} else {
 		p.line("You have left. %s", released)
 	}
 	if len(r.Remaining) > 0 {

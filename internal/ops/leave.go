@@ -11,6 +11,7 @@ import (
 	"collab/internal/fault"
 	"collab/internal/presence"
 	"collab/internal/session"
+	"collab/internal/text"
 	recovery "collab/recover"
 )
 
@@ -22,15 +23,19 @@ type LeaveRequest struct {
 // LeaveResult says what was given back.
 type LeaveResult struct {
 	Released []string `json:"released"`
-	// Queued says that the remote could not be told yet, so the claims are still on it.
-	Queued bool `json:"queued"`
+	// Queued says that the remote could not be told yet. Releasing are the claims that are still on it.
+	Queued    bool     `json:"queued"`
+	Releasing []string `json:"releasing,omitempty"`
 	// Remaining are this clone's agents that stay in the session.
 	Remaining []string `json:"remaining"`
 }
 
-func (r *LeaveResult) markQueued(string) { r.Queued = true }
+func (r *LeaveResult) markQueued(string) {
+	r.Queued, r.Releasing, r.Released = true, r.Released, []string{}
+}
 
-// Leave releases claims and takes agents out. It works offline.
+// Leave releases claims and takes agents out. Offline, one agent's leaving is queued, and a
+// clone's stops half done, since nothing is left running that could finish it.
 var Leave = flow("leave", func(ctx context.Context, c *Client, request LeaveRequest) (LeaveResult, error) {
 	result := LeaveResult{Released: []string{}, Remaining: []string{}}
 	participant, facts := c.Service.facts()
@@ -57,10 +62,19 @@ var Leave = flow("leave", func(ctx context.Context, c *Client, request LeaveRequ
 	}
 	released, err := withdraw(ctx, c, call, false)
 	if known := fault.From(err); known != nil && known.Code.Exit() == fault.Unreachable.Exit() {
-		return LeaveResult{Released: append([]string{}, result.Released...), Queued: true, Remaining: []string{}}, nil
+		return LeaveResult{}, halfLeft(known, result.Released)
 	}
 	return LeaveResult{Released: released, Remaining: []string{}}, err
 })
+
+func halfLeft(cause *fault.Error, held []string) error {
+	stands := "the team still sees you in the session"
+	if len(held) > 0 {
+		stands = "your claims stand until they expire: " + text.List(held, 10)
+	}
+	return fault.New(cause.Code, "collab has stopped in this clone, but the remote has not confirmed that you left, so %s. %w", stands, cause).
+		WithHint("When the remote is back, finish with `collab recover --yes`.")
+}
 
 // rejoin opens the session that a participant joined, even if the remote now points elsewhere.
 func (s *Service) rejoin(ctx context.Context, caller Caller, participant *recovery.Participant) (*Call, error) {
