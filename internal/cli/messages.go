@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
@@ -30,8 +29,9 @@ func messageCommands() []command {
 			}
 			return do(in, ops.Answer, ops.AnswerRequest{ID: in.arg(0), Text: answer}, printSent)
 		}},
-		{name: "inbox", summary: "your messages, until you acknowledge them", options: []cli.Flag{limit}, run: func(in *invocation) error {
-			return do(in, ops.Inbox, ops.ListRequest{Limit: in.options.Int("limit")}, printInbox)
+		{name: "inbox", summary: "your messages, until you acknowledge them", options: []cli.Flag{limit, number("skip", "start after the first `N` messages")}, run: func(in *invocation) error {
+			request := ops.InboxRequest{Limit: in.options.Int("limit"), Skip: in.options.Int("skip")}
+			return do(in, ops.Inbox, request, func(p *printer, r ops.ItemsResult) { printInbox(p, r, request.Skip) })
 		}},
 		{name: "ack", args: "[ID...]", summary: "acknowledge messages; their senders can see it", options: []cli.Flag{toggle("all", "everything in your inbox")}, run: runAck},
 		{name: "sync", summary: "what you have not seen, most important first", options: []cli.Flag{limit}, run: func(in *invocation) error {
@@ -79,11 +79,11 @@ func printSent(p *printer, r ops.SendResult) {
 func runAck(in *invocation) error {
 	request := ops.AckRequest{IDs: in.args}
 	if in.options.Bool("all") {
-		open, err := call(in, ops.Inbox, ops.ListRequest{Limit: math.MaxInt32})
+		open, err := call(in, ops.InboxIDs, ops.None{})
 		if err != nil {
 			return err
 		}
-		request.IDs = append(request.IDs, open.IDs()...)
+		request.IDs = append(request.IDs, open.IDs...)
 	} else if len(in.args) == 0 {
 		return fault.New(fault.Invalid, "ID is missing.").WithHint("Usage: collab ack ID..., or collab ack --all")
 	}
@@ -108,7 +108,7 @@ func itemHeadline(item ops.Item) string {
 
 func isNews(item ops.Item) bool { return item.Kind == "news" || item.Kind == "unblocked" }
 
-func printItems(p *printer, r ops.ItemsResult, again string) {
+func printItems(p *printer, r ops.ItemsResult) {
 	inNews := false
 	for _, item := range r.Items {
 		at := item.At.Local().Format("15:04")
@@ -123,26 +123,33 @@ func printItems(p *printer, r ops.ItemsResult, again string) {
 				p.line("  Answer with: collab answer %s TEXT", item.ID)
 			}
 		}
+		if item.LeftOut != "" {
+			p.line("  … %s", item.LeftOut)
+		}
 		inNews = isNews(item)
 	}
 	if r.More > 0 {
-		p.heading("%d more: %s", r.More, again)
+		p.heading("%s", r.LeftOut)
 	}
 	if r.Stale {
 		p.heading("Offline: newer items may be waiting.")
 	}
 }
 
-func printInbox(p *printer, r ops.ItemsResult) {
-	if printItems(p, r, "raise --limit, or acknowledge these."); len(r.Items) == 0 {
-		p.line("Your inbox is empty.")
-	} else {
+func printInbox(p *printer, r ops.ItemsResult, skipped int) {
+	printItems(p, r)
+	switch {
+	case len(r.Items) > 0:
 		p.heading("When you have dealt with one: collab ack %s", r.Items[0].ID)
+	case skipped > 0:
+		p.line("Your inbox has nothing after the first %d.", skipped)
+	default:
+		p.line("Your inbox is empty.")
 	}
 }
 
 func printUnseen(p *printer, r ops.ItemsResult) {
-	if printItems(p, r, "run `collab sync` again."); len(r.Items) == 0 {
+	if printItems(p, r); len(r.Items) == 0 {
 		p.line("Nothing new.")
 	}
 }
@@ -190,7 +197,7 @@ func runWait(in *invocation) error {
 }
 
 func printItemLine(p *printer, item ops.Item) {
-	if said := text.Line(item.Text, 4*text.MaxText); isNews(item) {
+	if said := text.Line(item.Text+" "+item.LeftOut, 4*text.MaxText); isNews(item) {
 		p.line("%s", said)
 	} else {
 		p.line("%s: %s", itemHeadline(item), said)

@@ -67,7 +67,11 @@ func once(connect Connect) Connect {
 func (t tool) serve(ctx context.Context, connect Connect, arguments json.RawMessage) (*sdk.CallToolResult, error) {
 	var mu sync.Mutex
 	var alerts []string
-	result, failure := t.call(ctx, connect, arguments, func(alert string) {
+	call := t.call
+	if t.paged {
+		call = t.callForPage
+	}
+	result, failure := call(ctx, connect, arguments, func(alert string) {
 		mu.Lock()
 		defer mu.Unlock()
 		alerts = append(alerts, alert)
@@ -83,6 +87,18 @@ func (t tool) serve(ctx context.Context, connect Connect, arguments json.RawMess
 		result, err = sjson.SetBytes(result, "alerts", alerts)
 	}
 	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(result)}}, StructuredContent: result, IsError: failure != nil}, err
+}
+
+func (t tool) callForPage(ctx context.Context, connect Connect, arguments json.RawMessage, alert func(string)) (json.RawMessage, error) {
+	number, arguments, err := takePage(arguments)
+	if err != nil {
+		return nil, err
+	}
+	result, err := t.call(ctx, connect, arguments, alert)
+	if err != nil {
+		return nil, err
+	}
+	return page(result, number)
 }
 
 func (t tool) call(ctx context.Context, connect Connect, arguments json.RawMessage, alert func(string)) (json.RawMessage, error) {

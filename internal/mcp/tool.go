@@ -25,6 +25,8 @@ type tool struct {
 	// explain replaces the requests' own descriptions of arguments.
 	explain     map[string]string
 	destructive bool
+	// paged gives a long result in pages, chosen by the argument "page".
+	paged bool
 }
 
 // An action is one operation.
@@ -82,6 +84,9 @@ func (t tool) describe() (*sdk.Tool, error) {
 			about += "\n" + a.signature() + ": " + a.about
 			input.Properties["action"], choice.Enum = choice, append(choice.Enum, a.name)
 		}
+	}
+	if t.paged {
+		input.Properties["page"] = &jsonschema.Schema{Type: "integer", Description: "for any action, when a result says that it has more pages"}
 	}
 	slices.Sort(input.Required)
 	marks := &sdk.ToolAnnotations{ReadOnlyHint: readOnly}

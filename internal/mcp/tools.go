@@ -18,12 +18,12 @@ func tools() []tool {
 			explain: map[string]string{"limit": "list at most this many ready tasks; 20 by default"},
 		},
 		{
-			name: "show", about: "Read the team's state in detail.",
+			name: "show", about: "Read the team's state in detail.", paged: true,
 			actions: []action{
 				{name: "task", op: ops.TaskShow, takes: "id", about: "description, notes, results it builds on, and decisions in force; read it before you build"},
 				{name: "tasks", op: ops.TaskList, takes: "states? limit?", about: "the backlog", defaults: map[string]string{"limit": "100"}},
 				{name: "flags", op: ops.FlagList, takes: "task? open?", about: "decisions that agents took, open ones first"},
-				{name: "inbox", op: ops.Inbox, takes: "limit?", about: "your messages, until you ack them"},
+				{name: "inbox", op: ops.Inbox, takes: "limit? skip?", about: "your messages, until you ack them"},
 				{name: "thread", op: ops.Thread, takes: "id", about: "a message in full, with its exchange"},
 				{name: "ideas", op: ops.BrainstormShow, takes: "pending?", about: "everyone's brainstorm"},
 				{name: "reservations", op: ops.Reservations, about: "who has reserved which paths"},

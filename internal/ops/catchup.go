@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,6 +22,7 @@ const (
 	cursorsDir     = "cursors"
 	unblockedEvent = "unblocked"
 	defaultItems   = 50
+	mostItems      = 500
 	// Older news than this is left to `collab log`.
 	mostNews, mostNewsCommits = 200, 2000
 )
@@ -47,6 +49,9 @@ type Item struct {
 	// Urgent is worth interrupting for, and Wakes worth ending a wait for.
 	Urgent bool `json:"urgent"`
 	Wakes  bool `json:"wakes"`
+
+	// LeftOut says how much of a long text is missing, and where to read it.
+	LeftOut string `json:"left_out,omitempty"`
 
 	rank inbox.Rank
 }
@@ -93,7 +98,21 @@ func (s *State) moveCursor(move func(*Cursor)) (result Cursor, err error) {
 	return result, err
 }
 
-func isNewsID(id string) bool { return strings.Contains(id, ".") }
+// isNews reports whether an id is that of an event in this clone's history.
+func (s *State) isNews(id string) (found bool) {
+	hash, _, dotted := strings.Cut(id, ".")
+	if !dotted || s.Delivery != nil {
+		return dotted // What is being delivered was checked when it was queued.
+	}
+	engine := s.call.link.engine
+	if latest, _ := engine.Cached(); latest != nil {
+		engine.History(latest, func(commit *gitstate.Commit) bool {
+			found = strings.HasPrefix(commit.Hash.String(), hash) && slices.ContainsFunc(updatesIn(commit), func(update Update) bool { return update.ID == id })
+			return !found
+		})
+	}
+	return found
+}
 
 // news returns what others did since the cursor, oldest first, whether seen or not.
 func (s *State) news(cursor Cursor) (items []Item) {
@@ -149,9 +168,10 @@ func (r *ListRequest) Validate() error {
 // ItemsResult is items, most important first.
 type ItemsResult struct {
 	Items []Item `json:"items"`
-	// More counts those that the limit left out.
-	More  int  `json:"more"`
-	Stale bool `json:"stale"`
+	// More counts those that the limit or their size left out, and LeftOut says how to get them.
+	More    int    `json:"more"`
+	LeftOut string `json:"left_out,omitempty"`
+	Stale   bool   `json:"stale"`
 	// Wakes says that something unseen, listed or not, needs this agent.
 	Wakes bool `json:"wakes"`
 	Ended bool `json:"ended,omitempty"`
@@ -187,15 +207,40 @@ func (s *State) Items(unseen bool, limit int) ItemsResult {
 	return result
 }
 
+// InboxRequest is a part of the inbox.
+type InboxRequest struct {
+	Limit int `json:"limit,omitempty" jsonschema:"at most this many items; 50 by default"`
+	Skip  int `json:"skip,omitempty"  jsonschema:"start after this many messages"`
+}
+
+// Validate checks the numbers.
+func (r *InboxRequest) Validate() error {
+	if r.Skip < 0 {
+		return fault.New(fault.Invalid, "The number to skip cannot be negative.").WithHint("Give a number such as 50.")
+	}
+	return (&ListRequest{Limit: r.Limit}).Validate()
+}
+
 // Inbox lists the caller's messages, seen or not, until they are acknowledged.
-var Inbox = memberRead("inbox", func(s *State, request ListRequest) (ItemsResult, error) {
-	return s.Items(false, cmp.Or(request.Limit, defaultItems)), nil
+var Inbox = memberRead("inbox", func(s *State, request InboxRequest) (ItemsResult, error) {
+	result := s.Items(false, min(request.Skip, math.MaxInt/2)+listLimit(request.Limit))
+	result.Items = result.Items[min(request.Skip, len(result.Items)):]
+	result = result.fitted()
+	return result.leavingOut(fmt.Sprintf("run `collab inbox --skip %d`, or acknowledge these.", request.Skip+len(result.Items))), nil
+})
+
+// listLimit spares reading messages that could not fit in one output.
+func listLimit(asked int) int { return min(cmp.Or(asked, defaultItems), mostItems) }
+
+// InboxIDs names every message in the caller's inbox.
+var InboxIDs = memberRead("inbox ids", func(s *State, _ None) (AckRequest, error) {
+	return AckRequest{IDs: s.Items(false, math.MaxInt).IDs()}, nil
 })
 
 // Sync returns what the caller has not seen. It marks nothing: once the items have been written
 // out in full, pass their ids to MarkSeen.
 var Sync = memberRead("sync", func(s *State, request ListRequest) (ItemsResult, error) {
-	return s.Items(true, cmp.Or(request.Limit, defaultItems)), nil
+	return s.Items(true, listLimit(request.Limit)).fitted().leavingOut("run `collab sync` again."), nil
 })
 
 // SeenRequest names items that have been shown.

@@ -165,7 +165,7 @@ var Ack = queued("ack", func(s *State, request AckRequest) (AckResult, error) {
 	result, reader := AckResult{Acked: []string{}}, s.Reader()
 	var messages []*inbox.Message
 	for _, id := range request.IDs {
-		if isNewsID(id) {
+		if s.isNews(id) {
 			continue // News needs no acknowledging, but `sync` lists it with the rest.
 		}
 		message, err := inbox.Find(s.View, id)

@@ -8,7 +8,7 @@ func Operations() []Operation {
 		[]Operation{Start, Join, Whoami, Status, Leave, leaveAgent, End, Recover, Config, setShared, Doctor, Health, Await},
 		[]Operation{TaskAdd, TaskImport, TaskEdit, TaskCancel, TaskReopen, TaskList, TaskShow},
 		[]Operation{Claim, Next, Claims, Release, Done, Fail, Handoff},
-		[]Operation{Activity, RoleList, RoleSet, RoomSet, Send, Ask, Answer, Ack, Thread, Sent, Inbox, Sync, MarkSeen, Wait, Outbox},
+		[]Operation{Activity, RoleList, RoleSet, RoomSet, Send, Ask, Answer, Ack, Thread, Sent, Inbox, InboxIDs, Sync, MarkSeen, Wait, Outbox},
 		brainstormOps(), flagOps(), reserveOps(), landOps(), agentOps(), workerOps(), overviewOps(), logOps(),
 	)
 }

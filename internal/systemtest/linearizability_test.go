@@ -96,10 +96,17 @@ func (c *crowd) checkMessages() {
 			return len(status.Outbox.Queued) == 0
 		})
 	}
-	var inbox struct{ Items []struct{ Kind, Text string } }
-	c.auditor.machine.JSON(&inbox, "inbox", "--limit", "1000000")
+	var items []struct{ Kind, Text string }
+	for more := true; more; {
+		var part struct {
+			Items []struct{ Kind, Text string }
+			More  int
+		}
+		c.auditor.machine.JSON(&part, "inbox", "--limit", "1000000", "--skip", fmt.Sprint(len(items)))
+		items, more = append(items, part.Items...), part.More > 0
+	}
 	arrived := make([][]int, len(c.agents))
-	for _, item := range inbox.Items {
+	for _, item := range items {
 		var from, n int
 		if _, err := fmt.Sscan(item.Text, &from, &n); err == nil {
 			arrived[from] = append(arrived[from], n)
