@@ -8,6 +8,7 @@ package plugin
 
 import (
 	"embed"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -16,6 +17,25 @@ import (
 //
 //go:embed .claude-plugin/plugin.json .mcp.json hooks monitors skills
 var Files embed.FS
+
+// FileFor is one of Files, for a system on which collab is installed. Windows may have no sh, so
+// there hooks run without a shell, and the monitor's command is one that any shell reads.
+func FileFor(system, name string) (string, error) {
+	content, err := Files.ReadFile(name)
+	if err != nil || system != "windows" {
+		return string(content), err
+	}
+	// A hook's command is a JSON string, which ends at the first quote without a backslash.
+	const command = `"command": "(\\.|[^"\\])*"`
+	switch name {
+	case "hooks/hooks.json":
+		return regexp.MustCompile(command).ReplaceAllString(string(content), `"command": "collab", "args": ["hook"]`), nil
+	case "monitors/monitors.json":
+		return regexp.MustCompile(command).ReplaceAllString(string(content), `"command": "collab hook monitor"`), nil
+	default:
+		return string(content), nil
+	}
+}
 
 // Skill tells agents other than Claude Code how to use the MCP server.
 //

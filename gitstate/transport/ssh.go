@@ -25,15 +25,11 @@ func sshEnv(options Options, config git.Config) []string {
 	if !strings.Contains(target.Scheme, "ssh") || filepath.Base(program) != "ssh" || strings.HasPrefix(target.Hostname(), "-") {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
-	defer cancel()
-	query := exec.CommandContext(ctx, "sh", "-c", command+` -G "$1"`, "sh", target.Hostname())
-	query.Dir = options.Repo.Dir()
-	out, err := query.Output()
+	settings, err := sshSettings(options.Repo, command, target.Hostname())
 	if err != nil {
 		return nil
 	}
-	has := func(line string) bool { return strings.Contains("\n"+string(out), "\n"+line) }
+	has := func(line string) bool { return strings.Contains("\n"+settings, "\n"+line) }
 	command += " -o BatchMode=yes"
 	if has("connecttimeout none") {
 		command += " -o ConnectTimeout=10"
@@ -49,4 +45,17 @@ func sshEnv(options Options, config git.Config) []string {
 		command += fmt.Sprintf(" -o ControlMaster=auto -o ControlPersist=60 -o ControlPath=%s/%x", sockets, name[:10])
 	}
 	return []string{"GIT_SSH_COMMAND=" + command}
+}
+
+// sshSettings asks the command what it would use for a host.
+func sshSettings(repo git.Repo, command, host string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	query := exec.CommandContext(ctx, "sh", "-c", command+` -G "$1"`, "sh", host)
+	if query.Err != nil { // Windows may have no sh on PATH. An alias borrows git's own.
+		return git.Command{Dir: repo.Dir(), Args: []string{"-c", "alias.collab-ssh=!" + command, "collab-ssh", "-G", host}}.Run(ctx)
+	}
+	query.Dir = repo.Dir()
+	out, err := query.Output()
+	return string(out), err
 }

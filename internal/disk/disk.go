@@ -1,4 +1,7 @@
 // Package disk reads and writes this machine's private state: whole files, atomically.
+//
+// Windows refuses to replace or delete a file that is being read, and to read one that is being
+// replaced. robustio tries those again for a moment.
 package disk
 
 import (
@@ -10,21 +13,18 @@ import (
 	"path/filepath"
 
 	"github.com/gofrs/flock"
-	"github.com/natefinch/atomic"
+	"github.com/rogpeppe/go-internal/robustio"
 
 	"collab/internal/fault"
 )
 
 // Write replaces a file so that it survives a power cut. Missing folders are made, private.
-func Write(path string, data []byte) error {
-	if err := Mkdir(filepath.Dir(path)); err != nil {
-		return err
-	}
-	return Failure(atomic.WriteFile(path, bytes.NewReader(data)))
-}
+func Write(path string, data []byte) error { return replace(path, data, true) }
 
 // Cache replaces a file without waiting for the disk, for what can be rebuilt after a power cut.
-func Cache(path string, data []byte) error {
+func Cache(path string, data []byte) error { return replace(path, data, false) }
+
+func replace(path string, data []byte, durable bool) error {
 	temp, err := os.CreateTemp(filepath.Dir(path), "tmp_")
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = Mkdir(filepath.Dir(path)); err != nil {
@@ -36,8 +36,11 @@ func Cache(path string, data []byte) error {
 		return Failure(err)
 	}
 	_, err = temp.Write(data)
+	if err == nil && durable {
+		err = temp.Sync()
+	}
 	if err = errors.Join(err, temp.Close()); err == nil {
-		err = atomic.ReplaceFile(temp.Name(), path)
+		err = robustio.Rename(temp.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(temp.Name())
@@ -50,16 +53,20 @@ func Mkdir(dir string) error { return Failure(os.MkdirAll(dir, 0o700)) }
 
 // Remove deletes a file; one that is already gone is no error.
 func Remove(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return Failure(err)
+	err := os.Remove(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
 	}
-	return nil
+	if robustio.IsEphemeralError(err) {
+		err = robustio.RemoveAll(path)
+	}
+	return Failure(err)
 }
 
 // ReadJSON decodes a file. If it is missing, the error is fs.ErrNotExist.
 func ReadJSON[T any](path string) (T, error) {
 	var value, zero T
-	data, err := os.ReadFile(path)
+	data, err := robustio.ReadFile(path)
 	if err == nil {
 		err = json.Unmarshal(data, &value)
 	}
@@ -92,7 +99,7 @@ func CacheJSON(path string, value any) error {
 func Update[T any](path string, change func(*T) error) error {
 	return Locked(path+".lock", func() error {
 		var value T
-		before, err := os.ReadFile(path)
+		before, err := robustio.ReadFile(path)
 		if err != nil || json.Unmarshal(before, &value) != nil {
 			value = *new(T)
 		}

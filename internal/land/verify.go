@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"time"
 
@@ -32,12 +31,8 @@ func (c Code) Verify(ctx context.Context, command, task string, squash Squash) e
 		return err
 	}
 
-	shell := []string{"sh", "-c", command}
-	if runtime.GOOS == "windows" {
-		shell = []string{"cmd", "/C", command}
-	}
 	var last tail
-	cmd := exec.CommandContext(ctx, shell[0], shell[1:]...)
+	cmd := proc.Shell(ctx, command)
 	cmd.Dir, cmd.Stdout, cmd.WaitDelay = dir, &last, time.Second
 	if c.Output != nil {
 		cmd.Stdout = io.MultiWriter(&last, c.Output)

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 
@@ -15,6 +16,9 @@ import (
 // and every shell command that takes free text, a file or a command to run.
 func Permissions() []string {
 	rules := []string{"Bash(collab slash)", "Bash(collab status)"}
+	if runtime.GOOS == "windows" { // Without Git Bash, this is the client's shell.
+		rules = append(rules, "PowerShell(collab slash)", "PowerShell(collab status)")
+	}
 	for _, tool := range []string{"status", "show", "wait", "add_task", "claim", "reserve", "flag", "land", "finish", "message", "brainstorm"} {
 		rules = append(rules, "mcp__plugin_collab_collab__"+tool)
 	}
@@ -38,11 +42,11 @@ func claude(_ context.Context, p *plan, req Request) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		content, err := plugin.Files.ReadFile(name)
+		content, err := plugin.FileFor(runtime.GOOS, name)
 		if err != nil {
 			return err
 		}
-		return p.own(r, name, string(content), req.Undo)
+		return p.own(r, name, content, req.Undo)
 	})
 	if err != nil {
 		return err

@@ -18,9 +18,22 @@ import (
 const codexServer = `[mcp_servers.collab]
 command = "collab"
 args = ["mcp"]
-env_vars = ["SSH_AUTH_SOCK", "COLLAB_AGENT", "COLLAB_HOME", "COLLAB_NO_DAEMON", "COLLAB_NTFY", "ABLY_KEY"]
+` + codexVariables + `
 tool_timeout_sec = 960
 `
+
+// codexVariables are collab's own, and what git needs to reach the remote as it does in the user's shell.
+const codexVariables = `env_vars = [
+  "COLLAB_AGENT", "COLLAB_HOME", "COLLAB_NO_DAEMON", "COLLAB_NTFY", "ABLY_KEY",
+  "http_proxy", "https_proxy", "all_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY",
+  "SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "GIT_SSL_CAPATH", "GIT_SSL_CERT", "GIT_SSL_KEY",
+  "SSH_AUTH_SOCK", "GIT_SSH", "GIT_SSH_COMMAND", "GIT_SSH_VARIANT", "GIT_ASKPASS", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM",
+  "GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GH_CONFIG_DIR", "GITLAB_TOKEN", "GCM_CREDENTIAL_STORE",
+  "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "GNUPGHOME", "PASSWORD_STORE_DIR",
+]`
+
+// firstCodexVariables is what the first version wrote. Unless the user has changed it, it is replaced.
+const firstCodexVariables = `env_vars = ["SSH_AUTH_SOCK", "COLLAB_AGENT", "COLLAB_HOME", "COLLAB_NO_DAEMON", "COLLAB_NTFY", "ABLY_KEY"]`
 
 func codex(_ context.Context, p *plan, req Request) error {
 	config, err := inHome("CODEX_HOME", ".codex")
@@ -56,16 +69,22 @@ func hasCodexServer(config string) (bool, error) {
 }
 
 func addCodexServer(config string) (string, error) {
-	if has, err := hasCodexServer(config); has || err != nil {
+	has, err := hasCodexServer(config)
+	if err != nil {
 		return config, err
+	}
+	newline := "\n"
+	if strings.Contains(config, "\r\n") {
+		newline = "\r\n"
+	}
+	if has {
+		return strings.Replace(config, firstCodexVariables, strings.ReplaceAll(codexVariables, "\n", newline), 1), nil
 	}
 	table := codexServer
 	if config != "" {
 		table = "\n" + table
 	}
-	if strings.Contains(config, "\r\n") {
-		table = strings.ReplaceAll(table, "\n", "\r\n")
-	}
+	table = strings.ReplaceAll(table, "\n", newline)
 	if _, err := hasCodexServer(config + table); err != nil {
 		return "", errors.New("mcp_servers is written inline, and must be [mcp_servers.NAME] tables to take another")
 	}
