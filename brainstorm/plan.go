@@ -123,10 +123,11 @@ func unfenced(source string) string {
 func isJSON(source string) bool { return strings.HasPrefix(strings.TrimSpace(source), "{") }
 
 func checkSize(source string) error {
+	const maxValues = 250_000 // Each may become a task of its own.
 	if isJSON(source) {
-		return text.CheckJSONValues("the plan", source)
+		return text.CheckJSONValues("the plan", source, maxValues)
 	}
-	return text.CheckYAMLValues("the plan", source)
+	return text.CheckYAMLValues("the plan", source, maxValues)
 }
 
 func planJSON(source string) ([]byte, error) {

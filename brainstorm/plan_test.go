@@ -278,7 +278,7 @@ func TestTheLeaseWarnsOthersUntilItEnds(t *testing.T) {
 }
 
 func TestAPlanOfTinyPartsIsRefusedUnread(t *testing.T) {
-	for _, source := range []string{`{"tasks":[` + strings.Repeat("{},", 2_000_000) + "{}]}", "tasks: [{" + strings.Repeat("a,", 510_000) + "}]"} {
+	for _, source := range []string{`{"tasks":[` + strings.Repeat("{},", 200_000) + "{}]}", "tasks: [{" + strings.Repeat("a,", 200_000) + "}]"} {
 		if _, err := brainstorm.ParsePlan(source); !fault.Is(err, fault.TooLarge) {
 			t.Errorf("%.20s: got %v", source, err)
 		}

@@ -26,7 +26,7 @@ func looksLikeJSON(input string) bool {
 // readJSON reads one JSON value or several in a row. They become YAML nodes, which know their
 // lines; YAML's own parser refuses some of JSON's escapes.
 func (l *list) readJSON(input string) error {
-	if err := text.CheckJSONValues("the list", input); err != nil {
+	if err := text.CheckJSONValues("the list", input, maxValues); err != nil {
 		return err
 	}
 	r := jsonReader{Decoder: json.NewDecoder(strings.NewReader(input)), input: input, line: 1}
@@ -47,7 +47,7 @@ func (l *list) readJSON(input string) error {
 }
 
 func isYAML(input string) bool {
-	return !strings.Contains(input, "// ") && text.CheckYAMLValues("", input) == nil && yaml.Unmarshal([]byte(input), new(yaml.Node)) == nil
+	return !strings.Contains(input, "// ") && text.CheckYAMLValues("", input, maxValues) == nil && yaml.Unmarshal([]byte(input), new(yaml.Node)) == nil
 }
 
 type jsonReader struct {

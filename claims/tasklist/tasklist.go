@@ -13,8 +13,8 @@ import (
 // MaxItems is the most tasks that one list may hold.
 const MaxItems = 50_000
 
-// These bound what a list of very short lines can cost.
-const maxLines, maxMarkedLines = 20 * MaxItems, 4 * MaxItems
+// These bound what a list of very short lines or values can cost.
+const maxLines, maxMarkedLines, maxValues = 20 * MaxItems, 4 * MaxItems, 20 * MaxItems
 
 // Item is one task of a list.
 type Item struct {

@@ -51,7 +51,7 @@ func looksLikeYAML(lines []line) bool {
 }
 
 func (l *list) readYAML(input string) error {
-	if err := text.CheckYAMLValues("the list", input); err != nil {
+	if err := text.CheckYAMLValues("the list", input, maxValues); err != nil {
 		return err
 	}
 	documents := yaml.NewDecoder(strings.NewReader(input))

@@ -2,12 +2,9 @@ package text
 
 import "collab/internal/fault"
 
-// MaxValues bounds the values of a YAML or JSON document. A parser builds all of them, at some
-// hundred bytes each, before anything can be refused, and two bytes of input can make one.
-const MaxValues = 1_000_000
-
-// CheckJSONValues refuses JSON that has too many values, without parsing it.
-func CheckJSONValues(what, s string) error {
+// CheckJSONValues refuses JSON that has more keys and values than the limit. A parser builds all
+// of them, at some hundred bytes each, before anything can be refused, so this only counts.
+func CheckJSONValues(what, s string, limit int) error {
 	values, quoted := 0, false
 	for i := 0; i < len(s); i++ {
 		switch c := s[i]; {
@@ -19,12 +16,12 @@ func CheckJSONValues(what, s string) error {
 			values++
 		}
 	}
-	return checkValues(what, values)
+	return checkValues(what, values, limit)
 }
 
 // CheckYAMLValues refuses YAML that may have too many values, without parsing it. Only a parser
 // can tell which marks are text, so each counts, and for two: it may bring a key and a value.
-func CheckYAMLValues(what, s string) error {
+func CheckYAMLValues(what, s string, limit int) error {
 	values := 0
 	for i := range len(s) {
 		switch s[i] {
@@ -36,11 +33,11 @@ func CheckYAMLValues(what, s string) error {
 			}
 		}
 	}
-	return checkValues(what, values)
+	return checkValues(what, values, limit)
 }
 
-func checkValues(what string, values int) error {
-	if values <= MaxValues {
+func checkValues(what string, values, limit int) error {
+	if values <= limit {
 		return nil
 	}
 	return fault.New(fault.TooLarge, "%s has too many entries and fields to be read at once.", sentenceCase(what)).WithHint("Split it, and give the parts one by one.")
