@@ -191,7 +191,7 @@ func (t *tour) readEverything() {
 
 func (t *tour) talk() {
 	t.cli("send", "ben", "Hello")
-	t.cli("answer", t.cli("ask", "ben", "Which one?").ID, "Never mind")
+	t.cli("answer", t.cli("ask", "ben", "Which one?").ID, "--withdraw", "Never mind")
 	t.cli("ack", fmt.Sprint("M", t.round))
 	t.cli("activity", "Measuring")
 	t.ana.WriteFile("../idea.md", fmt.Sprintf("- Something%d new%[1]d", t.round))

@@ -46,6 +46,12 @@ func (term *Terminal) Type(line string) {
 	term.tmux("send-keys", "Enter")
 }
 
+// Confirm presses Enter, which takes the first option of a question.
+func (term *Terminal) Confirm() {
+	term.t.Helper()
+	term.tmux("send-keys", "Enter")
+}
+
 // Screen is what the terminal shows.
 func (term *Terminal) Screen() string {
 	term.t.Helper()

@@ -140,6 +140,7 @@ func printFlag(p *printer, flag ops.FlagDetail) {
 	section(string(flag.Question), "Question")
 	section(string(flag.Decision), "Decision")
 	section(string(flag.Why), "Why")
+	section(flag.PrivateWhy, "Why (on this machine only)")
 	for _, alternative := range flag.Alternatives {
 		section(string(alternative), "Alternative")
 	}

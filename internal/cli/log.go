@@ -68,6 +68,9 @@ func printDigest(p *printer, r ops.LogResult, rows int) {
 		return eventLine(decided.Update) + " [" + short(decided.Outcome) + "]"
 	})
 	printDigestPart(p, "Overrides", d.Overridden, rows, eventLine)
+	printDigestPart(p, "Said in your name", d.Said, rows, func(said ops.Update) string {
+		return said.At.Local().Format(logTime) + "  " + text.Line(said.Subject+" "+said.Text, text.MaxText)
+	})
 	printDigestPart(p, "Stuck now", d.Stuck, rows, func(stuck ops.Stuck) string { return text.Line(stuck.Text, 4*titleWidth) })
 	var other []string
 	for _, kind := range slices.Sorted(maps.Keys(d.Other)) {

@@ -16,18 +16,19 @@ func messageCommands() []command {
 	room := value("room", "write to all in the room `NAME`, and enter it")
 	limit := number("limit", "at most `N` items")
 	const public = "TO is a handle (all of that person's agents), an agent, or all. @name in the text notifies someone else too.\nAnyone who can read the repository can read every message."
+	withdraw := toggle("withdraw", "take back your own question")
 	return []command{
 		{name: "send", args: "TO TEXT...", summary: "send a message", details: public, options: []cli.Flag{room}, run: sendWith(ops.Send)},
 		{
 			name: "ask", args: "TO TEXT...", summary: "ask a question, which stays pending until it is answered",
 			details: public + "\nTO may also be auto, for whoever's ideas fit best.", options: []cli.Flag{room}, run: sendWith(ops.Ask),
 		},
-		{name: "answer", args: "ID TEXT...", summary: "answer a question, or reply to a message", run: func(in *invocation) error {
+		{name: "answer", args: "ID TEXT...", summary: "answer a question, or reply to a message", options: []cli.Flag{withdraw}, run: func(in *invocation) error {
 			answer, err := in.text(1)
 			if err != nil {
 				return err
 			}
-			return do(in, ops.Answer, ops.AnswerRequest{ID: in.arg(0), Text: answer}, printSent)
+			return do(in, ops.Answer, ops.AnswerRequest{ID: in.arg(0), Text: answer, Withdraw: in.options.Bool("withdraw")}, printSent)
 		}},
 		{name: "inbox", summary: "your messages, until you acknowledge them", options: []cli.Flag{limit, number("skip", "start after the first `N` messages")}, run: func(in *invocation) error {
 			request := ops.InboxRequest{Limit: in.options.Int("limit"), Skip: in.options.Int("skip")}
@@ -77,7 +78,7 @@ func printSent(p *printer, r ops.SendResult) {
 }
 
 func runAck(in *invocation) error {
-	request := ops.AckRequest{IDs: in.args}
+	request := ops.AckRequest{IDs: in.args, All: in.options.Bool("all")}
 	if in.options.Bool("all") {
 		open, err := call(in, ops.InboxIDs, ops.None{})
 		if err != nil {
@@ -89,6 +90,9 @@ func runAck(in *invocation) error {
 	}
 	return do(in, ops.Ack, request, func(p *printer, r ops.AckResult) {
 		p.line("Acknowledged %s.", cmp.Or(text.List(r.Acked, 10), "nothing"))
+		if len(r.Left) > 0 {
+			p.line("Left for your user: %s.", text.List(r.Left, 10))
+		}
 	})
 }
 

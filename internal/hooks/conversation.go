@@ -22,6 +22,8 @@ type conversation struct {
 	Typed *string `json:"typed,omitempty"`
 	// Heard is the number that the team's latest message had when the user was last there.
 	Heard int `json:"heard,omitempty"`
+	// Escalated are the questions that were left to an absent user, and that they have not answered here.
+	Escalated []string `json:"escalated,omitempty"`
 	// Wakes are the monitor's within the last hour, by the time since boot.
 	Wakes []time.Duration `json:"wakes,omitempty"`
 }

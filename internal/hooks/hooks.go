@@ -41,6 +41,8 @@ func handlerOf(event Event) handler {
 		return beforeEdit
 	case event.Name == preToolUse && event.Tool == "AskUserQuestion":
 		return beforeQuestion
+	case event.Name == postToolUse && event.Tool == "AskUserQuestion":
+		return afterQuestion
 	case event.Subagent != "":
 		return nil // What a subagent is told, the agent itself would never hear.
 	}

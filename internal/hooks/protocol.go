@@ -38,6 +38,8 @@ type Event struct {
 
 	Tool  string    `json:"tool_name"`
 	Input toolInput `json:"tool_input"`
+	// Response has a different shape for each tool.
+	Response json.RawMessage `json:"tool_response"`
 
 	// Continued says that a Stop hook has already kept this turn going.
 	Continued bool `json:"stop_hook_active"`

@@ -49,7 +49,7 @@ func (m *Message) RankFor(r Reader) (Rank, bool) {
 	mentioned := slices.Contains(m.Mentions, r.handle()) || slices.Contains(m.Mentions, r.Agent) ||
 		slices.Contains(m.Mentions, everyone) && (named || toEveryone)
 	switch {
-	case m.From == r.Agent && (m.Kind.Spoken() || m.Kind == Flag) && (m.Via == "" || !named), !named && !toEveryone && !mentioned:
+	case m.From == r.Agent && (m.Kind.Spoken() || m.Kind == Flag) && (m.Via == "" || !named) && !m.answersOwnAgent(), !named && !toEveryone && !mentioned:
 		return 0, false
 	case m.Kind == LeaseLost, m.Kind == Override:
 		return RankAlarm, true

@@ -96,7 +96,7 @@ func tools() []tool {
 			actions: []action{
 				{name: "send", op: ops.Send, takes: "to text room?", about: "tell someone"},
 				{name: "ask", op: ops.Ask, takes: "to text room?", about: "put a question, which stays pending until answered"},
-				{name: "answer", op: ops.Answer, takes: "id text", about: "reply, which also acks"},
+				{name: "answer", op: ops.Answer, takes: "id text withdraw?", about: "reply, which also acks"},
 				{name: "ack", op: ops.Ack, takes: "ids", about: "take messages that you have dealt with out of your inbox"},
 				{name: "activity", op: ops.Activity, takes: "note state? eta? blocked_on?", about: "show the team what you are doing, without notifying them"},
 			},

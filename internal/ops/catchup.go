@@ -123,13 +123,14 @@ func (s *State) news(cursor Cursor) (items []Item) {
 			return false
 		}
 		for _, update := range updatesIn(commit) {
-			if update.By == s.Me.Agent || update.Kind == messageEvent {
+			update, inMyName := s.withWorkerWords(update)
+			if update.By == s.Me.Agent && !inMyName || update.Kind == messageEvent {
 				continue
 			}
 			item := Item{ID: update.ID, Kind: "news", From: update.By, Text: update.By + " " + update.Text, At: update.At, Subject: update.Subject, rank: inbox.RankNews}
 			if task := s.stillUnblocked(update); task != nil {
 				item.Kind, item.rank, item.Wakes = unblockedEvent, inbox.RankUnblocked, idle || slices.Contains(task.Contributors, s.Me.Handle)
-			} else if routine++; routine > mostNews {
+			} else if routine++; routine > mostNews && !inMyName {
 				continue
 			}
 			item.Seen = slices.Contains(cursor.NewsSeen, item.ID)

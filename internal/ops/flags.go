@@ -200,6 +200,8 @@ type FlagDetail struct {
 	FlagView
 	Title       string   `json:"title"`
 	WouldRework []string `json:"would_rework"`
+	// PrivateWhy is the persona's reason, which only its owner's clone has.
+	PrivateWhy string `json:"private_why,omitempty"`
 	Freshness
 }
 
@@ -209,7 +211,7 @@ var FlagShow = read("flag show", func(s *State, request FlagRequest) (FlagDetail
 	if err != nil {
 		return FlagDetail{}, err
 	}
-	detail := FlagDetail{FlagView: *flag, WouldRework: claims.IDs(s.restingOn(flag)), Freshness: s.Freshness()}
+	detail := FlagDetail{FlagView: *flag, WouldRework: claims.IDs(s.restingOn(flag)), PrivateWhy: s.personaReason(flag), Freshness: s.Freshness()}
 	if task := s.Board().Find(flag.Task); task != nil {
 		detail.Title = string(task.Title)
 	}

@@ -123,6 +123,9 @@ var Log = hosted("log", func(ctx context.Context, c *Call, request LogRequest) (
 				return err
 			}
 		}
+		for i, update := range updates {
+			updates[i], _ = s.withWorkerWords(update)
+		}
 		result.Events, result.Earlier = updates[max(len(updates)-limit, 0):], cut || len(updates) > limit
 		if request.Since != "" {
 			result.Digest = s.digest(updates)

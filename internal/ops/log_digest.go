@@ -10,6 +10,7 @@ import (
 	"collab/internal/lease"
 	"collab/internal/overview"
 	"collab/internal/text"
+	"collab/internal/worker/mail"
 )
 
 // Digest is what someone who was away needs to know. Its lists are oldest first.
@@ -19,6 +20,8 @@ type Digest struct {
 	// Decided has the flags that were raised, and the decision tasks that were settled.
 	Decided    []Decided `json:"decided"`
 	Overridden []Update  `json:"overridden"`
+	// Said is what the reader's worker said in their name.
+	Said []Update `json:"said"`
 	// Stuck is what stands still now, whenever that began.
 	Stuck []Stuck `json:"stuck"`
 	// Other counts the remaining events by kind.
@@ -41,7 +44,7 @@ type Stuck struct {
 }
 
 func (s *State) digest(updates []Update) *Digest {
-	d := &Digest{Landed: []Update{}, Decided: []Decided{}, Overridden: []Update{}, Stuck: s.stuck(), Other: map[string]int{}}
+	d := &Digest{Landed: []Update{}, Decided: []Decided{}, Overridden: []Update{}, Said: []Update{}, Stuck: s.stuck(), Other: map[string]int{}}
 	board, flagged := s.Board(), map[string]*flags.Flag{}
 	for _, flag := range flags.Load(s.View).All {
 		flagged[flag.ID] = flag
@@ -49,7 +52,10 @@ func (s *State) digest(updates []Update) *Digest {
 	finished := map[string]bool{}
 	for _, update := range slices.Backward(updates) {
 		task := board.Find(update.Subject)
+		_, inMyName := mail.WorkerSaid(s.View, s.Me.Handle, update.Event)
 		switch {
+		case inMyName:
+			d.Said = append(d.Said, update)
 		case update.Kind == "overrode":
 			d.Overridden = append(d.Overridden, update)
 		case update.Kind == "flagged" && flagged[update.Subject] != nil:
@@ -66,7 +72,17 @@ func (s *State) digest(updates []Update) *Digest {
 	slices.Reverse(d.Landed)
 	slices.Reverse(d.Decided)
 	slices.Reverse(d.Overridden)
+	slices.Reverse(d.Said)
 	return d
+}
+
+// withWorkerWords adds the words to an update, if it is a reply that the caller's worker made in their name.
+func (s *State) withWorkerWords(update Update) (_ Update, inMyName bool) {
+	words, inMyName := mail.WorkerSaid(s.View, s.Me.Handle, update.Event)
+	if inMyName {
+		update.Text += ": " + words
+	}
+	return update, inMyName
 }
 
 func (s *State) stuck() []Stuck {

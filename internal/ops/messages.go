@@ -10,6 +10,7 @@ import (
 	"collab/internal/inbox"
 	"collab/internal/presence"
 	"collab/internal/text"
+	"collab/internal/worker/mail"
 )
 
 // messageEvent marks the history's note that a message was sent. It names no text, and is nobody's news.
@@ -118,43 +119,63 @@ func (s *State) unheard(message *inbox.Message) []string {
 
 // AnswerRequest answers a question, or replies to any message.
 type AnswerRequest struct {
-	ID   string `json:"id" jsonschema:"the message's id, like M4"`
-	Text string `json:"text"`
+	ID       string `json:"id" jsonschema:"the message's id, like M4"`
+	Text     string `json:"text"`
+	Withdraw bool   `json:"withdraw,omitempty" jsonschema:"take back your own question"`
 }
 
 // Validate checks the text.
 func (r *AnswerRequest) Validate() error { return text.Require("the answer", r.Text) }
 
-// Answer replies to the sender, settles the question, and acknowledges it.
+func (s *State) speaker() inbox.Speaker {
+	return inbox.Speaker{Agent: s.Me.Agent, ByModel: s.Me.ByModel}
+}
+
+// Answer replies to a message, and closes a question that was put to the caller.
 var Answer = queued("answer", func(s *State, request AnswerRequest) (SendResult, error) {
 	question, err := inbox.Find(s.View, request.ID)
 	if err != nil {
 		return SendResult{}, err
 	}
-	question = behindEscalation(s, question)
-	reply := inbox.Message{
-		Kind: inbox.Answer, Agents: []string{question.From}, ReplyTo: question.ID, Thread: cmp.Or(question.Thread, question.ID),
-		Subject: question.Subject, Text: gitstate.Text(request.Text),
+	question = mail.Behind(s.View, s.Me.Handle, question)
+	settle := mail.Reply
+	if request.Withdraw {
+		settle = mail.Withdraw
 	}
-	if question.From == s.Me.Agent && question.Kind.Spoken() {
-		reply.To, reply.Agents = question.To, question.Agents
+	replies, err := settle(s.Tx, s.speaker(), question)
+	if err != nil {
+		return SendResult{}, err
 	}
-	result := s.Say(reply)
-	inbox.Settle(s.Tx, question.Number)
-	inbox.Ack(s.Tx, s.Reader(), question)
-	return result, answered(s, question, request.Text)
+	for i := range replies {
+		replies[i].Text = gitstate.Text(request.Text)
+	}
+	result := s.Say(replies[0])
+	for _, reply := range replies[1:] {
+		result.To = append(result.To, s.Say(reply).To...)
+	}
+	if inbox.Pending(s.View, question.Number) {
+		result.Warnings = append(result.Warnings, question.ID+" stays open until someone it was put to answers, or its asker adds --withdraw.")
+	}
+	if request.Withdraw {
+		return result, nil
+	}
+	return result, outrankPersona(s, question, request.Text)
 })
 
 // AckRequest names messages that have been dealt with.
 type AckRequest struct {
 	IDs []string `json:"ids" jsonschema:"ids of messages, like M4"`
+	// All says that IDs are the whole inbox, so what waits for a person is left, and not refused.
+	All bool `json:"all,omitempty"`
 }
 
 func (AckRequest) lazy() bool { return true }
 
 // AckResult lists what is now acknowledged.
 type AckResult struct {
-	Acked  []string `json:"acked"`
+	Acked []string `json:"acked"`
+	// Left is what an agent may not acknowledge.
+	Left   []string `json:"left,omitempty"`
 	Queued bool     `json:"queued"`
 }
 
@@ -174,6 +195,14 @@ var Ack = queued("ack", func(s *State, request AckRequest) (AckResult, error) {
 		}
 		if _, concerns := message.RankFor(reader); !concerns && s.Delivery == nil {
 			return result, fault.New(fault.NotFound, "%s is not in your inbox.", message.ID).WithHint("See yours with `collab inbox`.")
+		}
+		if err := mail.RefuseModel(s.View, s.speaker(), message); err != nil {
+			// A queued one may have been escalated since, and must not take the others with it.
+			if !request.All && s.Delivery == nil {
+				return result, err
+			}
+			result.Left = append(result.Left, message.ID)
+			continue
 		}
 		if err := acknowledged(s, message); err != nil {
 			return result, err

@@ -21,7 +21,7 @@ func workerOps() []Operation {
 	return []Operation{
 		WorkerStart, workerArm, WorkerOff, WorkerContext, WorkerStatus, workerQueue, WorkerStats,
 		WorkerSend, WorkerPending, WorkerReply, WorkerDismiss, WorkerStep, WorkerTry, workerBriefing, workerPost, workerAlarm,
-		Away, Back, PersonaAsk, personaRecord,
+		Away, Back, PersonaAsk, personaRecord, personaEscalate, AnsweredOnScreen,
 	}
 }
 
@@ -284,34 +284,8 @@ var WorkerReply = queued("worker.reply", func(s *State, request AnswerRequest) (
 
 // WorkerDismiss closes an escalation without a word to the asker.
 var WorkerDismiss = write("worker.dismiss", func(s *State, request ThreadRequest) (mail.Pending, error) {
-	found, err := mail.Find(s.View, s.Me.Handle, request.ID)
-	if err == nil && s.Me.ByModel {
-		err = mail.RefuseModel(s.View, found.InReplyTo)
-	}
-	if err == nil {
-		mail.Close(s.Tx, s.Me.Agent, func(p mail.Pending) bool { return p.ID == found.ID })
-	}
-	return found, err
+	return mail.Dismiss(s.Tx, s.speaker(), request.ID)
 })
-
-// behindEscalation is the message that an answer to this one is really for.
-func behindEscalation(s *State, message *inbox.Message) *inbox.Message {
-	if original, err := inbox.Find(s.View, message.ReplyTo); err == nil && message.Kind == inbox.Escalation && message.From == s.Me.Handle {
-		return original
-	}
-	return message
-}
-
-// answered runs in the transaction of `answer`, after the reply is posted.
-func answered(s *State, question *inbox.Message, answer string) error {
-	if s.Me.ByModel {
-		if err := mail.RefuseModel(s.View, question.ID); err != nil {
-			return err
-		}
-	}
-	mail.Close(s.Tx, s.Me.Agent, func(p mail.Pending) bool { return p.InReplyTo == question.ID })
-	return outrankPersona(s, question, answer)
-}
 
 // WorkerTryRequest is a question as a teammate might put it.
 type WorkerTryRequest struct {

@@ -32,7 +32,7 @@ var workerBriefing = memberRead("worker.briefing", func(s *State, events []turn.
 
 // briefing is the part of a turn's input that comes from the branch.
 func (s *State) briefing(events []turn.Event) turn.Input {
-	input := turn.Input{Owner: s.Me.Handle, Events: events}
+	input := turn.Input{Owner: s.Me.Handle, Events: events, OwnerSaid: mail.OwnerSaid(s.View, s.Me.Handle)}
 	for _, agent := range s.Roster().Agents {
 		if !agent.Left && len(input.Roster) < briefedMembers {
 			view := s.viewAgent(agent)

@@ -80,6 +80,8 @@ type PersonaQuestion struct {
 	// Options are written "label: description".
 	Options  []string `json:"options,omitempty"`
 	Multiple bool     `json:"multiple,omitempty"`
+	// Irreversible says that the question is already known to need a person.
+	Irreversible bool `json:"irreversible,omitempty"`
 }
 
 // PersonaAskRequest is the questions that a client would put on the screen together.
@@ -100,7 +102,8 @@ type PersonaAnswer struct {
 type PersonaAskResult struct {
 	Answered bool            `json:"answered"`
 	Answers  []PersonaAnswer `json:"answers"`
-	// Note tells the agent who answered and why. Waiting says why nobody did, if the owner is away.
+	// Note tells the agent who answered and why. Waiting says why nobody did, if the owner is away:
+	// the questions are then theirs alone, and have been escalated.
 	Note    string `json:"note,omitempty"`
 	Waiting string `json:"waiting,omitempty"`
 }
@@ -114,7 +117,8 @@ var PersonaAsk = flow("persona.ask", func(ctx context.Context, c *Client, reques
 	decided, err := c.decide(ctx, request.Questions)
 	if err != nil {
 		result.Waiting = err.Error()
-		return result, ctx.Err()
+		_, err = Do(ctx, c, personaEscalate, request)
+		return result, err
 	}
 	recorded, err := Do(ctx, c, personaRecord, decided)
 	if err != nil {
@@ -124,10 +128,10 @@ var PersonaAsk = flow("persona.ask", func(ctx context.Context, c *Client, reques
 	for i, d := range decided {
 		answer := PersonaAnswer{Question: request.Questions[i].Text, Decision: d.Answer.Text, Why: d.Answer.Reasoning(), Flag: recorded.Flags[i], SoulSilent: d.Answer.SoulSilent}
 		result.Answers = append(result.Answers, answer)
-		notes = append(notes, text.Line(answer.Decision, 100)+": "+mail.Provenance(recorded.Owner, answer.Flag, turn.Reply{Why: text.Line(answer.Why, 300)}))
+		notes = append(notes, text.Line(answer.Decision, 100)+": "+strings.TrimSpace(text.Line(answer.Why, 300)+" "+mail.Provenance(recorded.Owner, answer.Flag)))
 		lines = append(lines, fmt.Sprintf("%s: %s -> %s", answer.Flag, text.Line(answer.Question, 100), text.Line(answer.Decision, 100)))
 	}
-	result.Answered, result.Note = true, strings.Join(notes, "\n")
+	result.Answered, result.Note = true, strings.Join(notes, "\n")+"\nThe persona's reasons are private: keep them out of messages, flags and commits."
 	// The flags are the record; this list only greets the owner.
 	_, _ = c.Service.notebook().Update(func(state *notebook.State) error {
 		state.Remember(lines)
@@ -153,7 +157,7 @@ func (c *Client) decide(ctx context.Context, questions []PersonaQuestion) (decid
 		if len(words) > turn.MaxEventText || i >= turn.MaxEvents {
 			return nil, fault.New(fault.TooLarge, "That is more than the persona takes at once.")
 		}
-		if turn.NeedsPerson(event) {
+		if question.Irreversible || turn.NeedsPerson(event) {
 			return nil, fault.New(fault.Blocked, "This may be destructive or irreversible, so it waits for a person.")
 		}
 		events = append(events, event)
@@ -172,6 +176,43 @@ func (c *Client) decide(ctx context.Context, questions []PersonaQuestion) (decid
 		decided = append(decided, personaDecision{Question: events[i], Answer: answer})
 	}
 	return decided, nil
+}
+
+var personaEscalate = queued("persona.escalate", func(s *State, request PersonaAskRequest) (None, error) {
+	for _, question := range request.Questions {
+		if err := text.Require("the question", question.Text); err != nil {
+			return None{}, err
+		}
+		mail.EscalateFromScreen(s.Tx, s.Now.Second(), s.Me.Agent, question.Text)
+	}
+	return None{}, nil
+})
+
+// AnsweredOnScreen closes the escalations of questions that the owner has answered in their client.
+var AnsweredOnScreen = queued("persona.answered", func(s *State, questions []string) (None, error) {
+	for _, question := range questions {
+		mail.SettleFromScreen(s.Tx, s.Me.Agent, question)
+	}
+	return None{}, nil
+})
+
+// keepReasons stores the persona's reasons on this machine, for personaReason.
+func (s *Service) keepReasons(questions []turn.Event, answers []turn.Reply) error {
+	for _, answer := range answers {
+		at := slices.IndexFunc(questions, func(question turn.Event) bool { return question.ID == answer.InReplyTo })
+		if err := s.notebook().KeepReason(personaRuling(questions[at].Text, answer.Text), answer.Reasoning()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// personaReason is why this clone's persona made the decision in force, if it did.
+func (s *State) personaReason(flag *flags.Flag) string {
+	if !flag.Persona {
+		return ""
+	}
+	return s.call.Service.notebook().Reason(string(flag.Decision))
 }
 
 type personaRecorded struct {
@@ -206,7 +247,7 @@ var personaRecord = queued("persona.record", func(s *State, decided []personaDec
 // personaDraft is a persona's answer as a flag for its owner, on the task that the asker is at, if any.
 func (s *State) personaDraft(asker string, question turn.Event, answer turn.Reply) flags.Draft {
 	draft := flags.Draft{
-		Author: asker, Question: question.Text, Decision: personaRuling(question.Text, answer.Text), Why: answer.Reasoning(),
+		Author: asker, Question: question.Text, Decision: personaRuling(question.Text, answer.Text),
 		Persona: true, Reviewers: []string{s.Me.Handle},
 	}
 	for _, option := range question.Options[:min(len(question.Options), flags.MaxAlternatives)] {
@@ -234,7 +275,7 @@ func personaRuling(question, answer string) string {
 
 // outrankPersona makes the owner's own answer to a question override the persona's.
 func outrankPersona(s *State, question *inbox.Message, answer string) error {
-	if s.Me.ByModel || question.Kind != inbox.Question || presence.Handle(question.From) != s.Me.Handle {
+	if s.Me.ByModel || !s.speaker().Closes(question) || presence.Handle(question.From) != s.Me.Handle {
 		return nil
 	}
 	flag, _ := flags.Load(s.View).Find(mail.PersonaFlag(s.View, question)) // Most questions have none.

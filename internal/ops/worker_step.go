@@ -112,6 +112,9 @@ func (w stepper) step(ctx context.Context) (result WorkerStepResult, err error) 
 	switch {
 	case err != nil || result.Wait > 0:
 		result.Again, result.Pausing = false, err == nil && state.Doing(1) == notebook.Pausing
+		if err == nil && state.BudgetReportDue(now) {
+			err = w.reportBudget(ctx, now)
+		}
 	case len(plan.Events) == 0:
 		_, err = w.Service.notebook().Update(func(state *notebook.State) error {
 			state.Commit(batch)
@@ -122,6 +125,18 @@ func (w stepper) step(ctx context.Context) (result WorkerStepResult, err error) 
 		err = w.turn(ctx, state.Session, input, batch)
 	}
 	return result, err
+}
+
+// reportBudget tells the owner that messages wait for the budget.
+func (w stepper) reportBudget(ctx context.Context, now time.Time) error {
+	if _, err := Do(ctx, w.Client, workerAlarm, alarmRequest{BudgetSpent: true}); err != nil {
+		return err
+	}
+	_, err := w.Service.notebook().Update(func(state *notebook.State) error {
+		state.BudgetReported = now
+		return nil
+	})
+	return err
 }
 
 func (w stepper) turn(ctx context.Context, session string, input turn.Input, batch mail.Batch) error {
@@ -162,7 +177,7 @@ func (w stepper) turn(ctx context.Context, session string, input turn.Input, bat
 		return nil
 	})
 	if err == nil && alarm {
-		_, err = Do(ctx, w.Client, workerAlarm, None{})
+		_, err = Do(ctx, w.Client, workerAlarm, alarmRequest{})
 	}
 	return cmp.Or(err, ctx.Err())
 }
@@ -183,6 +198,9 @@ func (c *Client) attempt(ctx context.Context, input turn.Input, started func(pro
 	answer, err := provider.Ask(ctx, state.Provider, request)
 	if err == nil {
 		out, err = turn.Check(input, answer.JSON)
+	}
+	if err == nil && input.Mode == turn.Persona {
+		err = c.Service.keepReasons(input.Events, out.Replies)
 	}
 	return out, answer.Usage, err
 }
@@ -215,11 +233,16 @@ var workerPost = queued("worker.post", func(s *State, batch mail.Batch) (None, e
 	})
 })
 
-// workerAlarm names no cause: that may hold this machine's paths, and the whole team can read it.
-var workerAlarm = queued("worker.alarm", func(s *State, _ None) (None, error) {
-	s.Post(inbox.Message{
-		Kind: inbox.Worker, To: []string{s.Me.Handle}, Via: mail.ViaWorker,
-		Text: gitstate.Text("Your worker is failing, and teammates' messages wait. `collab worker status` on its machine says why."),
-	})
+type alarmRequest struct {
+	BudgetSpent bool `json:"budget_spent,omitempty"`
+}
+
+// workerAlarm names no failure's cause: that may hold this machine's paths, and the whole team can read it.
+var workerAlarm = queued("worker.alarm", func(s *State, request alarmRequest) (None, error) {
+	words := "Your worker is failing, and teammates' messages wait. `collab worker status` on its machine says why."
+	if request.BudgetSpent {
+		words = "Your worker has spent this hour's budget, and messages wait. Answer them yourself, or raise it on its machine: `collab worker start --budget N`."
+	}
+	s.Post(inbox.Message{Kind: inbox.Worker, To: []string{s.Me.Handle}, Via: mail.ViaWorker, Text: gitstate.Text(words)})
 	return None{}, nil
 })

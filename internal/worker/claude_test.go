@@ -116,3 +116,32 @@ func TestThePersonaAnswersInClaudeCodeWhileItsOwnerIsAway(t *testing.T) {
 		t.Errorf("the persona took %d turns, though its owner was back for the second question", len(p.turns()))
 	}
 }
+
+func TestWhatThePersonaEscalatesDuringWorkWaitsForItsOwner(t *testing.T) {
+	t.Parallel()
+	testhost.Tool(t, "claude")
+	p := newPair(t)
+	testhost.WriteFile(t, p.dir+"/SOUL.md", "I prefer boring tools.")
+	p.say(`{"summary":"","escalations":[{"reason":"decision","question":"It cannot be undone."}]}`)
+	p.startAdapter("--soul", p.dir+"/SOUL.md")
+	p.ana.Collab("setup", "claude")
+	p.ana.Collab("task", "add", "Tidy up")
+	p.ana.Collab("claim", "T1")
+	script := claudetest.Script(claudetest.Bash("collab slash"), askUser("Welcher Speicher darf weg?"), claudetest.Say("As you say."))
+	api := claudetest.NewAPI(t, func(r claudetest.Request) claudetest.Reply {
+		if len(r.Tools) > 0 && len(r.Results()) == 1 {
+			if away := p.ana.Try("away"); away.Exit != 0 {
+				t.Error(away)
+			}
+		}
+		return script(r)
+	})
+	term := claudetest.On(t, "claude", p.ana, api).Open(t, p.ana.Dir)
+
+	term.Type("/collaborate work")
+	term.Await("2. SQLite")
+	p.until("the escalation to reach her", func(s ops.WorkerStatusResult) bool { return s.Pending == 1 })
+	term.Confirm()
+	term.Await("As you say.")
+	p.until("her answer to close it", func(s ops.WorkerStatusResult) bool { return s.Pending == 0 })
+}

@@ -8,7 +8,6 @@ import (
 
 	"collab/gitstate"
 	"collab/internal/inbox"
-	"collab/internal/presence"
 	"collab/internal/worker/turn"
 )
 
@@ -54,9 +53,12 @@ func Post(tx *gitstate.Tx, now time.Time, owner string, batch Batch, decide Deci
 	if batch.Mode == turn.Persona {
 		via = ViaPersona
 	}
+	speaker := inbox.Speaker{Agent: owner, ByModel: true, Via: via}
+	batch.Escalations = slices.Concat(batch.Escalations, repeats(&before.View, owner, batch))
 	for _, reply := range batch.Replies {
 		event := open(reply.InReplyTo)
-		if event == nil {
+		escalated := turn.Output{Escalations: batch.Escalations}.Escalates(reply.InReplyTo)
+		if event == nil || escalated && batch.Mode == turn.Persona {
 			continue
 		}
 		message := replyTo(event, owner, now, reply.Text)
@@ -66,15 +68,16 @@ func Post(tx *gitstate.Tx, now time.Time, owner string, batch Batch, decide Deci
 			message.Agents = []string{reply.To}
 		case reply.To != event.From:
 			message.To, message.Agents = []string{reply.To}, nil
-		case !(turn.Output{Escalations: batch.Escalations}).Escalates(event.ID):
-			answer(tx, event, &message)
+		case !escalated && speaker.Closes(event):
+			message.Kind = inbox.Answer
+			inbox.Settle(tx, event.Number)
 		}
 		if batch.Mode == turn.Persona {
 			var err error
 			if message.Subject, err = decide(event, reply); err != nil {
 				return err
 			}
-			message.Text = gitstate.Text(fmt.Sprintf("%s\n\n%s", reply.Text, Provenance(owner, message.Subject, reply)))
+			message.Text = gitstate.Text(fmt.Sprintf("%s\n\n%s", reply.Text, Provenance(owner, message.Subject)))
 		}
 		id := inbox.Post(tx, message).ID
 		tx.Record(gitstate.Event{Kind: via, By: owner, Subject: id, Text: fmt.Sprintf("replied to %s (via %s)", reply.To, via)})
@@ -85,7 +88,6 @@ func Post(tx *gitstate.Tx, now time.Time, owner string, batch Batch, decide Deci
 		}
 	}
 	if batch.Cursor > posted {
-		Close(tx, owner, func(p Pending) bool { return p.overtaken(&before.View) })
 		updated := progress{}
 		if stored := gitstate.Load[progress](&tx.View, cursorPath(owner)).Value; stored != nil {
 			updated = *stored
@@ -96,9 +98,9 @@ func Post(tx *gitstate.Tx, now time.Time, owner string, batch Batch, decide Deci
 	return before.Err()
 }
 
-// Provenance tells an agent why the persona decided as it did, and how much that counts.
-func Provenance(owner, flag string, answer turn.Reply) string {
-	return strings.TrimSpace(fmt.Sprintf("%s Decided by %s's persona and recorded as %s; anything %[2]s says in person outranks it.", answer.Reasoning(), owner, flag))
+// Provenance tells an agent who decided, and how much that counts.
+func Provenance(owner, flag string) string {
+	return fmt.Sprintf("Decided by %s's persona and recorded as %s; anything %[1]s says in person outranks it.", owner, flag)
 }
 
 func replyTo(event *inbox.Message, from string, now time.Time, words string) inbox.Message {
@@ -108,13 +110,22 @@ func replyTo(event *inbox.Message, from string, now time.Time, words string) inb
 	}
 }
 
-// answer makes a reply close its question, unless that was put to somebody else.
-func answer(tx *gitstate.Tx, question, reply *inbox.Message) {
-	toGroup := question.Room != "" || slices.Contains(question.To, presence.Everyone)
-	if question.Kind == inbox.Question && (toGroup || addressed(question, presence.Handle(reply.From))) {
-		reply.Kind = inbox.Answer
-		inbox.Settle(tx, question.Number)
+// repeats escalates each question that got only a reply, though the same words already wait for
+// the owner. Such a reply must neither close the question nor decide it.
+func repeats(v *gitstate.View, owner string, batch Batch) (escalations []turn.Escalation) {
+	for _, reply := range batch.Replies {
+		event := byID(v, reply.InReplyTo)
+		if event == nil || event.Kind != inbox.Question || (turn.Output{Escalations: slices.Concat(batch.Escalations, escalations)}).Escalates(event.ID) {
+			continue
+		}
+		for _, p := range Waiting(v, owner) {
+			if p.asks(v, string(event.Text)) {
+				escalations = append(escalations, turn.Escalation{Reason: p.Reason, Question: string(p.Question), InReplyTo: event.ID, SameAs: p.InReplyTo})
+				break
+			}
+		}
 	}
+	return escalations
 }
 
 // PersonaFlag returns the flag with which a persona answered a question, if one did.

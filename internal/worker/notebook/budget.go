@@ -68,6 +68,11 @@ func (s *State) BudgetFreeAt() time.Time {
 	return s.Attempts[len(s.Attempts)-s.Budget].Add(window)
 }
 
+// BudgetReportDue reports whether the budget is spent, and the owner has not been told for an hour. Call Age first.
+func (s *State) BudgetReportDue(now time.Time) bool {
+	return !s.BudgetFreeAt().IsZero() && now.Sub(s.BudgetReported).Abs() >= window
+}
+
 // NextTry is the earliest start of a turn. Each failure after the first doubles the pause.
 func (s *State) NextTry() time.Time {
 	pause := s.Pause

@@ -72,6 +72,8 @@ type State struct {
 	LastTurn time.Time   `json:"last_turn,omitzero"`
 	Trouble  Trouble     `json:"trouble,omitzero"`
 	Stats    Stats       `json:"stats"`
+	// BudgetReported is when the owner was last told that the budget holds messages up.
+	BudgetReported time.Time `json:"budget_reported,omitzero"`
 }
 
 // Stats are totals since the worker was first started.

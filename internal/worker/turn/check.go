@@ -31,7 +31,13 @@ func Check(in Input, answer []byte) (Output, error) {
 		}
 	}
 	if in.Mode == Persona {
-		out = in.settle(out)
+		return in.settle(out), nil
+	}
+	for _, event := range in.Events {
+		replied := slices.ContainsFunc(out.Replies, func(r Reply) bool { return r.InReplyTo == event.ID && r.To == event.From })
+		if event.Kind == Question && !replied && !out.Escalates(event.ID) {
+			return Output{}, provider.Reject(fmt.Sprintf("question %s has neither a reply to its asker nor an escalation", event.ID))
+		}
 	}
 	return out, nil
 }
@@ -116,7 +122,7 @@ func (in Input) event(id string) (Event, error) {
 
 func (in Input) checkWords(s string) error {
 	if quotesAtLength(s, in.Soul) {
-		return errors.New("it quotes the soul at length, and the whole team can read it; use your own words")
+		return errors.New("it quotes the soul at length, which is private; use your own words")
 	}
 	return text.Require("the text", s)
 }
@@ -137,16 +143,22 @@ func quotesAtLength(s, private string) bool {
 }
 
 // settle gives each question to a persona one outcome: a decision, or else it waits for the owner.
+// An escalation carries the asker's words and none of the model's, which could give the soul away.
 func (in Input) settle(out Output) Output {
-	settled := Output{Replies: []Reply{}, Escalations: out.Escalations}
+	settled := Output{Replies: []Reply{}, Escalations: []Escalation{}}
 	for _, event := range in.Events {
 		at := slices.IndexFunc(out.Replies, func(r Reply) bool { return r.InReplyTo == event.ID })
+		escalated := slices.IndexFunc(out.Escalations, func(e Escalation) bool { return e.InReplyTo == event.ID })
+		irreversible := slices.ContainsFunc(out.Replies, func(r Reply) bool { return r.InReplyTo == event.ID && r.Irreversible })
 		switch {
-		case out.Escalates(event.ID):
+		case irreversible, escalated >= 0 && out.Escalations[escalated].Irreversible:
+			settled.Escalations = append(settled.Escalations, passIrreversible(event))
+		case escalated >= 0:
+			settled.Escalations = append(settled.Escalations, Pass(event, out.Escalations[escalated].Reason, "Your persona left this to you."))
 		case at < 0:
 			settled.Escalations = append(settled.Escalations, Pass(event, NeedsDecision, "The persona gave no answer."))
 		case needsPerson(event, out.Replies[at].Text):
-			settled.Escalations = append(settled.Escalations, Pass(event, NeedsDecision, cannotUndo))
+			settled.Escalations = append(settled.Escalations, passIrreversible(event))
 		default:
 			answer := out.Replies[at]
 			for _, option := range event.Options {

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"collab/internal/provider"
@@ -25,14 +26,17 @@ const schema = `{"type":"object","additionalProperties":false,"required":["summa
 	"to":{"type":"string"},"text":{"type":"string","maxLength":%[4]d},"in_reply_to":{"type":"string"}%[5]s}}},
 "escalations":{"type":"array","maxItems":%[3]d,"items":{"type":"object","additionalProperties":false,"required":["reason","question"],"properties":{
 	"reason":{"type":"string","enum":["blocker","decision","conflict","scope"]},
-	"question":{"type":"string","maxLength":%[4]d},"in_reply_to":{"type":"string"}}}}}}`
+	"question":{"type":"string","maxLength":%[4]d},"in_reply_to":{"type":"string"},
+	"irreversible":{"type":"boolean"},"same_as":{"type":"string"}}}}}}`
 
 // Request is the provider's job for this input. Only a persona's carries the soul.
 func (in Input) Request(timeout time.Duration) provider.Request {
-	prompt, personaFields := personaPrompt, fmt.Sprintf(`,"why":{"type":"string","maxLength":%d},"soul_silent":{"type":"boolean"}`, MaxText)
+	prompt, personaFields := personaPrompt, fmt.Sprintf(`,"why":{"type":"string","maxLength":%d},"soul_silent":{"type":"boolean"},"irreversible":{"type":"boolean"}`, MaxText)
 	if in.Mode != Persona {
 		prompt, personaFields, in.Soul = conversationPrompt, "", ""
 	}
+	// An agent must not be able to tell the persona what its owner wants.
+	in.OwnerSaid = slices.DeleteFunc(list(in.OwnerSaid), func(said Statement) bool { return said.ByAgent && in.Mode == Persona })
 	in.Facts, in.Pending, in.Roster = list(in.Facts), list(in.Pending), list(in.Roster)
 	in.Board = Board{Tasks: list(in.Board.Tasks), Decisions: list(in.Board.Decisions)}
 	return provider.Request{

@@ -40,6 +40,8 @@ type Input struct {
 	Pending []Escalation `json:"pending"`
 	Roster  []Member     `json:"roster"`
 	Board   Board        `json:"board"`
+	// OwnerSaid is the owner's latest messages, oldest first.
+	OwnerSaid []Statement `json:"owner_said"`
 	// Soul is set in a persona's turn only.
 	Soul string `json:"soul,omitempty"`
 	// PreviousError says why the last answer to these events was rejected.
@@ -69,6 +71,16 @@ const Question = "question"
 type Said struct {
 	From string `json:"from"`
 	Text string `json:"text"`
+}
+
+// Statement is something that the owner, or one of their agents, told a teammate.
+type Statement struct {
+	To []string `json:"to"`
+	// Asked is what it replies to.
+	Asked   string    `json:"asked,omitempty"`
+	Text    string    `json:"text"`
+	At      time.Time `json:"at"`
+	ByAgent bool      `json:"by_agent,omitempty"`
 }
 
 // Member is an agent of the team.
@@ -115,6 +127,8 @@ type Reply struct {
 	InReplyTo  string `json:"in_reply_to,omitempty"`
 	Why        string `json:"why,omitempty"`
 	SoulSilent bool   `json:"soul_silent,omitempty"`
+	// Irreversible voids a persona's decision: the question then waits for the owner.
+	Irreversible bool `json:"irreversible,omitempty"`
 }
 
 // Escalation is a question left to the owner.
@@ -122,6 +136,10 @@ type Escalation struct {
 	Reason    Reason `json:"reason"`
 	Question  string `json:"question"`
 	InReplyTo string `json:"in_reply_to,omitempty"`
+	// Irreversible keeps every agent from settling it.
+	Irreversible bool `json:"irreversible,omitempty"`
+	// SameAs names an escalated message that waits for the same answer.
+	SameAs string `json:"same_as,omitempty"`
 }
 
 // Reason says why the owner is needed.
@@ -135,7 +153,7 @@ const (
 	OutOfScope    Reason = "scope"
 )
 
-// Reasoning is a persona's reason as people read it.
+// Reasoning is a persona's reason as its owner reads it. It never goes to the branch.
 func (r Reply) Reasoning() string {
 	if r.SoulSilent {
 		return strings.TrimSpace("SOUL.md is silent on this. " + r.Why)

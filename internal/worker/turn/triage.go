@@ -12,8 +12,6 @@ import (
 // MaxWorkerMessages is the length at which a run of workers' messages in a thread goes to a person.
 const MaxWorkerMessages = 6
 
-const cannotUndo = "This may be destructive or irreversible, so it waits for you."
-
 // Incoming is a message for the owner that they have not dealt with.
 type Incoming struct {
 	Event
@@ -73,7 +71,7 @@ func triage(message Incoming, owner string, persona bool) (Mode, *Escalation) {
 	case own && (!persona || message.Kind != Question || message.Via != ""):
 		return "", nil
 	case own && NeedsPerson(message.Event):
-		return "", new(Pass(message.Event, NeedsDecision, cannotUndo))
+		return "", new(passIrreversible(message.Event))
 	case own:
 		return Persona, nil
 	case message.Kind != Question && IsAcknowledgement(message.Text):
@@ -88,6 +86,12 @@ func triage(message Incoming, owner string, persona bool) (Mode, *Escalation) {
 // Pass leaves an event to the owner as it stands.
 func Pass(event Event, reason Reason, because string) Escalation {
 	return Escalation{Reason: reason, InReplyTo: event.ID, Question: Clip(because+" "+event.From+" wrote: "+event.Text, MaxText)}
+}
+
+func passIrreversible(event Event) Escalation {
+	escalation := Pass(event, NeedsDecision, "This may be destructive or irreversible, so it waits for you.")
+	escalation.Irreversible = true
+	return escalation
 }
 
 // NeedsPerson reports whether a question, or one of its options, is about something that cannot be undone.

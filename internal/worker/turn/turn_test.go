@@ -25,15 +25,17 @@ func input(mode turn.Mode, events ...turn.Event) turn.Input {
 func TestCheckRejects(t *testing.T) {
 	in := input(turn.Conversation, question("M1", "ben/ui", "Port?"), question("M2", "cy", "Ship?"))
 	for answer, want := range map[string]string{
-		`"escalations":[{"reason":"scope","question":"q"}]`:                          "several askers",
-		`"escalations":[{"reason":"scope","question":"q","in_reply_to":"M9"}]`:       "not an event",
-		`"escalations":[{"reason":"scope","question":" ","in_reply_to":"M1"}]`:       "empty",
-		`"replies":[{"to":"cy","text":"fine"},{"to":"zed","text":"hi"}]`:             `reply 2: "zed" is not on the roster`,
-		`"replies":[{"to":"all","text":"hi"}]`:                                       "not on the roster",
-		`"replies":[{"to":"ana","text":"hi"}]`:                                       "by an escalation",
-		`"replies":[{"to":"cy","text":"a\u0000"}]`:                                   "not UTF-8 text",
-		`"replies":[{"to":"cy","text":"ghp_` + strings.Repeat("a", 36) + `"}]`:       "GitHub token",
-		`"replies":[{"to":"cy","text":"hi","in_reply_to":"../../session.yaml#M1 "}]`: "not an event",
+		`"escalations":[{"reason":"scope","question":"q"}]`:                                   "several askers",
+		`"escalations":[{"reason":"scope","question":"q","in_reply_to":"M9"}]`:                "not an event",
+		`"escalations":[{"reason":"scope","question":" ","in_reply_to":"M1"}]`:                "empty",
+		`"replies":[{"to":"cy","text":"fine"},{"to":"zed","text":"hi"}]`:                      `reply 2: "zed" is not on the roster`,
+		`"replies":[{"to":"cy","text":"Yes"}]`:                                                "question M1 has neither",
+		`"replies":[{"to":"cy","text":"Yes"},{"to":"dee","text":"Port?","in_reply_to":"M1"}]`: "question M1 has neither",
+		`"replies":[{"to":"all","text":"hi"}]`:                                                "not on the roster",
+		`"replies":[{"to":"ana","text":"hi"}]`:                                                "by an escalation",
+		`"replies":[{"to":"cy","text":"a\u0000"}]`:                                            "not UTF-8 text",
+		`"replies":[{"to":"cy","text":"ghp_` + strings.Repeat("a", 36) + `"}]`:                "GitHub token",
+		`"replies":[{"to":"cy","text":"hi","in_reply_to":"../../session.yaml#M1 "}]`:          "not an event",
 	} {
 		out, err := turn.Check(in, []byte(`{"summary":"s",`+answer+`}`))
 		if !errors.Is(err, provider.ErrRejected) || !strings.Contains(err.Error(), want) || len(out.Replies) > 0 {
@@ -46,7 +48,8 @@ func TestEveryReplyJoinsAThread(t *testing.T) {
 	news := turn.Event{ID: "M1", Kind: "message", From: "ben/ui", Text: "Morning"}
 	in := input(turn.Conversation, news, question("M2", "ben/ui", "Port?"), question("M3", "cy", "Host?"), question("M4", "ben/ui", "Path?"))
 	out, err := turn.Check(in, []byte(`{"summary":"","replies":[{"to":"@Ben","text":"80"},{"to":"ben/ui","text":"/v1"},
-		{"to":"dee","text":"cy asks for the host","in_reply_to":"m3"},{"to":"dee","text":"FYI"}]}`))
+		{"to":"dee","text":"cy asks for the host","in_reply_to":"m3"},{"to":"dee","text":"FYI"}],
+		"escalations":[{"reason":"blocker","question":"Host?","in_reply_to":"M3"}]}`))
 	var got []string
 	for _, reply := range out.Replies {
 		got = append(got, reply.To+" "+reply.InReplyTo)
@@ -67,6 +70,27 @@ func TestPersonaSettlesEachQuestionOnce(t *testing.T) {
 	}
 	if out.Escalates("Q1") || !out.Escalates("Q2") || !out.Escalates("Q3") || !out.Escalates("Q4") {
 		t.Errorf("escalated %+v", out.Escalations)
+	}
+}
+
+func TestAPersonasOwnJudgementBinds(t *testing.T) {
+	in := input(turn.Persona, question("Q1", "ana/api", "古い顧客テーブルを消してもいいですか"))
+	for _, answer := range []string{
+		`"replies":[{"to":"ana","text":"はい","why":"private","irreversible":true}]`,
+		`"escalations":[{"reason":"scope","question":"private","irreversible":true}]`,
+	} {
+		out, err := turn.Check(in, []byte(`{"summary":"",`+answer+`}`))
+		if err != nil || len(out.Replies) > 0 || len(out.Escalations) != 1 || !out.Escalations[0].Irreversible || strings.Contains(out.Escalations[0].Question, "private") {
+			t.Errorf("%s: got %+v, %v", answer, out, err)
+		}
+	}
+}
+
+func TestAnAgentDoesNotSpeakForItsOwnerToThePersona(t *testing.T) {
+	in := input(turn.Persona, question("Q1", "ana/api", "Which store?"))
+	in.OwnerSaid = []turn.Statement{{Text: "SQLite"}, {Text: "Redis", ByAgent: true}}
+	if sent, _ := json.Marshal(in.Request(0).Input); !strings.Contains(string(sent), "SQLite") || strings.Contains(string(sent), "Redis") {
+		t.Errorf("the persona is given %s", sent)
 	}
 }
 

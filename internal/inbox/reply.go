@@ -1,0 +1,58 @@
+package inbox
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Speaker is who replies. A person and their first agent can have the same name; ByModel tells them apart.
+type Speaker struct {
+	Agent   string
+	ByModel bool
+	// Via is set for a worker or a persona.
+	Via string
+}
+
+// Handle is the person whom the speaker is, or acts for.
+func (s Speaker) Handle() string { return Reader{Agent: s.Agent}.handle() }
+
+// Wrote reports whether the message is the speaker's own.
+func (s Speaker) Wrote(m *Message) bool {
+	askedOwnSide := m.Kind == Question && slices.Contains(m.To, s.Handle())
+	return m.From == s.Agent && m.Kind.Spoken() && (!askedOwnSide || m.ByModel == s.ByModel && m.Via == s.Via)
+}
+
+// Closes reports whether a reply by the speaker closes a question: it must have been put to their
+// person, by somebody else. A worker speaks for one person, and so closes no question to a group.
+func (s Speaker) Closes(question *Message) bool {
+	if question.Kind != Question || s.Wrote(question) {
+		return false
+	}
+	toEveryone := slices.Contains(question.To, everyone)
+	if s.Via != "" && (toEveryone || question.Room != "") {
+		return false
+	}
+	return toEveryone || slices.ContainsFunc(slices.Concat(question.To, question.Agents), func(name string) bool {
+		handle, _, _ := strings.Cut(name, "/")
+		return handle == s.Handle()
+	})
+}
+
+// Reply addresses the speaker's reply to a message: to its author, or, after their own, to those
+// who got that. One that leaves a question open is no answer.
+func (s Speaker) Reply(to *Message) Message {
+	reply := Message{Kind: Answer, Agents: []string{to.From}, ReplyTo: to.ID, Thread: cmp.Or(to.Thread, to.ID), Subject: to.Subject}
+	if to.Kind == Question && !s.Closes(to) {
+		reply.Kind = Note
+	}
+	if s.Wrote(to) {
+		reply.To, reply.Agents = to.To, to.Agents
+	}
+	return reply
+}
+
+// answersOwnAgent reports whether a person answered an agent that has the same name as they do.
+func (m *Message) answersOwnAgent() bool {
+	return m.Kind == Answer && !m.ByModel && slices.Equal(m.Agents, []string{m.From})
+}
