@@ -62,7 +62,9 @@ func (r *rig) engine(dir string) *Engine {
 	if options.Dir = dir; dir == "" {
 		options.Dir = testhost.TempDir(r.t)
 	}
-	options.Author = func() Author { return Author{Name: "ana", Email: "ana@example.com", Machine: filepath.Base(options.Dir)} }
+	options.Author = func() Author {
+		return Author{Name: "ana", Email: "ana@example.com", Machine: filepath.Base(options.Dir)}
+	}
 	engine := Open(options)
 	r.t.Cleanup(engine.Close)
 	return engine
