@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -83,7 +84,7 @@ func (p *printer) table(rows [][]string) {
 func (p *printer) freshness(f ops.Freshness) {
 	const mostNamed = 5
 	if f.Stale {
-		p.heading("Offline: this is the state as of %s. `collab doctor` says why.", f.SyncedAt.Local().Format("Jan 2 15:04:05"))
+		p.heading("%s: this is the state as of %s. `collab doctor` says why.", cmp.Or(f.StaleReason.Label(), "Stale"), f.SyncedAt.Local().Format("Jan 2 15:04:05"))
 	}
 	if len(f.Broken) > 0 {
 		p.heading("Set aside, because they cannot be read (%d)", len(f.Broken))

@@ -42,7 +42,7 @@ func statusLine(brief ops.BriefingResult) string {
 	}
 	parts = append(parts, fmt.Sprintf("%d ready", brief.Ready))
 	if brief.Stale {
-		parts = append(parts, "offline")
+		parts = append(parts, strings.ToLower(brief.StaleReason.Label()))
 	}
 	return strings.Join(parts, " · ")
 }

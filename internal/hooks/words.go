@@ -98,7 +98,7 @@ func briefing(brief ops.BriefingResult, working bool) string {
 	if working {
 		out += "You are in /collaborate work: build, flag decisions, land, and take the next task until nothing is ready.\n"
 	}
-	if brief.Age > 5*time.Minute {
+	if brief.Stale || brief.Age > 5*time.Minute {
 		out += fmt.Sprintf("This is the state of %s ago: call status before you rely on it.\n", text.Span(brief.Age))
 	}
 	if len(brief.Claims) == 0 {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"collab/claims"
+	"collab/gitstate"
 	"collab/internal/inbox"
 	"collab/internal/presence"
 )
@@ -49,6 +50,8 @@ type BriefingResult struct {
 	Unread int    `json:"unread"`
 	Ready  int    `json:"ready"`
 	Stale  bool   `json:"stale"`
+	// StaleReason is set with Stale.
+	StaleReason gitstate.Staleness `json:"stale_reason,omitempty"`
 	// Age is the time since the remote last confirmed this state.
 	Age time.Duration `json:"age"`
 	// LastMessage is the number of the team's latest message.
@@ -60,7 +63,7 @@ var Briefing = agentRead("briefing", func(s *State, _ None) (BriefingResult, err
 	board, open := s.Board(), s.Items(false, fewItems)
 	result := BriefingResult{
 		Whereabouts: s.whereabouts(), Items: open.Items, Unread: len(open.Items) + open.More,
-		Ready: board.Counts()[claims.Ready], Stale: s.Stale, LastMessage: inbox.Last(s.View),
+		Ready: board.Counts()[claims.Ready], Stale: s.Stale, StaleReason: s.StaleReason, LastMessage: inbox.Last(s.View),
 		Age: s.call.Service.Clock().Wall.Sub(s.SyncedAt()),
 	}
 	if role, err := presence.FindRole(s.View, result.Role); err == nil {

@@ -51,6 +51,7 @@ func (s *Service) link(endpoint transport.Endpoint, branch string) *link {
 	l.engine = gitstate.Open(gitstate.Options{
 		Repo: s.Repo, Endpoint: endpoint, Branch: branch, Dir: dir, Clock: s.Clock, Resident: s.Resident, Transport: s.Transport,
 		SystemGit: s.Settings()["transport"] == "git",
+		Member:    func() bool { return l.author.Load() != nil },
 		Author:    func() gitstate.Author { return *l.author.Load() },
 		Finish:    writePage,
 		Peers:     func(v *gitstate.View) []string { return presence.Read(v).Machines(l.now()) },

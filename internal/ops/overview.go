@@ -50,7 +50,7 @@ func (s *State) overview(ctx context.Context, filter string) *overview.Overview 
 	o := g.shared()
 	o.Version, o.Session, o.Now = s.Snapshot.Tip().String(), text.Line(where.Session, overviewLine), s.Now.Time.UTC()
 	o.Project = cmp.Or(strings.TrimSuffix(path.Base(transport.Canonical(where.URL)), ".git"), "collab")
-	o.Stale, o.Broken.Items = freshness.Stale, []string{}
+	o.Stale, o.WhyStale, o.Broken.Items = freshness.Stale, freshness.StaleReason.Sentence(), []string{}
 	if !freshness.SyncedAt.IsZero() {
 		// The time of a sync is by this machine's clock, and Now may be by the host's.
 		o.SyncedAt = o.Now.Add(freshness.SyncedAt.Sub(s.call.Service.Clock().Wall)).Truncate(time.Second)

@@ -18,7 +18,11 @@ import (
 // Read runs look on the state: the daemon's latest poll, or else a fresh one. It may run it twice.
 // A member who is offline gets the last state, marked stale.
 func (c *Call) Read(ctx context.Context, look func(*State) error) error {
-	fresh := c.Caller.Fresh || !c.Caller.Cached && !c.polled()
+	if c.request.Op != "" { // The daemon's own upkeep is nobody looking.
+		c.link.poller.Look()
+	}
+	polled := c.Service.Resident && c.link.engine.Polled()
+	fresh := c.Caller.Fresh || !c.Caller.Cached && !polled
 	for rebuilt := false; ; {
 		snapshot, stale, err := c.snapshot(ctx, fresh)
 		if err == nil {
@@ -38,17 +42,11 @@ func (c *Call) Read(ctx context.Context, look func(*State) error) error {
 	}
 }
 
-// polled reports whether the daemon has heard from the remote, or tried to, since it last slept.
-func (c *Call) polled() bool {
-	contact := c.link.engine.Contact()
-	return c.Service.Resident && (contact.Err != nil || !contact.At.Wall.IsZero() && c.Service.Clock().Follows(contact.At))
-}
-
-func (c *Call) snapshot(ctx context.Context, fresh bool) (snapshot *gitstate.Snapshot, stale bool, err error) {
+func (c *Call) snapshot(ctx context.Context, fresh bool) (snapshot *gitstate.Snapshot, stale gitstate.Staleness, err error) {
 	const offlinePatience = 12 * time.Second
 	engine := c.link.engine
 	cached, cacheErr := engine.Cached()
-	failure := engine.Contact().Err
+	stale, failure := engine.Staleness(), engine.Contact().Err
 	if fresh || cached == nil && !c.Caller.Cached || errors.Is(failure, gitstate.ErrNoBranch) && !c.Caller.Cached {
 		if cached != nil {
 			var cancel context.CancelFunc
@@ -56,17 +54,17 @@ func (c *Call) snapshot(ctx context.Context, fresh bool) (snapshot *gitstate.Sna
 			defer cancel()
 		}
 		if snapshot, failure = engine.Sync(ctx); failure == nil {
-			return c.afterSync(ctx, snapshot), false, nil
+			return c.afterSync(ctx, snapshot), gitstate.Fresh, nil
 		}
 	}
 	if errors.Is(failure, context.DeadlineExceeded) {
-		failure = fault.New(fault.Unreachable, "%s did not answer in time.", c.link.endpoint).WithHint("Check your network, then try again.")
+		failure = engine.ErrSilent()
 	}
 	offline := fault.From(failure) != nil && fault.From(failure).Code.Exit() == fault.Unreachable.Exit() || fault.Is(failure, fault.LocalDisk)
 	if cached != nil && (failure == nil || offline && (c.participant != nil || c.Caller.Cached)) {
-		return cached, failure != nil, nil
+		return cached, cmp.Or(gitstate.StalenessAfter(failure), stale), nil
 	}
-	return nil, false, cmp.Or(failure, cacheErr, error(fault.New(fault.Unreachable, "The state has not been fetched yet.").WithHint("Run `collab status`.")))
+	return nil, stale, cmp.Or(failure, cacheErr, error(fault.New(fault.Unreachable, "The state has not been fetched yet.").WithHint("Run `collab status`.")))
 }
 
 // afterSync uses the contact for what the daemon would otherwise do.
@@ -82,7 +80,7 @@ func (c *Call) afterSync(ctx context.Context, snapshot *gitstate.Snapshot) *gits
 	return snapshot
 }
 
-func (c *Call) look(snapshot *gitstate.Snapshot, stale bool, look func(*State) error) error {
+func (c *Call) look(snapshot *gitstate.Snapshot, stale gitstate.Staleness, look func(*State) error) error {
 	view := snapshot.View()
 	c.link.sight(view)
 	if c.participant != nil {
@@ -90,7 +88,7 @@ func (c *Call) look(snapshot *gitstate.Snapshot, stale bool, look func(*State) e
 	}
 	s, err := c.state(view, c.identity())
 	if err == nil {
-		s.Snapshot, s.Stale = snapshot, stale
+		s.Snapshot, s.Stale, s.StaleReason = snapshot, stale != gitstate.Fresh, stale
 		err = look(s)
 	}
 	return cmp.Or(view.Err(), err)

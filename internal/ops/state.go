@@ -31,9 +31,10 @@ type State struct {
 	Now     lease.Now
 	Session *session.Session
 	Me      Identity
-	// Snapshot and Stale are set in a read: the commit, and whether the remote is out of reach.
-	Snapshot *gitstate.Snapshot
-	Stale    bool
+	// Snapshot and Stale are set in a read: the commit, and whether it may be out of date. StaleReason says why.
+	Snapshot    *gitstate.Snapshot
+	Stale       bool
+	StaleReason gitstate.Staleness
 	// Delivery is set while a queued operation is applied, and nil while it is validated.
 	Delivery *Delivery
 
@@ -180,11 +181,7 @@ func (s *State) Reader() inbox.Reader {
 
 // SyncedAt is when the remote last confirmed this state.
 func (s *State) SyncedAt() time.Time {
-	at := s.call.link.engine.Contact().At.Wall
-	if at.IsZero() {
-		at = s.call.link.engine.Standing().SyncedAt
-	}
-	return at.UTC().Truncate(time.Second)
+	return s.call.link.engine.SyncedAt().UTC().Truncate(time.Second)
 }
 
 // History visits the commits that this clone has, newest first, until visit returns false. It

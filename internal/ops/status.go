@@ -14,16 +14,17 @@ import (
 
 // Freshness says how far a read can be trusted.
 type Freshness struct {
-	// Stale says that the remote is out of reach, and this is the last state seen.
-	Stale    bool      `json:"stale"`
-	SyncedAt time.Time `json:"synced_at"`
+	// Stale says that the remote has not confirmed this state lately, and StaleReason why.
+	Stale       bool               `json:"stale"`
+	StaleReason gitstate.Staleness `json:"stale_reason,omitempty"`
+	SyncedAt    time.Time          `json:"synced_at"`
 	// Broken names the records that were set aside.
 	Broken []gitstate.Broken `json:"broken"`
 }
 
 // Freshness describes this read.
 func (s *State) Freshness() Freshness {
-	return Freshness{Stale: s.Stale, SyncedAt: s.SyncedAt(), Broken: orEmpty(slices.Concat(s.broken, s.Board().Broken(), s.Roster().Broken, flags.Load(s.View).Broken, brokenCodeRecords(s.View)))}
+	return Freshness{Stale: s.Stale, StaleReason: s.StaleReason, SyncedAt: s.SyncedAt(), Broken: orEmpty(slices.Concat(s.broken, s.Board().Broken(), s.Roster().Broken, flags.Load(s.View).Broken, brokenCodeRecords(s.View)))}
 }
 
 // Participant is a person and their agents.

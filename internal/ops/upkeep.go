@@ -206,7 +206,7 @@ type AwaitResult struct {
 }
 
 // Await parks until something may have changed, and keeps polling brisk meanwhile. An empty Tip
-// returns at once, with the tip to pass next. Follow it with reads from Client.Cached.
+// returns promptly, with the tip to pass next. Follow it with reads from Client.Cached.
 var Await = hosted("await", func(ctx context.Context, c *Call, request AwaitRequest) (AwaitResult, error) {
 	l := c.link
 	l.waiting.Add(1)
@@ -219,14 +219,19 @@ var Await = hosted("await", func(ctx context.Context, c *Call, request AwaitRequ
 	// Cached announces a tip that another process has stored, so it goes before Changed.
 	_, _ = l.engine.Cached()
 	changed := l.engine.Changed()
-	if snapshot, _ := l.engine.Cached(); snapshot.Tip().String() == request.Tip {
-		select {
-		case <-changed:
-		case <-time.After(request.Timeout):
-		case <-l.life.Done():
-		case <-ctx.Done():
-			return AwaitResult{}, ctx.Err()
+	if snapshot, _ := l.engine.Cached(); snapshot.Tip().String() != request.Tip {
+		if l.engine.Polled() {
+			return AwaitResult{Tip: snapshot.Tip().String()}, nil
 		}
+		// The first poll gets a moment, so that a view does not open as stale.
+		request.Timeout = min(request.Timeout, time.Second)
+	}
+	select {
+	case <-changed:
+	case <-time.After(request.Timeout):
+	case <-l.life.Done():
+	case <-ctx.Done():
+		return AwaitResult{}, ctx.Err()
 	}
 	snapshot, _ := l.engine.Cached()
 	return AwaitResult{Tip: snapshot.Tip().String()}, nil

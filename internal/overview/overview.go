@@ -17,8 +17,9 @@ type Overview struct {
 	// Now is the clock that the other times are to be compared with.
 	Now      time.Time `json:"now,omitzero"`
 	Deadline time.Time `json:"deadline,omitzero"`
-	// Stale says that the remote has not answered since SyncedAt.
+	// Stale says that the remote has not answered since SyncedAt, and WhyStale explains that in a sentence.
 	Stale    bool      `json:"stale"`
+	WhyStale string    `json:"why_stale,omitempty"`
 	SyncedAt time.Time `json:"synced_at,omitzero"`
 	// Queued counts this machine's writes that have yet to reach the remote.
 	Queued int `json:"queued"`

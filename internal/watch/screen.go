@@ -63,7 +63,7 @@ func (m *model) header() []string {
 	case m.trouble != nil:
 		link, warning = alarm("○ stale"), m.trouble.Message+" "+m.trouble.Hint
 	case o.Stale:
-		link, warning = warn("○ stale"), "The remote is not answering."+when(!o.SyncedAt.IsZero(), " This is the state from "+ago(o.SyncedAt, m.now())+".")+
+		link, warning = warn("○ stale"), o.WhyStale+when(!o.SyncedAt.IsZero(), " This is the state from "+ago(o.SyncedAt, m.now())+".")+
 			when(o.Queued > 0, fmt.Sprintf(" %d queued.", o.Queued))
 	case o.Ended:
 		warning = "This session has ended."

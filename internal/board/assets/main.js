@@ -50,7 +50,7 @@ const age = (o) => o?.synced_at && ["This is the state from ", time("ago", o.syn
 
 function reportOn(o) {
   report(o.stale ? "stale" : "live", o.stale ? "Stale" : "Live",
-    o.stale && "The remote is not answering. ", o.stale && age(o),
+    o.stale && `${o.why_stale} `, o.stale && age(o),
     o.ended && "This session has ended. ",
     o.stale && o.queued > 0 && `${count(o.queued, "change")} will be sent when it is back. `,
     o.broken.total > 0 && `${count(o.broken.total, "file")} on the state branch cannot be read: ${items(o.broken).join(", ")}.`);
