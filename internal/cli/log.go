@@ -34,7 +34,7 @@ func logCommands() []command {
 				} else {
 					printDigest(p, r, cmp.Or(request.Limit, digestRows))
 				}
-				p.freshness(ops.Freshness{Stale: r.Stale, SyncedAt: r.SyncedAt})
+				p.freshness(ops.Freshness{Stale: r.Stale, StaleReason: r.StaleReason, SyncedAt: r.SyncedAt})
 			})
 		},
 	}}

@@ -136,7 +136,7 @@ func printItems(p *printer, r ops.ItemsResult) {
 		p.heading("%s", r.LeftOut)
 	}
 	if r.Stale {
-		p.heading("Offline: newer items may be waiting.")
+		p.heading("%s: newer items may be waiting.", r.StaleReason.Label())
 	}
 }
 

@@ -173,6 +173,8 @@ type ItemsResult struct {
 	More    int    `json:"more"`
 	LeftOut string `json:"left_out,omitempty"`
 	Stale   bool   `json:"stale"`
+	// StaleReason is set with Stale.
+	StaleReason gitstate.Staleness `json:"stale_reason,omitempty"`
 	// Wakes says that something unseen, listed or not, needs this agent.
 	Wakes bool `json:"wakes"`
 	Ended bool `json:"ended,omitempty"`
@@ -193,7 +195,7 @@ func (r ItemsResult) IDs() []string {
 func (s *State) Items(unseen bool, limit int) ItemsResult {
 	cursor := s.Cursor()
 	entries, total := cursor.Index.List(s.View, unseen, limit)
-	result := ItemsResult{Items: make([]Item, len(entries)), Stale: s.Stale, Ended: s.Session.Ended(), Tip: s.Snapshot.Tip().String()}
+	result := ItemsResult{Items: make([]Item, len(entries)), Stale: s.Stale, StaleReason: s.StaleReason, Ended: s.Session.Ended(), Tip: s.Snapshot.Tip().String()}
 	for i, entry := range entries {
 		result.Items[i] = s.Item(entry)
 	}

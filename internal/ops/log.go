@@ -10,6 +10,7 @@ import (
 
 	"collab/claims"
 	"collab/flags"
+	"collab/gitstate"
 	"collab/internal/fault"
 	"collab/internal/presence"
 	"collab/internal/text"
@@ -100,15 +101,16 @@ type LogResult struct {
 	Earlier bool      `json:"earlier"`
 	Since   time.Time `json:"since,omitzero"`
 	// Digest sums up the events since then, whatever the limit.
-	Digest   *Digest   `json:"digest,omitempty"`
-	Stale    bool      `json:"stale"`
-	SyncedAt time.Time `json:"synced_at"`
+	Digest      *Digest            `json:"digest,omitempty"`
+	Stale       bool               `json:"stale"`
+	StaleReason gitstate.Staleness `json:"stale_reason,omitempty"`
+	SyncedAt    time.Time          `json:"synced_at"`
 }
 
 // Log reads the branch's history.
 var Log = hosted("log", func(ctx context.Context, c *Call, request LogRequest) (result LogResult, err error) {
 	err = c.Read(ctx, func(s *State) error {
-		result = LogResult{Since: request.start(s.Now.Second()), Stale: s.Stale, SyncedAt: s.SyncedAt()}
+		result = LogResult{Since: request.start(s.Now.Second()), Stale: s.Stale, StaleReason: s.StaleReason, SyncedAt: s.SyncedAt()}
 		limit, scanned := min(cmp.Or(request.Limit, defaultItems), mostLogged), mostLogged
 		if request.Since != "" {
 			limit = cmp.Or(request.Limit, mostLogged)
