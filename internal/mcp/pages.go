@@ -34,7 +34,7 @@ func takePage(arguments json.RawMessage) (number int, rest json.RawMessage, err 
 func page(result json.RawMessage, number int) (json.RawMessage, error) {
 	p := pager{lastPage: map[string]int{}}
 	p.write("", gjson.ParseBytes(result))
-	pages := append(p.done, p.current)
+	pages := append(slices.Clip(p.done), p.current)
 	switch {
 	case number > len(pages):
 		return nil, fault.New(fault.NotFound, "There is no page %d: this has %s.", number, text.Count(len(pages), "page")).WithHint("Start again without a page.")
@@ -142,7 +142,7 @@ func (p *pager) writeObject(label string, object gjson.Result) {
 	start := label + "{"
 	for key, value := range object.ForEach {
 		if key.Str == "id" && len(value.Raw) <= longestID {
-			start += `"id":` + value.Raw
+			start = label + `{"id":` + value.Raw
 		} else {
 			fields = append(fields, field{key, value})
 		}

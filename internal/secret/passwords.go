@@ -18,7 +18,8 @@ func findLogin(s string) (name string, at int) {
 		user := trailing(before, func(c byte) bool { return inName(c) || strings.IndexByte("%@+${}<>", c) >= 0 })
 		before = strings.TrimSuffix(before, user)
 		rest := leading(s[colon+1:min(len(s), colon+longest)], func(c byte) bool { return c > ' ' && !isQuote(c) })
-		password, host := rest, ""
+		password := rest
+		var host string
 		switch option := strings.TrimRight(before, ` "'=`); {
 		case strings.HasSuffix(before, "://"):
 			password, host = splitAuthority(rest)

@@ -49,7 +49,8 @@ const lookBehind = 200
 // findToken tries the rules only around what could be a token, so prose costs no pattern.
 func findToken(s string) (name string, at int) {
 	const shortest, fewestOdd = 16, 10
-	for start, end := 0, 0; start < len(s); start = end + 1 {
+	var end int
+	for start := 0; start < len(s); start = end + 1 {
 		end = start + len(leading(s[start:], inToken))
 		if end-start < shortest || oddCharacters(s[start:end]) < fewestOdd {
 			continue
