@@ -170,6 +170,9 @@ func (h *hackathon) catchUp(a *hacker) {
 			}
 		}
 	}
+	if news.More > 0 {
+		h.catchUp(a)
+	}
 	a.looks = h.in(2 * time.Minute)
 }
 
