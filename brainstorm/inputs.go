@@ -72,7 +72,7 @@ func Load(v *gitstate.View) *Pool {
 		pool := &Pool{Ideas: []Idea{}, place: map[string]int{}}
 		for _, entry := range v.List(dir) {
 			file := dir + "/" + entry.Name
-			if entry.IsDir || file == SummaryPath || file == leasePath || entry.Name[0] == '.' || strings.EqualFold(entry.Name, "README.md") {
+			if entry.IsDir || file == SummaryPath || file == leasePath || entry.Name[0] == '.' || strings.EqualFold(entry.Name, "README.md") || entry.Name == "vercel.json" {
 				continue
 			}
 			input := loadInput(v, file)

@@ -74,7 +74,7 @@ func Classify(f Facts) Diagnosis {
 	case f.Repointed:
 		return Diagnosis{
 			SessionMismatch, Migrate, "The remote now points at another repository than the one this clone joined.",
-			"Leave the old session if it can be reached, then join the one there, or start it.",
+			"If it is the same repository at a new address, follow it; a fork is refused. Otherwise leave the old session, and join or start the one there.",
 		}
 	case f.BranchDeleted:
 		return Diagnosis{BranchDeleted, Restore, "The state branch has been deleted on the remote.", "Push this clone's last copy as a new branch, without its history."}

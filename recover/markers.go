@@ -28,6 +28,8 @@ type Participant struct {
 	JoinedAt time.Time `json:"joined_at"`
 	// StartedAt tells the session from a later one on the same branch.
 	StartedAt time.Time `json:"started_at,omitzero"`
+	// FromFork says that origin is a fork, so the team's code is on Remote.
+	FromFork bool `json:"from_fork,omitempty"`
 	// Fingerprint tells this person from another of the same name.
 	Fingerprint string `json:"fingerprint"`
 	// Folder and FolderID identify the git directory: a move changes one of them, a copy both.
@@ -75,6 +77,12 @@ func (m Markers) Participant() (*Participant, Marker) { return read(m.participan
 func (m Markers) Enabled() bool {
 	_, err := os.Lstat(m.enabledPath())
 	return err == nil
+}
+
+// Left reports whether .enabled is known to be gone. A folder that cannot be read just now is not that.
+func (m Markers) Left() bool {
+	_, err := os.Lstat(m.enabledPath())
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // Spare is the copy of the participant that .enabled holds, from which a lost one is repaired.

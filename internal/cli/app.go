@@ -78,6 +78,7 @@ func globalOptions() []cli.Flag {
 		toggle("fresh", "ask the remote, even if the daemon has a recent answer"),
 		value("remote", "the remote that holds the state, by `NAME` or URL (default: origin)"),
 		value("branch", "the `NAME` of the state branch (default: collab-state)"),
+		value("same-as", "confirm that the remote is the session's home, renamed from or an alias of this `URL`"),
 	}
 }
 

@@ -46,6 +46,7 @@ func (in *invocation) connectAs(caller ops.Caller) *ops.Client { return in.open(
 
 func (in *invocation) open(caller ops.Caller, sandboxed bool) *ops.Client {
 	caller.Remote, caller.Branch, caller.Fresh = in.options.String("remote"), in.options.String("branch"), in.options.Bool("fresh")
+	caller.SameAs = in.options.String("same-as")
 	client := ops.Open(ops.Options{Repo: caller.Repo, Clock: in.env.Clock, Sandboxed: sandboxed}).Client(caller)
 	client.Progress = in.env.Stderr
 	client.Alert = func(alert string) { _, _ = io.WriteString(in.env.Stderr, "! "+text.Terminal(alert)+"\n") }

@@ -82,6 +82,9 @@ func (h *Handle) Call(ctx context.Context, request ops.Request) (reply ops.Reply
 		return reply, fmt.Errorf("%w: %w", ops.ErrNoDaemon, err)
 	}
 	defer c.Close()
+	if c.Addresses != addressDigest() {
+		return reply, fmt.Errorf("%w: git has other settings in this environment", ops.ErrNoDaemon)
+	}
 	defer context.AfterFunc(ctx, func() { _ = c.Close() })()
 	if err := json.NewEncoder(c).Encode(order{Request: request}); err != nil {
 		return reply, err

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"collab/gitstate/git"
 	"collab/internal/ops"
 	"collab/internal/proc"
 )
@@ -31,8 +32,14 @@ type greeting struct {
 	// Doorbell and Access are digests of the daemon's environment, which is fixed at its start.
 	Doorbell string `json:"doorbell"`
 	Access   string `json:"access"`
+	// Addresses is a digest of the variables that can change where a remote leads.
+	Addresses string `json:"addresses"`
 	// Failing says that it cannot reach the remote.
 	Failing bool `json:"failing"`
+}
+
+func addressDigest() string {
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(git.AddressEnv(), "\x00"))))
 }
 
 func doorbellDigest() string { return digest("ABLY_KEY", "COLLAB_NTFY") }

@@ -1,10 +1,12 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
+	"io/fs"
 	"log"
 	"net"
 	"os"
@@ -36,6 +38,7 @@ func Run(ctx context.Context, options ops.Options) error {
 	s := &server{home: homeOf(ops.LocalDir(options.Repo))}
 	s.greeting.Build, s.greeting.Since = build(), time.Now().UTC().Truncate(time.Second)
 	s.greeting.Doorbell, s.greeting.Access = doorbellDigest(), accessDigest()
+	s.greeting.Addresses = addressDigest()
 	s.greeting.Process, _ = proc.Find(os.Getpid())
 	lock, err := s.acquire(ctx)
 	if lock == nil {
@@ -111,7 +114,9 @@ func (s *server) serve(ctx context.Context) error {
 		if conn, err := listener.Accept(); err == nil {
 			running.Go(func() { s.answer(ctx, working, conn) })
 		} else if ctx.Err() == nil {
-			s.stop(err)
+			// Running out of file descriptors passes, and renewals must go on meanwhile.
+			s.log("%v", err)
+			proc.Sleep(ctx, tickEvery)
 		}
 	}
 	running.Wait()
@@ -145,15 +150,27 @@ func (s *server) keepUp(ctx context.Context) {
 		err := s.service.Tick(ctx)
 		if retired, ok := errors.AsType[*ops.Retired](err); ok {
 			s.stop(retired)
-		} else if owner, _ := disk.ReadJSON[proc.Process](s.home.identity()); owner != s.greeting.Process {
-			s.stop(errors.New("its folder was deleted or taken over"))
-		} else if stopped := s.service.Follow(ctx); stopped != nil {
-			s.stop(stopped)
-		} else if err != nil && err.Error() != lastComplaint {
-			lastComplaint = err.Error()
-			s.log("%v", err)
+			return
 		}
+		if s.displaced() {
+			s.stop(errors.New("its folder was deleted or taken over"))
+			return
+		}
+		complaint := ""
+		if err = cmp.Or(err, s.service.Follow(ctx)); err != nil {
+			complaint = err.Error()
+		}
+		if complaint != "" && complaint != lastComplaint {
+			s.log("%s", complaint)
+		}
+		lastComplaint = complaint
 	}
+}
+
+// displaced reports whether the daemon's record is gone or is another's. One that cannot be read just now is neither.
+func (s *server) displaced() bool {
+	owner, err := disk.ReadJSON[proc.Process](s.home.identity())
+	return errors.Is(err, fs.ErrNotExist) || err == nil && owner != s.greeting.Process
 }
 
 // answer serves one connection. If it ends without a reply, the client carries on by itself.

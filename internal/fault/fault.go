@@ -17,6 +17,8 @@ const (
 	NoRepository   Code = "no_repository"
 	NoRemote       Code = "no_remote"
 	NoSession      Code = "no_session"
+	NotHome        Code = "not_home"
+	EmptyRemote    Code = "empty_remote"
 	FormatTooNew   Code = "format_too_new"
 	NeedsRecovery  Code = "needs_recovery"
 	Unsupported    Code = "unsupported"

@@ -63,7 +63,7 @@ func notJoined(why string) *fault.Error {
 func (s *Service) open(ctx context.Context, request Request) (*Call, error) {
 	caller := request.Caller
 	participant, facts := s.facts()
-	remote, branch := stateLocation(caller, participant)
+	remote, branch := s.locate(ctx, caller, participant)
 	call, err := s.reach(ctx, caller, remote, branch)
 	if err != nil {
 		return nil, err
@@ -84,6 +84,8 @@ func (s *Service) open(ctx context.Context, request Request) (*Call, error) {
 	default:
 		return call, call.become(participant)
 	}
+	cached, _ := call.link.engine.Cached() // A read reports a damaged store.
+	call.goHome(cached)
 	return call, nil
 }
 

@@ -28,6 +28,8 @@ type Caller struct {
 	// Remote and Branch, if set, say where the state is.
 	Remote string `json:"remote,omitempty"`
 	Branch string `json:"branch,omitempty"`
+	// SameAs, if set, is the user's word that the remote is the session's home, known by this other address.
+	SameAs string `json:"same_as,omitempty"`
 	// Fresh has reads ask the remote. Cached has them never wait for it, and leaves alerts for later.
 	Fresh  bool `json:"fresh,omitempty"`
 	Cached bool `json:"cached,omitempty"`

@@ -8,6 +8,7 @@ import (
 
 	"collab/gitstate/git"
 	"collab/internal/fault"
+	"collab/internal/session"
 	"collab/internal/text"
 	recovery "collab/recover"
 )
@@ -58,7 +59,7 @@ var Doctor = flow("doctor", func(ctx context.Context, c *Client, _ None) (Doctor
 	result := DoctorResult{OK: true}
 	result.checkGit(ctx)
 	participant, facts := c.Service.facts()
-	remote, branch := stateLocation(c.Caller, participant)
+	remote, branch := c.Service.locate(ctx, c.Caller, participant)
 	call, err := c.Service.reach(ctx, c.Caller, remote, branch)
 	if err != nil {
 		result.passes("remote", "", err)
@@ -97,6 +98,16 @@ func (r *DoctorResult) checkGit(ctx context.Context) {
 func (r *DoctorResult) checkRemote(ctx context.Context, call *Call) {
 	engine, started := call.link.engine, time.Now()
 	snapshot, err := engine.Sync(ctx)
+	if call.goHome(snapshot) {
+		r.passes("home", call.link.String(), nil)
+		r.checkRemote(ctx, call)
+		return
+	}
+	if err == nil {
+		if record, _, unread := session.Read(snapshot.View()); unread == nil {
+			err = call.checkHome(record)
+		}
+	}
 	if err = call.explain(err); fault.Is(err, fault.NoSession) && call.participant == nil {
 		r.add("read", Warn, err.Error(), fault.From(err).Hint)
 	} else if !r.passes("read", fmt.Sprintf("answered in %s", time.Since(started).Round(time.Millisecond)), err) {

@@ -7,14 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"collab/gitstate"
-	"collab/gitstate/git"
 	"collab/internal/disk"
 	"collab/internal/fault"
 	"collab/internal/inbox"
@@ -121,7 +119,9 @@ type entry struct {
 	call        *Call
 	participant *recovery.Participant
 	creates     bool
-	vercelRoots []string
+	// fromFork says that origin was passed over for the home. unconfirmed is a session that does not know this address yet.
+	fromFork    bool
+	unconfirmed *session.Session
 }
 
 func enter(ctx context.Context, c *Client, request JoinRequest, creates bool) (JoinResult, error) {
@@ -154,7 +154,7 @@ func enter(ctx context.Context, c *Client, request JoinRequest, creates bool) (J
 // register runs the markers' sequence around the write that enrols the agent.
 func register(ctx context.Context, c *Client, e entry) (result JoinResult, err error) {
 	s, fresh := c.Service, e.participant == nil
-	remote, branch := stateLocation(c.Caller, e.participant)
+	remote, branch := s.locate(ctx, c.Caller, e.participant)
 	if e.call, err = s.reach(ctx, c.Caller, remote, branch); err != nil {
 		return result, err
 	}
@@ -168,10 +168,16 @@ func register(ctx context.Context, c *Client, e entry) (result JoinResult, err e
 		if e.participant, err = newParticipant(ctx, e.call, e.As); err != nil {
 			return result, err
 		}
+		e.participant.FromFork = e.fromFork
 	}
 	e.participant.Folder, e.participant.FolderID = s.Repo.Common, proc.FileID(s.Repo.Common)
 	if err := e.call.become(e.participant); err != nil {
 		return result, err
+	}
+	if e.unconfirmed != nil {
+		if err := e.call.confirmAlias(ctx, e.unconfirmed, c.Caller.SameAs); err != nil {
+			return result, err
+		}
 	}
 	err = s.markers.Join(e.participant, func() (err error) {
 		if result, err = e.push(ctx, fresh); err == nil {
@@ -190,12 +196,15 @@ func register(ctx context.Context, c *Client, e entry) (result JoinResult, err e
 
 // survey looks at the remote before any marker is written.
 func (e *entry) survey(ctx context.Context, joined bool) error {
-	snapshot, err := e.call.link.engine.Sync(ctx)
+	snapshot, err := e.seekHome(ctx)
 	if err == nil {
 		view := snapshot.View()
 		var record *session.Session
 		if record, _, err = session.Read(view); errors.Is(view.Err(), gitstate.ErrDamaged) {
 			return e.call.link.engine.Discard()
+		}
+		if err == nil {
+			err = e.admit(record)
 		}
 		if err == nil && e.participant != nil && !record.Continues(e.participant.StartedAt) {
 			e.participant.StartedAt = record.StartedAt
@@ -205,26 +214,12 @@ func (e *entry) survey(ctx context.Context, joined bool) error {
 	if errors.Is(err, gitstate.ErrNoBranch) && joined {
 		e.call.participant = e.participant
 	} else if errors.Is(err, gitstate.ErrNoBranch) && e.creates {
-		if e.call.link.endpoint.Name == defaultRemote {
-			e.vercelRoots = vercelRoots(ctx, e.call.Caller.Repo)
+		if err := e.call.requireCode(ctx); err != nil {
+			return err
 		}
 		return e.call.link.engine.Discard()
 	}
 	return e.call.explain(err)
-}
-
-// vercelRoots lists the code's subfolders that look like something Vercel deploys.
-func vercelRoots(ctx context.Context, repo git.Repo) (roots []string) {
-	const most, deepest = 40, 2
-	files, _ := repo.Run(ctx, "ls-tree", "-r", "-z", "--name-only", "--full-tree", "HEAD") // An empty repository has none.
-	for file := range strings.SplitSeq(files, "\x00") {
-		dir, name := path.Split(file)
-		app := name == "vercel.json" || name == "package.json" && strings.Count(dir, "/") <= deepest
-		if app && dir != "" && len(roots) < most && !strings.ContainsAny(dir, `\`) && !strings.Contains(dir, "node_modules/") && !slices.Contains(roots, dir) {
-			roots = append(roots, dir)
-		}
-	}
-	return roots
 }
 
 func newParticipant(ctx context.Context, call *Call, handle string) (*recovery.Participant, error) {
@@ -272,7 +267,10 @@ func (e *entry) apply(tx *gitstate.Tx, handleOpen bool) (JoinResult, error) {
 	length, _ := parseDuration("", e.Lease) // Validated with the request.
 	if result.Created {
 		record := session.Session{Code: sessionKey(c.link.endpoint.URL, c.link.branch), StartedBy: me.Handle, StartedAt: c.link.now().Second(), Lease: cmp.Or(length, lease.Default)}
-		session.Create(tx, record, e.vercelRoots)
+		session.Create(tx, record)
+	}
+	if e.fromFork {
+		result.Notes = append(result.Notes, fmt.Sprintf("origin is not the session's home, so the state and your landings go to %s.", c.link.endpoint.Name))
 	}
 	if handleOpen && e.As == "" {
 		me.Handle = presence.Read(&tx.View).FreeHandle(me.Handle, e.participant.Fingerprint)

@@ -32,15 +32,16 @@ func landSettings() []setting {
 	}
 }
 
-// codeOf is the caller's code. It lives on origin, wherever the state does, unless there is no origin.
+// codeOf is the caller's code. It lives on origin, wherever the state does, unless origin is a fork or missing.
 func codeOf(ctx context.Context, service *Service, caller Caller) land.Code {
 	settings := service.Settings()
 	code := land.Code{Repo: caller.Repo, Remote: cmp.Or(settings["code_remote"], defaultRemote), Worktrees: settings["worktrees"], Background: caller.Background}
 	code.Sign = service.commitIdentity().As == gitstate.AsUserSigned
 	participant, _ := service.markers.Participant()
-	stateRemote, stateBranch := stateLocation(caller, participant)
+	stateRemote, stateBranch := service.locate(ctx, caller, participant)
 	if code.StateBranch = stateBranch; settings["code_remote"] == "" && stateRemote != defaultRemote {
-		if _, err := service.endpoint(ctx, defaultRemote); fault.Is(err, fault.NoRemote) {
+		forked := participant != nil && caller.means(participant) && (participant.FromFork || participant.Remote == defaultRemote)
+		if _, err := service.endpoint(ctx, defaultRemote); forked || fault.Is(err, fault.NoRemote) {
 			code.Remote = stateRemote
 		}
 	}

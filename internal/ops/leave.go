@@ -78,9 +78,9 @@ func halfLeft(cause *fault.Error, held []string) error {
 
 // rejoin opens the session that a participant joined, even if the remote now points elsewhere.
 func (s *Service) rejoin(ctx context.Context, caller Caller, participant *recovery.Participant) (*Call, error) {
-	endpoint, err := s.endpoint(ctx, participant.Remote)
+	endpoint, err := s.endpoint(ctx, s.remotes.Leading(ctx, participant.URL, participant.Remote))
 	if err != nil || repointed(participant, endpoint) {
-		endpoint = transport.Endpoint{Name: participant.URL, URL: participant.URL, PushURL: participant.URL}
+		endpoint = transport.At(participant.URL)
 	}
 	caller.Cached, caller.Fresh = true, false
 	call := &Call{Service: s, Caller: caller, link: s.link(endpoint, participant.Branch)}

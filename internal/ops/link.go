@@ -53,7 +53,7 @@ func (s *Service) link(endpoint transport.Endpoint, branch string) *link {
 		SystemGit: s.Settings()["transport"] == "git",
 		Member:    func() bool { return l.author.Load() != nil },
 		Author:    func() gitstate.Author { return *l.author.Load() },
-		Finish:    writePage,
+		Finish:    l.finishCommit,
 		Peers:     func(v *gitstate.View) []string { return presence.Read(v).Machines(l.now()) },
 		Pushed:    l.ring,
 	})

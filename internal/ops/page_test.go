@@ -18,7 +18,7 @@ import (
 func backlog(tb testing.TB, n int) *gitstate.View {
 	tb.Helper()
 	tx := gitstate.NewTx()
-	session.Create(tx, session.Session{Code: "test"}, nil)
+	session.Create(tx, session.Session{Code: "test"})
 	for i := 1; i <= n; i++ {
 		task := claims.Task{ID: fmt.Sprint("T", i), Title: gitstate.Text(fmt.Sprint("Do the chore with number ", i)), Order: i}
 		switch i % 3 {

@@ -25,6 +25,9 @@ func (c *Call) Read(ctx context.Context, look func(*State) error) error {
 	fresh := c.Caller.Fresh || !c.Caller.Cached && !polled
 	for rebuilt := false; ; {
 		snapshot, stale, err := c.snapshot(ctx, fresh)
+		if err == nil && c.goHome(snapshot) {
+			continue
+		}
 		if err == nil {
 			err = c.look(snapshot, stale, look)
 		}

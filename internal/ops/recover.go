@@ -64,7 +64,7 @@ func (s *Service) diagnose(ctx context.Context, caller Caller) (_ *recovery.Part
 	if recovery.Classify(facts).Class != recovery.Healthy {
 		return participant, recovery.Classify(facts), nil
 	}
-	call, err := s.reach(ctx, caller, participant.Remote, participant.Branch)
+	call, err := s.reachJoined(ctx, caller, participant)
 	if facts.Repointed = err == nil && repointed(participant, call.link.endpoint); err != nil || facts.Repointed {
 		return participant, recovery.Classify(facts), err
 	}
@@ -175,13 +175,20 @@ func (m *mending) migrate(ctx context.Context) error {
 		return err
 	}
 	snapshot, err := call.link.engine.Sync(ctx)
-	if err != nil && !errors.Is(err, gitstate.ErrNoBranch) {
-		return err
-	}
-	if snapshot != nil {
-		if record, _, err := session.Read(snapshot.View()); err == nil && record.Code == old.Session {
-			return m.follow(call)
+	// The old session is left only once nothing stands in the way of the new one.
+	if errors.Is(err, gitstate.ErrNoBranch) {
+		err = call.requireCode(ctx)
+	} else if err == nil {
+		record, _, _ := session.Read(snapshot.View()) // Joining names what is wrong with it.
+		if record != nil && record.Code == old.Session {
+			return m.follow(ctx, call, record)
 		}
+		if record != nil && !record.LivesAt(call.link.place()) && !record.IsCalled(call.Caller.SameAs, old.Branch) {
+			err = record.NotHome(call.link.place()).WithHint("Run `collab leave --all`, then `collab join`.")
+		}
+	}
+	if err != nil {
+		return err
 	}
 	if call, err = s.rejoin(ctx, m.client.Caller, old); err == nil {
 		m.result.Released, err = withdraw(ctx, m.client, call, true)
@@ -194,9 +201,17 @@ func (m *mending) migrate(ctx context.Context) error {
 
 // follow is a migration to the same session at a new address, as after a rename: claims and the
 // outbox come along.
-func (m *mending) follow(call *Call) error {
+func (m *mending) follow(ctx context.Context, call *Call, record *session.Session) error {
 	s, moved := m.client.Service, *m.participant
 	moved.URL = call.link.endpoint.String()
+	if !record.LivesAt(call.link.place()) {
+		if err := call.become(&moved); err != nil {
+			return err
+		}
+		if err := call.confirmAlias(ctx, record, m.participant.URL); err != nil {
+			return err
+		}
+	}
 	m.note("It is the same session at a new address, so your claims stand.")
 	return s.markers.Join(&moved, func() error {
 		for _, item := range s.outbox().waiting() {
@@ -213,7 +228,7 @@ func (m *mending) follow(call *Call) error {
 
 // refetch starts the store afresh, which also erases whatever a rewrite was meant to purge.
 func (m *mending) refetch(ctx context.Context) error {
-	call, err := m.client.Service.reach(ctx, m.client.Caller, m.participant.Remote, m.participant.Branch)
+	call, err := m.client.Service.reachJoined(ctx, m.client.Caller, m.participant)
 	if err != nil {
 		return err
 	}

@@ -44,9 +44,12 @@ type Service struct {
 	close      context.CancelFunc
 	background sync.WaitGroup
 
-	mu        sync.Mutex
-	links     map[string]*link
-	endpoints map[string]resolved
+	remotes transport.Remotes
+	// failingSince is the uptime since which Tick has been unable to open the session.
+	failingSince *time.Duration
+
+	mu    sync.Mutex
+	links map[string]*link
 	// activeAt is the uptime at the latest call, and tickedAt the moment of the latest Tick.
 	activeAt time.Duration
 	tickedAt gitstate.Moment
@@ -63,7 +66,7 @@ func Open(options Options) *Service {
 	dir := LocalDir(options.Repo)
 	s := &Service{
 		Options: options, Dir: dir, markers: recovery.Markers{Dir: dir}, table: Operations(),
-		links: map[string]*link{}, endpoints: map[string]resolved{}, activeAt: options.Clock().Uptime,
+		links: map[string]*link{}, remotes: transport.Remotes{Repo: options.Repo}, activeAt: options.Clock().Uptime,
 	}
 	s.life, s.close = context.WithCancel(context.Background())
 	return s
@@ -118,27 +121,8 @@ func (s *Service) storeDir(url, branch string) string {
 	return filepath.Join(s.Dir, "store", sessionKey(url, branch))
 }
 
-// resolved is a remote's address as of one version of the repository's config file.
-type resolved struct {
-	endpoint transport.Endpoint
-	version  string
-}
-
 func (s *Service) endpoint(ctx context.Context, remote string) (transport.Endpoint, error) {
-	version := ""
-	if config, err := os.Stat(filepath.Join(s.Repo.Common, "config")); err == nil {
-		version = fmt.Sprint(config.ModTime().UnixNano(), config.Size())
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if known, ok := s.endpoints[remote]; ok && known.version == version {
-		return known.endpoint, nil
-	}
-	endpoint, err := transport.Resolve(ctx, s.Repo, remote)
-	if err == nil {
-		s.endpoints[remote] = resolved{endpoint, version}
-	}
-	return endpoint, err
+	return s.remotes.Resolve(ctx, remote)
 }
 
 // Handle runs one hosted operation and passes its reply to deliver. Only once that has succeeded

@@ -70,6 +70,9 @@ func (c *Call) state(view *gitstate.View, me Identity) (s *State, err error) {
 	if c.participant != nil && !s.Session.Continues(c.participant.StartedAt) {
 		return nil, errReplaced()
 	}
+	if err := c.checkHome(s.Session); err != nil {
+		return nil, err
+	}
 	if me.Handle != "" {
 		s.Me.Agent, _ = s.place(false)
 	}

@@ -72,11 +72,6 @@ func (s *State) renew(share float64) {
 // idleExit is how long a daemon outlives the last sign of anyone using it.
 const idleExit = 30 * time.Minute
 
-// Retired is Tick's word that the daemon has no more reason to run.
-type Retired struct{ Why string }
-
-func (r *Retired) Error() string { return r.Why }
-
 // Background opens the state for work that nobody typed, as the clone's main agent.
 func (s *Service) Background(ctx context.Context) (*Call, error) {
 	call, err := s.open(ctx, Request{Caller: Caller{Repo: s.Repo, Dir: s.Repo.Dir(), Background: true, Cached: true}})
@@ -118,7 +113,7 @@ func (s *Service) PollInterval(ctx context.Context) (time.Duration, error) {
 func (s *Service) Tick(ctx context.Context) error {
 	call, err := s.Background(ctx)
 	if err != nil {
-		return &Retired{err.Error()}
+		return s.retireIfFinal(err)
 	}
 	engine, now := call.link.engine, s.Clock()
 	if slept := !s.tickedAt.Wall.IsZero() && !now.Follows(s.tickedAt); slept {
@@ -132,9 +127,11 @@ func (s *Service) Tick(ctx context.Context) error {
 		ended, renew = state.Session.Ended(), state.renewals(dueShare(state.Me.Clone)) != nil
 		return nil
 	})
+	if fault.Is(err, fault.FormatTooNew, fault.NeedsRecovery) {
+		return s.retireIfFinal(err)
+	}
+	s.failingSince = nil
 	switch {
-	case fault.Is(err, fault.FormatTooNew, fault.NeedsRecovery):
-		return &Retired{err.Error()}
 	case ended:
 		return &Retired{"The session has ended."}
 	case s.idle(now):
@@ -144,6 +141,7 @@ func (s *Service) Tick(ctx context.Context) error {
 	if engine.Contact().Err != nil || err != nil {
 		return nil
 	}
+	call.link.vercelRoots(ctx) // So that no write waits for the search.
 	return errors.Join(call.pushWhatIsDue(ctx, now, renew), watchReviews(ctx, call), engine.Tidy(ctx))
 }
 
@@ -183,7 +181,7 @@ func (s *Service) idle(now gitstate.Moment) bool {
 		quiet = quiet && l.waiting.Load() == 0
 	}
 	s.mu.Unlock()
-	return quiet && !workerOn(s) && len(s.outbox().waiting()) == 0 && s.seats().find(func(place *seat) bool { return place.live(now.Wall) }) == nil
+	return quiet && s.knowsItsUsers() && !workerOn(s) && len(s.outbox().waiting()) == 0 && s.seats().find(func(place *seat) bool { return place.live(now.Wall) }) == nil
 }
 
 // Flush delivers lazy items now, for a daemon that is about to stop.

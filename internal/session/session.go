@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"time"
 
@@ -36,6 +35,11 @@ const (
 type Session struct {
 	Format int    `yaml:"format"`
 	Code   string `yaml:"session"`
+	// Home is the repository's address, for people. Code and Aliases, which are codes too, decide what counts as the home.
+	Home    string   `yaml:"home,omitempty"`
+	Aliases []string `yaml:"aliases,omitempty,flow"`
+	// Probe is written by one address and looked for by another, to tell an alias from a copy.
+	Probe string `yaml:"probe,omitempty"`
 	// Epoch rises when a deleted branch is restored, and GenerationFloor with it.
 	Epoch           int       `yaml:"epoch"`
 	GenerationFloor int       `yaml:"generation_floor,omitempty"`
@@ -114,14 +118,10 @@ func Update(tx *gitstate.Tx, change func(*Session)) error {
 	return nil
 }
 
-// Create writes a new session. vercelRoots are the code's folders from which Vercel may deploy:
-// it builds every branch unless that branch says otherwise in each of them.
-func Create(tx *gitstate.Tx, s Session, vercelRoots []string) {
+// Create writes a new session.
+func Create(tx *gitstate.Tx, s Session) {
 	s.Format, s.Epoch = Format, 1
 	gitstate.Save(tx, File, &s)
-	for _, root := range append([]string{"."}, vercelRoots...) {
-		tx.Put(path.Join(root, "vercel.json"), []byte(`{"git":{"deploymentEnabled":false}}`+"\n"))
-	}
 }
 
 // CheckLease refuses a length that is out of bounds.

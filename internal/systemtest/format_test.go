@@ -161,6 +161,13 @@ func TestAFormat1SessionCanBeCarriedOn(t *testing.T) {
 	stored.Git("add", "--all", "--force", storedSession())
 	cy.Git("push", "origin", cy.Stdin(storedCommit).Git("commit-tree", stored.Git("write-tree"))+":"+stateRef)
 
+	// It was stored at another address, so this is a move.
+	stamped, err := os.ReadFile(filepath.Join(storedSession(), session.File))
+	check(t, err)
+	record, err := gitstate.Decode[session.Session](session.File, stamped)
+	check(t, err)
+	cy.Collab("join", "--same-as", record.Code)
+
 	if status := try(cy, "status"); len(status.Claims) != 4 || len(status.Broken) > 0 {
 		t.Errorf("status: %+v", status)
 	}
@@ -172,7 +179,6 @@ func TestAFormat1SessionCanBeCarriedOn(t *testing.T) {
 	if log := cy.Collab("log"); !strings.Contains(log, "claimed T3: Export scores as CSV") {
 		t.Errorf("log: %s", log)
 	}
-	cy.Collab("join")
 	if got := try(cy, "claim", "T1", "--steal"); got.Generation != 4 {
 		t.Errorf("the generation after 3: %+v", got)
 	}
