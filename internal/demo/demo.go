@@ -68,6 +68,8 @@ func (s *stage) play() Result {
 		s.git(name, "config", "user.name", name)
 		s.git(name, "config", "user.email", name+"@example.com")
 	}
+	s.git("ana", "commit", "--quiet", "--allow-empty", "--message=Start")
+	s.git("ana", "push", "--quiet", "origin", "HEAD")
 	s.err = errors.Join(s.err, os.WriteFile(filepath.Join(s.root, "ana", "plan.md"), []byte(plan), 0o600))
 
 	s.say("Three people have cloned one repository. There is no server but that git remote.")

@@ -210,7 +210,7 @@ func (c *Call) requireCode(ctx context.Context) error {
 	if !c.link.isAt(ctx, name) {
 		return nil
 	}
-	branches, err := repo.ListRemote(ctx, name, true)
+	branches, err := repo.ListRemote(ctx, c.link.endpoint.Name, true)
 	if err != nil {
 		return fault.New(fault.Unreachable, "Cannot list the branches of %s: %w", c.link.endpoint, err).WithHint("Check your network, then try again.")
 	}
