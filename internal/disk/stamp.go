@@ -13,7 +13,7 @@ func Stamp(paths ...string) string {
 	var stamp strings.Builder
 	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil {
-			stamp.WriteString(fmt.Sprint(info.ModTime().UnixNano(), info.Size(), uint32(info.Mode()), proc.FileID(path)))
+			fmt.Fprint(&stamp, info.ModTime().UnixNano(), info.Size(), uint32(info.Mode()), proc.FileID(path))
 		}
 		stamp.WriteString(";")
 	}
