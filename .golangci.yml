@@ -66,7 +66,7 @@ linters:
           files:
             - "**/internal/{fault,text,secret,lease,disk,proc}/*.go"
             - "!$test"
-          allow: [collab/internal/fault$, collab/internal/text$, collab/internal/secret$, collab/internal/lease$, collab/internal/disk$, collab/internal/proc$]
+          allow: [collab/internal/leaf/fault$, collab/internal/leaf/text$, collab/internal/leaf/secret$, collab/internal/leaf/lease$, collab/internal/leaf/disk$, collab/internal/leaf/proc$]
           deny:
             - pkg: collab/
               desc: a leaf imports only other leaves
@@ -76,7 +76,7 @@ linters:
             - "${base-path}/{gitstate,claims,flags,brainstorm,recover}/**"
             - "**/internal/{presence,inbox,session,land}/**"
             - "!$test"
-          allow: [collab/gitstate, collab/internal/fault$, collab/internal/text$, collab/internal/lease$, collab/internal/disk$, collab/internal/proc$]
+          allow: [collab/gitstate, collab/internal/leaf/fault$, collab/internal/leaf/text$, collab/internal/leaf/lease$, collab/internal/leaf/disk$, collab/internal/leaf/proc$]
           deny:
             - pkg: collab/
               desc: gitstate and the domains import only gitstate and the leaves; ops passes values between domains
@@ -86,18 +86,18 @@ linters:
             - "**/internal/{ops,doorbell,provider,overview,page,risk}/**"
             - "!$test"
           deny:
-            - { pkg: collab/internal/cli, desc: &upwards surfaces and loops call ops and never the reverse }
-            - { pkg: collab/internal/mcp, desc: *upwards }
-            - { pkg: collab/internal/hooks, desc: *upwards }
-            - { pkg: collab/internal/board, desc: *upwards }
-            - { pkg: collab/internal/watch, desc: *upwards }
-            - { pkg: collab/internal/daemon, desc: *upwards }
-            - { pkg: collab/internal/worker$, desc: *upwards }
+            - { pkg: collab/internal/surface/cli, desc: &upwards surfaces and loops call ops and never the reverse }
+            - { pkg: collab/internal/surface/mcp, desc: *upwards }
+            - { pkg: collab/internal/surface/hooks, desc: *upwards }
+            - { pkg: collab/internal/surface/board, desc: *upwards }
+            - { pkg: collab/internal/surface/watch, desc: *upwards }
+            - { pkg: collab/internal/surface/daemon, desc: *upwards }
+            - { pkg: collab/internal/surface/worker$, desc: *upwards }
         shipped-code:
           list-mode: lax
           files: ["!$test", "!**/internal/{testhost,*test,deps}/**"]
           deny:
-            - { pkg: collab/internal/testhost, desc: it is for tests only }
+            - { pkg: collab/internal/testkit/testhost, desc: it is for tests only }
             - { pkg: github.com/go-git/go-git/v5$, desc: ask system git about a repository; go-git cannot open every layout }
   exclusions:
     presets: [std-error-handling]

@@ -7,7 +7,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X collab/internal/version.release={{ .Version }}"]
+    ldflags: ["-s -w -X collab/internal/leaf/version.release={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:
@@ -15,7 +15,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: ["README*", "CHANGELOG*", "LICENSE*", "internal/secret/LICENSE.gitleaks", "docs/*.md"]
+    files: ["README*", "CHANGELOG*", "LICENSE*", "internal/leaf/secret/LICENSE.gitleaks", "docs/*.md"]
 
 checksum:
   name_template: checksums.txt

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"collab/internal/text"
+	"collab/internal/leaf/text"
 )
 
 const (

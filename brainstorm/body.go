@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"collab/internal/text"
+	"collab/internal/leaf/text"
 )
 
 // maxQuotes bounds the ideas' words in one task. The ids, which lead to the rest, are never cut.

@@ -4,9 +4,9 @@ import (
 	"time"
 
 	"collab/gitstate"
-	"collab/internal/fault"
-	"collab/internal/lease"
-	"collab/internal/text"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/lease"
+	"collab/internal/leaf/text"
 )
 
 const leasePath = dir + "/lease.yaml"

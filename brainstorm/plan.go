@@ -12,8 +12,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"collab/gitstate"
-	"collab/internal/fault"
-	"collab/internal/text"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 const (

@@ -13,8 +13,8 @@ import (
 
 	"collab/brainstorm"
 	"collab/gitstate"
-	"collab/internal/fault"
-	"collab/internal/lease"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/lease"
 )
 
 // A backlog stands in for the caller, which stores the tasks.

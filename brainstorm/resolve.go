@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"collab/internal/fault"
-	"collab/internal/text"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 // maxProblems is how many faults of a plan one refusal spells out.

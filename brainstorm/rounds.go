@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"collab/gitstate"
-	"collab/internal/text"
+	"collab/internal/leaf/text"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"collab/gitstate"
-	"collab/internal/fault"
-	"collab/internal/lease"
-	"collab/internal/text"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/lease"
+	"collab/internal/leaf/text"
 )
 
 // Check refuses a task whose text must not reach the branch.

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"collab/gitstate"
-	"collab/internal/fault"
-	"collab/internal/lease"
-	"collab/internal/text"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/lease"
+	"collab/internal/leaf/text"
 )
 
 // Board is the tasks and claims of one state at one time. Reading it again is cheap, and needed

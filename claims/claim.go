@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"collab/gitstate"
-	"collab/internal/fault"
-	"collab/internal/lease"
-	"collab/internal/text"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/lease"
+	"collab/internal/leaf/text"
 )
 
 const claimsDir = "claims"

@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"collab/gitstate"
-	"collab/internal/lease"
+	"collab/internal/leaf/lease"
 )
 
 func TestGenerationsOnlyRiseAndOnlyTheLatestHolderPassesTheFence(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"collab/internal/fault"
+	"collab/internal/leaf/fault"
 )
 
 func mustGlob(t *testing.T, typed string) Glob {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"collab/gitstate"
-	"collab/internal/lease"
+	"collab/internal/leaf/lease"
 )
 
 // Unchanged reports whether two states have the same tasks with the same holders. It reads no task.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"collab/internal/fault"
-	"collab/internal/lease"
-	"collab/internal/text"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/lease"
+	"collab/internal/leaf/text"
 )
 
 func (b Board) suggestNext() string {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"collab/gitstate"
-	"collab/internal/lease"
+	"collab/internal/leaf/lease"
 )
 
 // Imported is what became of a list.

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"collab/gitstate"
-	"collab/internal/fault"
-	"collab/internal/lease"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/lease"
 )
 
 // A reserver runs reservations on one state, under the host's clock.

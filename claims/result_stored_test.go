@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"collab/gitstate"
-	"collab/internal/lease"
+	"collab/internal/leaf/lease"
 )
 
 func TestAnOverriddenResultThatFormat1StoredIsOutdated(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"collab/gitstate"
-	"collab/internal/lease"
+	"collab/internal/leaf/lease"
 )
 
 func TestAResultIsNoInputOnceAnOverrideHasOutdatedIt(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 
 	"collab/flags"
 	"collab/gitstate"
-	"collab/internal/fault"
+	"collab/internal/leaf/fault"
 )
 
 // flagIn returns a flag on T1 with the given status. An override awaits the holders of T1 and T2.

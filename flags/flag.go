@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"collab/gitstate"
-	"collab/internal/fault"
-	"collab/internal/text"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 const (

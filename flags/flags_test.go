@@ -11,7 +11,7 @@ import (
 
 	"collab/flags"
 	"collab/gitstate"
-	"collab/internal/fault"
+	"collab/internal/leaf/fault"
 )
 
 var noon = time.Date(2026, 5, 1, 12, 0, 0, 0, time.UTC)

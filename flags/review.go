@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"collab/gitstate"
-	"collab/internal/fault"
-	"collab/internal/text"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 // Ack is someone's word that they have read a flag.

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"collab/gitstate/transport"
-	"collab/internal/disk"
+	"collab/internal/leaf/disk"
 )
 
 // build runs the next batch of jobs, each on the changes of those before it.

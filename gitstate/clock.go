@@ -4,8 +4,8 @@ import (
 	"sync"
 	"time"
 
-	"collab/internal/disk"
-	"collab/internal/proc"
+	"collab/internal/leaf/disk"
+	"collab/internal/leaf/proc"
 )
 
 // Moment is one reading of this machine's two clocks.

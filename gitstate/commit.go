@@ -9,7 +9,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"collab/gitstate/store"
-	"collab/internal/text"
+	"collab/internal/leaf/text"
 )
 
 const (

@@ -3,7 +3,7 @@ package gitstate
 import (
 	"time"
 
-	"collab/internal/fault"
+	"collab/internal/leaf/fault"
 )
 
 const (

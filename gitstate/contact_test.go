@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"collab/internal/fault"
-	"collab/internal/testhost"
+	"collab/internal/leaf/fault"
+	"collab/internal/testkit/testhost"
 )
 
 func (r *rig) poll(engine *Engine) {

@@ -9,7 +9,7 @@ import (
 	"errors"
 	"fmt"
 
-	"collab/internal/fault"
+	"collab/internal/leaf/fault"
 )
 
 // ErrDamaged marks a fault in the local store, which is a cache and can be rebuilt.

@@ -10,7 +10,7 @@ import (
 	"collab/gitstate/git"
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
-	"collab/internal/disk"
+	"collab/internal/leaf/disk"
 )
 
 // Options says which branch an engine keeps, and as whom.

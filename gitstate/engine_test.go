@@ -17,8 +17,8 @@ import (
 
 	"collab/gitstate/git"
 	"collab/gitstate/transport"
-	"collab/internal/fault"
-	"collab/internal/testhost"
+	"collab/internal/leaf/fault"
+	"collab/internal/testkit/testhost"
 )
 
 // rig is one remote with a state branch, and a clock that the test moves.

@@ -8,8 +8,8 @@ import (
 
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
-	"collab/internal/fault"
-	"collab/internal/text"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 // keptCommits is how much history the store keeps, and the memory holds decoded.

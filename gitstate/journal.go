@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"collab/gitstate/store"
-	"collab/internal/disk"
+	"collab/internal/leaf/disk"
 )
 
 // The journal keeps the result of each operation from before its push, under the commit that

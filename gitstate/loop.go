@@ -10,8 +10,8 @@ import (
 
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
-	"collab/internal/fault"
-	"collab/internal/proc"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/proc"
 )
 
 // loop is the one goroutine of an engine that pushes. It lives while any job is waiting.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"collab/gitstate/store"
-	"collab/internal/fault"
+	"collab/internal/leaf/fault"
 )
 
 // attention is how long someone is taken to be there after a command or a look.

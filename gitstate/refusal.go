@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"collab/internal/fault"
+	"collab/internal/leaf/fault"
 )
 
 // Wanted reads from the words of a refusal whose commits the host would take. It is empty if

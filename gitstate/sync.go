@@ -10,10 +10,10 @@ import (
 
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
-	"collab/internal/disk"
-	"collab/internal/fault"
-	"collab/internal/proc"
-	"collab/internal/text"
+	"collab/internal/leaf/disk"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/proc"
+	"collab/internal/leaf/text"
 )
 
 // lagPatience is how long a tip that went backwards is taken for a lagging replica.

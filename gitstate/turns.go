@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"collab/gitstate/store"
-	"collab/internal/proc"
+	"collab/internal/leaf/proc"
 )
 
 // contest is one run of lost races.

@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"collab/internal/fault"
+	"collab/internal/leaf/fault"
 )
 
 func TestMain(m *testing.M) {

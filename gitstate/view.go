@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 
 	"collab/gitstate/store"
-	"collab/internal/text"
+	"collab/internal/leaf/text"
 )
 
 // MaxFile is the largest file that is read from the branch or written to it.

@@ -13,8 +13,8 @@ import (
 
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
-	"collab/internal/disk"
-	"collab/internal/fault"
+	"collab/internal/leaf/disk"
+	"collab/internal/leaf/fault"
 )
 
 // Job is one operation for the write loop.

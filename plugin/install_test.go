@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"collab/internal/claudetest"
-	"collab/internal/testhost"
+	"collab/internal/testkit/claudetest"
+	"collab/internal/testkit/testhost"
 	"collab/plugin"
 )
 

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"collab/internal/claudetest"
 	"collab/internal/ops"
-	"collab/internal/testhost"
+	"collab/internal/testkit/claudetest"
+	"collab/internal/testkit/testhost"
 )
 
 // sandbox turns on the client's own sandbox at m, with no way around it. The team's remote is a

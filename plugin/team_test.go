@@ -6,8 +6,8 @@ import (
 	"sync"
 	"testing"
 
-	"collab/internal/claudetest"
-	"collab/internal/testhost"
+	"collab/internal/testkit/claudetest"
+	"collab/internal/testkit/testhost"
 )
 
 func TestTwoClientsRaceForATask(t *testing.T) {

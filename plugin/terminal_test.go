@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"collab/internal/claudetest"
-	"collab/internal/testhost"
+	"collab/internal/testkit/claudetest"
+	"collab/internal/testkit/testhost"
 )
 
 func open(t *testing.T, m *testhost.Machine, model claudetest.Model) (*claudetest.Terminal, *claudetest.API) {

@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"collab/internal/disk"
+	"collab/internal/leaf/disk"
 )
 
 // Participant is the content of participant.json.

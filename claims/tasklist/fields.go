@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"collab/internal/text"
+	"collab/internal/leaf/text"
 )
 
 // A field is a key of a YAML or JSON record, or a column of a table.

@@ -10,7 +10,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"collab/internal/text"
+	"collab/internal/leaf/text"
 )
 
 const maxNesting = 100

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"collab/internal/text"
+	"collab/internal/leaf/text"
 )
 
 // link tells repeated titles apart, and turns typed dependencies and nesting into After.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"collab/claims/tasklist"
-	"collab/internal/text"
+	"collab/internal/leaf/text"
 )
 
 func TestAListOfTinyPartsTakesLittleMemory(t *testing.T) {

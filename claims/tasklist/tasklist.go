@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"collab/internal/fault"
-	"collab/internal/text"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 // MaxItems is the most tasks that one list may hold.

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"collab/claims/tasklist"
-	"collab/internal/fault"
-	"collab/internal/text"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 // show writes items as "id=title{details}", joined by " | ".

@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"collab/gitstate"
-	"collab/internal/cli"
+	"collab/internal/surface/cli"
 )
 
 func main() { os.Exit(cli.Main(gitstate.SystemClock)) }

@@ -10,7 +10,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"collab/gitstate"
-	"collab/internal/cli"
+	"collab/internal/surface/cli"
 )
 
 func TestMain(m *testing.M) {

@@ -17,8 +17,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/tidwall/gjson"
 
-	"collab/internal/disk"
-	"collab/internal/testhost"
+	"collab/internal/leaf/disk"
+	"collab/internal/testkit/testhost"
 )
 
 const clockFile = "clock"

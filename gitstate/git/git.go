@@ -13,9 +13,9 @@ import (
 	"strings"
 	"time"
 
-	"collab/internal/fault"
-	"collab/internal/proc"
-	"collab/internal/text"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/proc"
+	"collab/internal/leaf/text"
 )
 
 // Command is one run of git.

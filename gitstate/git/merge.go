@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"collab/internal/fault"
+	"collab/internal/leaf/fault"
 )
 
 // Merge is the result of merging two commits without a worktree.

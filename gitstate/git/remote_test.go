@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"collab/gitstate/git"
-	"collab/internal/testhost"
+	"collab/internal/testkit/testhost"
 )
 
 func clone(t *testing.T, team *testhost.Team, options ...string) (*testhost.Machine, git.Repo) {

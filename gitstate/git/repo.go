@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"collab/internal/fault"
+	"collab/internal/leaf/fault"
 )
 
 // Repo is the user's repository, as seen from one worktree.

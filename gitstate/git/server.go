@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"collab/internal/disk"
+	"collab/internal/leaf/disk"
 )
 
 // ErrNotAServer means that something other than git answered at an HTTP address.

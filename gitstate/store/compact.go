@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"collab/internal/disk"
+	"collab/internal/leaf/disk"
 )
 
 // settled is the age past which no other process can still be about to use a file it wrote.

@@ -13,9 +13,9 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 
 	"collab/gitstate/git"
-	"collab/internal/disk"
-	"collab/internal/fault"
-	"collab/internal/text"
+	"collab/internal/leaf/disk"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 const (

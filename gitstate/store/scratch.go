@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"collab/gitstate/git"
-	"collab/internal/disk"
+	"collab/internal/leaf/disk"
 )
 
 // Scratch is a throwaway repository in which one run of system git sees the store's objects.

@@ -17,7 +17,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/objfile"
 
-	"collab/internal/disk"
+	"collab/internal/leaf/disk"
 )
 
 // looseLimit is the most objects that are written as a file each; more go into a pack.

@@ -16,8 +16,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"collab/gitstate/store"
-	"collab/internal/fault"
-	"collab/internal/testhost"
+	"collab/internal/leaf/fault"
+	"collab/internal/testkit/testhost"
 )
 
 func must(t *testing.T, err error) {

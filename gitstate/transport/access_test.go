@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"collab/gitstate/transport"
-	"collab/internal/fault"
-	"collab/internal/testhost"
+	"collab/internal/leaf/fault"
+	"collab/internal/testkit/testhost"
 )
 
 func TestAReadOnlyTokenReadsAndIsRefusedWrites(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 	"collab/gitstate/git"
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
-	"collab/internal/fault"
-	"collab/internal/testhost"
+	"collab/internal/leaf/fault"
+	"collab/internal/testkit/testhost"
 )
 
 // site is a remote and a clone of it, whose machine's environment this process has adopted.

@@ -12,7 +12,7 @@ import (
 
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
-	"collab/internal/testhost"
+	"collab/internal/testkit/testhost"
 )
 
 var none store.Hash

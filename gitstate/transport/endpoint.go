@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"collab/gitstate/git"
-	"collab/internal/fault"
-	"collab/internal/text"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 // Endpoint is a remote's address, after git's rewriting rules. Its URLs may hold credentials:

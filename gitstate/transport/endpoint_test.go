@@ -6,8 +6,8 @@ import (
 
 	"collab/gitstate/git"
 	"collab/gitstate/transport"
-	"collab/internal/fault"
-	"collab/internal/testhost"
+	"collab/internal/leaf/fault"
+	"collab/internal/testkit/testhost"
 )
 
 func TestCanonicalJoinsSpellingsAndSeparatesRepositories(t *testing.T) {

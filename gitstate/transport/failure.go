@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"collab/internal/fault"
-	"collab/internal/text"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 func (e Endpoint) probeCommand() string {

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"collab/gitstate/transport"
-	"collab/internal/fault"
-	"collab/internal/testhost"
+	"collab/internal/leaf/fault"
+	"collab/internal/testkit/testhost"
 )
 
 func everyPush(f testhost.Fault) testhost.FaultFunc { return testhost.Times(100, testhost.Push, f) }

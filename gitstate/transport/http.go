@@ -21,7 +21,7 @@ import (
 
 	"collab/gitstate/git"
 	"collab/gitstate/store"
-	"collab/internal/disk"
+	"collab/internal/leaf/disk"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"collab/gitstate/git"
-	"collab/internal/disk"
-	"collab/internal/fault"
+	"collab/internal/leaf/disk"
+	"collab/internal/leaf/fault"
 )
 
 // Remotes remembers where a repository's remotes lead, for as long as no file of git's

@@ -6,7 +6,7 @@ import (
 
 	"collab/gitstate/git"
 	"collab/gitstate/transport"
-	"collab/internal/testhost"
+	"collab/internal/testkit/testhost"
 )
 
 func TestRemotesFollowEverySourceOfConfiguration(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"collab/internal/fault"
+	"collab/internal/leaf/fault"
 )
 
 // answer is what came back for one HTTP request.

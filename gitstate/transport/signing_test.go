@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"collab/gitstate/transport"
-	"collab/internal/fault"
-	"collab/internal/testhost"
+	"collab/internal/leaf/fault"
+	"collab/internal/testkit/testhost"
 )
 
 // front makes a site's repository public. A limit, if set, answers anonymous requests instead.

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"collab/gitstate/git"
-	"collab/internal/proc"
-	"collab/internal/text"
+	"collab/internal/leaf/proc"
+	"collab/internal/leaf/text"
 )
 
 // sshEnv adds connection sharing and time limits to the user's own OpenSSH command, each only

@@ -15,8 +15,8 @@ import (
 
 	"collab/gitstate/git"
 	"collab/gitstate/store"
-	"collab/internal/disk"
-	"collab/internal/fault"
+	"collab/internal/leaf/disk"
+	"collab/internal/leaf/fault"
 )
 
 // remoteName stands for the endpoint in git's arguments, where a URL's password would show.

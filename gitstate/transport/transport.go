@@ -14,8 +14,8 @@ import (
 
 	"collab/gitstate/git"
 	"collab/gitstate/store"
-	"collab/internal/fault"
-	"collab/internal/text"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 // Transport is a way to the remote. It is safe for concurrent use.

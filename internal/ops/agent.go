@@ -7,8 +7,8 @@ import (
 
 	"collab/claims"
 	"collab/gitstate"
-	"collab/internal/inbox"
-	"collab/internal/presence"
+	"collab/internal/domain/inbox"
+	"collab/internal/domain/presence"
 )
 
 func agentOps() []Operation { return []Operation{Briefing, TakeUrgent, Rousing, EditCheck} }

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"collab/claims"
-	"collab/internal/fault"
-	"collab/internal/inbox"
-	"collab/internal/lease"
+	"collab/internal/domain/inbox"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/lease"
 )
 
 // EditRequest is a change that an agent is about to make.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"collab/brainstorm"
-	"collab/internal/fault"
+	"collab/internal/leaf/fault"
 )
 
 // ConsolidateByAgentRequest has a provider write the plan.

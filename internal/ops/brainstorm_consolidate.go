@@ -11,7 +11,7 @@ import (
 	"collab/brainstorm"
 	"collab/claims"
 	"collab/gitstate"
-	"collab/internal/text"
+	"collab/internal/leaf/text"
 )
 
 // ConsolidateBeginRequest asks for the consolidation lease.

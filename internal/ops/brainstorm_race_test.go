@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"collab/internal/ops"
-	"collab/internal/testhost"
+	"collab/internal/testkit/testhost"
 )
 
 func TestConsolidationsAndOverridesAtTheSameMoment(t *testing.T) {

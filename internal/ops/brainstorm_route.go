@@ -6,9 +6,9 @@ import (
 
 	"collab/brainstorm"
 	"collab/claims"
-	"collab/internal/lease"
-	"collab/internal/presence"
-	"collab/internal/text"
+	"collab/internal/domain/presence"
+	"collab/internal/leaf/lease"
+	"collab/internal/leaf/text"
 )
 
 // RouteRequest is a question or a piece of work.

@@ -7,10 +7,10 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"collab/gitstate/transport"
-	"collab/internal/fault"
-	"collab/internal/proc"
-	"collab/internal/session"
-	"collab/internal/text"
+	"collab/internal/domain/session"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/proc"
+	"collab/internal/leaf/text"
 	recovery "collab/recover"
 )
 

@@ -13,9 +13,9 @@ import (
 
 	"collab/claims"
 	"collab/gitstate"
-	"collab/internal/disk"
-	"collab/internal/fault"
-	"collab/internal/inbox"
+	"collab/internal/domain/inbox"
+	"collab/internal/leaf/disk"
+	"collab/internal/leaf/fault"
 )
 
 const (

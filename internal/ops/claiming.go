@@ -5,12 +5,12 @@ import (
 	"time"
 
 	"collab/claims"
-	"collab/internal/fault"
-	"collab/internal/inbox"
-	"collab/internal/land"
-	"collab/internal/lease"
-	"collab/internal/session"
-	"collab/internal/text"
+	"collab/internal/adapter/codebase"
+	"collab/internal/domain/inbox"
+	"collab/internal/domain/session"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/lease"
+	"collab/internal/leaf/text"
 )
 
 // ClaimView is a claim as users see it.
@@ -214,10 +214,10 @@ func (s *State) finish(request FinishRequest, status claims.State) (FinishResult
 			return FinishResult{}, err
 		}
 	}
-	unlanded := status == claims.Done && task.Status != claims.Review && land.CheckpointOf(s.View, task.ID) != nil
+	unlanded := status == claims.Done && task.Status != claims.Review && codebase.CheckpointOf(s.View, task.ID) != nil
 	result := s.EndTask(task, claims.Ending{Status: status, Note: request.Note, Result: request.Result})
 	if unlanded {
-		result.Unlanded = land.Branch(task.ID)
+		result.Unlanded = codebase.Branch(task.ID)
 	}
 	return result, nil
 }

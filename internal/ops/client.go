@@ -11,7 +11,7 @@ import (
 
 	"collab/gitstate"
 	"collab/gitstate/git"
-	"collab/internal/fault"
+	"collab/internal/leaf/fault"
 )
 
 // Caller is who asks, and from where.

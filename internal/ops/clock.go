@@ -8,11 +8,11 @@ import (
 
 	"collab/claims"
 	"collab/gitstate"
-	"collab/internal/disk"
-	"collab/internal/fault"
-	"collab/internal/lease"
-	"collab/internal/presence"
-	"collab/internal/text"
+	"collab/internal/domain/presence"
+	"collab/internal/leaf/disk"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/lease"
+	"collab/internal/leaf/text"
 )
 
 // sightings remembers at what uptime this machine first saw each renewal whose time it cannot

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"collab/gitstate/git"
-	"collab/internal/testhost"
+	"collab/internal/testkit/testhost"
 )
 
 func TestStartUsesTheUsersIdentityOnlyOnceTheyAgree(t *testing.T) {

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"collab/gitstate"
-	"collab/internal/disk"
-	"collab/internal/fault"
-	"collab/internal/text"
+	"collab/internal/leaf/disk"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 const (

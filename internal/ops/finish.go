@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"collab/gitstate"
-	"collab/internal/disk"
-	"collab/internal/session"
+	"collab/internal/domain/session"
+	"collab/internal/leaf/disk"
 )
 
 // foundRoots are the Vercel roots as of one stamp of the code.

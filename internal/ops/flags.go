@@ -10,10 +10,10 @@ import (
 	"collab/claims"
 	"collab/flags"
 	"collab/gitstate"
-	"collab/internal/fault"
-	"collab/internal/inbox"
-	"collab/internal/presence"
-	"collab/internal/text"
+	"collab/internal/domain/inbox"
+	"collab/internal/domain/presence"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 func flagOps() []Operation { return []Operation{FlagAdd, FlagList, FlagShow, FlagAck, Override} }

@@ -8,8 +8,8 @@ import (
 	"collab/claims"
 	"collab/flags"
 	"collab/gitstate"
-	"collab/internal/inbox"
-	"collab/internal/text"
+	"collab/internal/domain/inbox"
+	"collab/internal/leaf/text"
 )
 
 // OverrideRequest replaces a flag's decision.

@@ -11,8 +11,8 @@ import (
 	"collab/claims"
 	"collab/flags"
 	"collab/gitstate"
-	"collab/internal/inbox"
-	"collab/internal/lease"
+	"collab/internal/domain/inbox"
+	"collab/internal/leaf/lease"
 )
 
 // memoryState is a transaction by ana on an empty branch, with no remote behind it.

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"collab/internal/inbox"
-	"collab/internal/text"
+	"collab/internal/domain/inbox"
+	"collab/internal/leaf/text"
 )
 
 // fitted keeps the first items that fit in one output. An item that is too long even alone is

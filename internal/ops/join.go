@@ -13,14 +13,14 @@ import (
 	"time"
 
 	"collab/gitstate"
-	"collab/internal/disk"
-	"collab/internal/fault"
-	"collab/internal/inbox"
-	"collab/internal/lease"
-	"collab/internal/presence"
-	"collab/internal/proc"
-	"collab/internal/session"
-	"collab/internal/text"
+	"collab/internal/domain/inbox"
+	"collab/internal/domain/presence"
+	"collab/internal/domain/session"
+	"collab/internal/leaf/disk"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/lease"
+	"collab/internal/leaf/proc"
+	"collab/internal/leaf/text"
 	recovery "collab/recover"
 )
 

@@ -13,9 +13,9 @@ import (
 	"collab/claims"
 	"collab/gitstate/git"
 	"collab/gitstate/transport"
-	"collab/internal/fault"
-	"collab/internal/land"
-	"collab/internal/text"
+	"collab/internal/adapter/codebase"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 // LandRequest asks for a task's commits to go onto the default branch.
@@ -88,17 +88,17 @@ type lander struct {
 
 	// These are fixed in the first round, so that every round lands the same work under the same claim.
 	generation int
-	source     land.Source
+	source     codebase.Source
 	left       git.Uncommitted
 	hooks      git.Hooks
 
 	task *claims.Task
 	// open are the task's earlier landings, and refused is why the caller may not land, if they may not.
-	open    []land.Landing
+	open    []codebase.Landing
 	refused error
-	up      land.Upstream
+	up      codebase.Upstream
 	// landing is the commit that has passed verify and the hook.
-	landing  land.Landing
+	landing  codebase.Landing
 	warnings []string
 }
 
@@ -112,7 +112,7 @@ func (l *lander) round(ctx context.Context) (LandResult, error) {
 	if l.left.Unmerged {
 		return LandResult{}, fault.New(fault.MergeConflict, "%s is in the middle of a merge.", l.source.Name).WithHint("Resolve the conflicts that `git status` lists, then commit.")
 	}
-	if len(l.left.Modified) > 0 && l.source.Name == land.Branch(l.task.ID) && !l.request.CommittedOnly {
+	if len(l.left.Modified) > 0 && l.source.Name == codebase.Branch(l.task.ID) && !l.request.CommittedOnly {
 		return LandResult{}, fault.New(fault.Invalid, "%s has uncommitted changes, which would not land: %s.", l.source.Name, text.Line(text.List(l.left.Modified, 5), 400)).
 			WithHint("Commit them, or land without them: collab land %s --committed-only", l.task.ID)
 	}
@@ -141,7 +141,7 @@ func (l *lander) forReview() bool { return l.request.Review || l.task.Status == 
 
 // survey reads the state, the remote's code and the checkout, side by side.
 func (l *lander) survey(ctx context.Context) error {
-	likely := cmp.Or(l.request.ID, land.TaskOf(l.current))
+	likely := cmp.Or(l.request.ID, codebase.TaskOf(l.current))
 	var group errgroup.Group
 	group.Go(func() (err error) {
 		l.up, err = l.code.Look(ctx, likely)
@@ -165,7 +165,7 @@ func (l *lander) readState(s *State) error {
 	if l.task, err = s.Board().Task(id); err != nil {
 		return err
 	}
-	l.request.ID, l.open = l.task.ID, land.Landings(s.View, l.task.ID)
+	l.request.ID, l.open = l.task.ID, codebase.Landings(s.View, l.task.ID)
 	l.generation = cmp.Or(l.generation, l.task.Generation)
 	if claim := s.Board().Claim(id); claim != nil && l.source.Head == "" {
 		l.generation = claim.Generation
@@ -226,7 +226,7 @@ func (l *lander) settleEarlier(ctx context.Context) (result LandResult, over boo
 		l.deleteTaskBranch(ctx)
 		return finished[0], true, nil
 	case l.task.Status == claims.Review && l.code.InReview(ctx, l.source, l.up, l.task.ID) && len(delta.Commits) > 0:
-		return l.already(claims.Review, l.up.TaskTip(l.task.ID), land.Branch(l.task.ID)), true, nil
+		return l.already(claims.Review, l.up.TaskTip(l.task.ID), codebase.Branch(l.task.ID)), true, nil
 	}
 	return result, false, nil
 }
@@ -240,7 +240,7 @@ func (l *lander) prepare(ctx context.Context) error {
 	if l.landing.ID != "" {
 		l.say("%s has moved; merging again.", l.up.Branch)
 	}
-	about := land.Description{Task: l.task.ID, Title: string(l.task.Title), Landing: land.NewLandingID(), Message: l.request.Message, AllowMarkers: l.request.AllowMarkers}
+	about := codebase.Description{Task: l.task.ID, Title: string(l.task.Title), Landing: codebase.NewLandingID(), Message: l.request.Message, AllowMarkers: l.request.AllowMarkers}
 	squash, err := l.code.Squash(ctx, l.hooks, l.up, l.source, about)
 	if err != nil {
 		return err
@@ -253,13 +253,13 @@ func (l *lander) prepare(ctx context.Context) error {
 	}
 	target := l.up.Branch
 	if l.forReview() {
-		target = land.Branch(l.task.ID)
+		target = codebase.Branch(l.task.ID)
 	}
 	what := fmt.Sprintf("%q (%s of %s, squashed) to %s/%s", text.Line(squash.Subject, 72), text.Count(squash.Commits, "commit"), l.source.Name, l.code.Remote, target)
 	if err := l.confirm(l.request.Yes || l.landing.ID != "", what); err != nil {
 		return err
 	}
-	l.landing = land.Landing{ID: about.Landing, Task: l.task.ID, Commit: squash.Commit, Base: squash.Base}
+	l.landing = codebase.Landing{ID: about.Landing, Task: l.task.ID, Commit: squash.Commit, Base: squash.Base}
 	return l.code.PrePush(ctx, l.hooks, l.up, target, squash.Commit)
 }
 
@@ -296,8 +296,8 @@ func (l *lander) pushInSteps(ctx context.Context, code move) (LandResult, error)
 	if _, err := pushTogether(ctx, l.desk, "land", nil, func(s *State) (None, error) {
 		task, err := l.fence(s)
 		if err == nil {
-			l.record(s, task, land.Pushing)
-			s.Event("landing", task.ID, "is landing %s as %s", task.ID, land.Short(code.to))
+			l.record(s, task, codebase.Pushing)
+			s.Event("landing", task.ID, "is landing %s as %s", task.ID, codebase.Short(code.to))
 		}
 		return None{}, err
 	}); err != nil {
@@ -335,7 +335,7 @@ func (l *lander) arrived(ctx context.Context) bool {
 	return err == nil && fate.Commit != ""
 }
 
-func (l *lander) record(s *State, task *claims.Task, stage land.Stage) {
+func (l *lander) record(s *State, task *claims.Task, stage codebase.Stage) {
 	landing := l.landing
 	landing.Stage, landing.By, landing.At, landing.Rework = stage, s.Me.Agent, s.Now.Second(), task.Rework
 	landing.Save(s.Tx)
@@ -346,21 +346,21 @@ func (l *lander) submit(ctx context.Context, refusal string) (LandResult, error)
 	if err := l.requireSuperseded(ctx, l.source, l.up, l.task.ID); err != nil {
 		return LandResult{}, err
 	}
-	push := move{land.Branch(l.task.ID), l.up.TaskTip(l.task.ID), l.landing.Commit}
+	push := move{codebase.Branch(l.task.ID), l.up.TaskTip(l.task.ID), l.landing.Commit}
 	return pushTaskBranch(ctx, l.desk, "land", push, func(s *State) (LandResult, error) {
 		task, err := l.fence(s)
 		if err != nil {
 			return LandResult{}, err
 		}
 		finished := s.EndTask(task, claims.Ending{Status: claims.Review})
-		l.record(s, task, land.InReview)
+		l.record(s, task, codebase.InReview)
 		return LandResult{FinishResult: finished, Commit: push.to, Branch: push.branch, Refusal: refusal}, nil
 	})
 }
 
 // deletion is the move that removes the task's remote branch, unless that would lose commits.
 func (l *lander) deletion(ctx context.Context) ([]move, error) {
-	branch, tip := land.Branch(l.task.ID), l.up.TaskTip(l.task.ID)
+	branch, tip := codebase.Branch(l.task.ID), l.up.TaskTip(l.task.ID)
 	if tip == "" {
 		return nil, nil
 	}
@@ -375,7 +375,7 @@ func (l *lander) deletion(ctx context.Context) ([]move, error) {
 func (l *lander) deleteTaskBranch(ctx context.Context) {
 	deletion, err := l.deletion(ctx)
 	if err != nil || len(deletion) > 0 && l.pushAlone(ctx, deletion[0]) != nil {
-		l.warn("The remote would not delete %s.", land.Branch(l.task.ID))
+		l.warn("The remote would not delete %s.", codebase.Branch(l.task.ID))
 	}
 }
 
@@ -387,7 +387,7 @@ func (l *lander) warn(format string, args ...any) {
 
 func (l *lander) describe(result LandResult) LandResult {
 	result.Base, result.Uncommitted, result.Warnings = l.up.Branch, uncommittedFiles(l.left), orEmpty(l.warnings)
-	if checkout := l.source.Checkout; checkout != nil && checkout.Worktree() != "" && land.TaskOf(l.source.Name) != "" {
+	if checkout := l.source.Checkout; checkout != nil && checkout.Worktree() != "" && codebase.TaskOf(l.source.Name) != "" {
 		result.Worktree = checkout.Top
 	}
 	return result

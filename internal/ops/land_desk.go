@@ -15,10 +15,10 @@ import (
 	"collab/gitstate"
 	"collab/gitstate/git"
 	"collab/gitstate/transport"
-	"collab/internal/fault"
-	"collab/internal/land"
-	"collab/internal/proc"
-	"collab/internal/text"
+	"collab/internal/adapter/codebase"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/proc"
+	"collab/internal/leaf/text"
 )
 
 func landOps() []Operation { return []Operation{Work, Checkpoint, Land, Conflicts} }
@@ -33,9 +33,9 @@ func landSettings() []setting {
 }
 
 // codeOf is the caller's code. It lives on origin, wherever the state does, unless origin is a fork or missing.
-func codeOf(ctx context.Context, service *Service, caller Caller) land.Code {
+func codeOf(ctx context.Context, service *Service, caller Caller) codebase.Code {
 	settings := service.Settings()
-	code := land.Code{Repo: caller.Repo, Remote: cmp.Or(settings["code_remote"], defaultRemote), Worktrees: settings["worktrees"], Background: caller.Background}
+	code := codebase.Code{Repo: caller.Repo, Remote: cmp.Or(settings["code_remote"], defaultRemote), Worktrees: settings["worktrees"], Background: caller.Background}
 	code.Sign = service.commitIdentity().As == gitstate.AsUserSigned
 	participant, _ := service.markers.Participant()
 	stateRemote, stateBranch := service.locate(ctx, caller, participant)
@@ -52,7 +52,7 @@ func codeOf(ctx context.Context, service *Service, caller Caller) land.Code {
 type desk struct {
 	client *Client
 	call   *Call
-	code   land.Code
+	code   codebase.Code
 	// atomic holds while one push may be able to move both code and state.
 	atomic bool
 }
@@ -168,18 +168,18 @@ func pushTaskBranch[R any](ctx context.Context, d *desk, label string, m move, c
 }
 
 // requireSuperseded refuses to replace commits on a task's remote branch that the source never had.
-func (d *desk) requireSuperseded(ctx context.Context, source land.Source, up land.Upstream, task string) error {
+func (d *desk) requireSuperseded(ctx context.Context, source codebase.Source, up codebase.Upstream, task string) error {
 	if ok, err := d.code.Supersedes(ctx, source, up, task); ok || err != nil {
 		return err
 	}
-	return fault.New(fault.Outdated, "The remote's %s has commits that %s lacks, and they would be lost.", land.Branch(task), source.Name).
-		WithHint("Take them in with `git merge %s` (add -s ours to discard them), then run this again.", text.ShellWord(d.code.Remote+"/"+land.Branch(task)))
+	return fault.New(fault.Outdated, "The remote's %s has commits that %s lacks, and they would be lost.", codebase.Branch(task), source.Name).
+		WithHint("Take them in with `git merge %s` (add -s ours to discard them), then run this again.", text.ShellWord(d.code.Remote+"/"+codebase.Branch(task)))
 }
 
 // taskAtHand is the task that a command about code means: the one named, or the one whose branch is
 // checked out, or the only one that the caller holds.
 func (s *State) taskAtHand(id, branch string) (string, error) {
-	if id = cmp.Or(id, land.TaskOf(branch)); id != "" {
+	if id = cmp.Or(id, codebase.TaskOf(branch)); id != "" {
 		return id, nil
 	}
 	var held []string

@@ -8,18 +8,18 @@ import (
 	"time"
 
 	"collab/claims"
-	"collab/internal/disk"
-	"collab/internal/fault"
-	"collab/internal/land"
-	"collab/internal/text"
+	"collab/internal/adapter/codebase"
+	"collab/internal/leaf/disk"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 	recovery "collab/recover"
 )
 
 // guardTakeover runs before a task changes hands or ends. Its error has the caller's process settle
 // the landing, which takes git, and try once more.
 func guardTakeover(s *State, task *claims.Task) error {
-	for _, landing := range land.Landings(s.View, task.ID) {
-		if landing.Stage == land.Pushing {
+	for _, landing := range codebase.Landings(s.View, task.ID) {
+		if landing.Stage == codebase.Pushing {
 			return fault.New(fault.Unsettled, "%s is landing %s, and it is not known yet whether the code arrived.", text.Line(landing.By, 80), task.ID).
 				WithHint("Try again, or run `collab recover`.")
 		}
@@ -37,14 +37,14 @@ type settling struct {
 
 // settle closes the landings whose fate the default branch shows, and returns the tasks that this
 // finished. It is safe at any moment, also while their pushes are under way.
-func settle(ctx context.Context, call *Call, code land.Code, up land.Upstream, open []land.Landing, how settling) ([]LandResult, error) {
-	fates, due := make([]land.Fate, len(open)), false
+func settle(ctx context.Context, call *Call, code codebase.Code, up codebase.Upstream, open []codebase.Landing, how settling) ([]LandResult, error) {
+	fates, due := make([]codebase.Fate, len(open)), false
 	for i, landing := range open {
 		var err error
 		if fates[i], err = code.FateOf(ctx, up, landing); err != nil {
 			return nil, err
 		}
-		due = due || fates[i].Commit != "" || landing.Stage != land.InReview && (fates[i].Overtaken || how.interrupt)
+		due = due || fates[i].Commit != "" || landing.Stage != codebase.InReview && (fates[i].Overtaken || how.interrupt)
 	}
 	if !due {
 		return nil, nil
@@ -57,11 +57,11 @@ func settle(ctx context.Context, call *Call, code land.Code, up land.Upstream, o
 				if result, ok := s.landingArrived(seen, fates[i].Commit, up.Branch); ok {
 					finished = append(finished, result)
 				}
-			case fates[i].Commit != "", fates[i].Overtaken && landing.Stage != land.InReview:
+			case fates[i].Commit != "", fates[i].Overtaken && landing.Stage != codebase.InReview:
 				landing.Close(s.Tx)
-			case how.interrupt && landing.Stage == land.Pushing:
+			case how.interrupt && landing.Stage == codebase.Pushing:
 				interrupted := *landing
-				interrupted.Stage = land.Interrupted
+				interrupted.Stage = codebase.Interrupted
 				interrupted.Save(s.Tx)
 				s.Event("landing", landing.Task, "found that %s's landing of %s had not arrived", landing.By, landing.Task)
 			}
@@ -72,14 +72,14 @@ func settle(ctx context.Context, call *Call, code land.Code, up land.Upstream, o
 
 // landingArrived closes a landing whose code is on the default branch, and finishes its task in the
 // name of whoever landed it, unless the task has since been reopened or overridden.
-func (s *State) landingArrived(seen land.Landing, commit, branch string) (result LandResult, finished bool) {
+func (s *State) landingArrived(seen codebase.Landing, commit, branch string) (result LandResult, finished bool) {
 	landing := seen.Current(s.View)
 	if landing == nil {
 		return result, false
 	}
 	landing.Close(s.Tx)
 	task := s.Board().Find(landing.Task)
-	if task == nil || task.Status != claims.Review && (landing.Stage == land.InReview || !task.Open()) {
+	if task == nil || task.Status != claims.Review && (landing.Stage == codebase.InReview || !task.Open()) {
 		return result, false
 	}
 	defer func(me string) { s.Me.Agent = me }(s.Me.Agent)
@@ -87,18 +87,18 @@ func (s *State) landingArrived(seen land.Landing, commit, branch string) (result
 	if slices.Equal(task.Rework, landing.Rework) && checkFinish(s, task) == nil {
 		return s.finishLanded(task, commit, branch), true
 	}
-	note := fmt.Sprintf("landed on %s as %s, before an override that it does not heed", branch, land.Short(commit))
+	note := fmt.Sprintf("landed on %s as %s, before an override that it does not heed", branch, codebase.Short(commit))
 	claims.Update(s.Tx, claims.Reopen(s.Tx, task), func(t *claims.Task) { t.AddNote(landing.By, s.Now.Second(), note) })
 	s.Event("landing", task.ID, "%s: %s", task.ID, note)
 	return result, false
 }
 
 // openLandings lists the landings that still matter, as this clone last saw them.
-func openLandings(ctx context.Context, call *Call) (open []land.Landing, err error) {
+func openLandings(ctx context.Context, call *Call) (open []codebase.Landing, err error) {
 	err = (&desk{call: call}).readCached(ctx, func(s *State) error {
-		open = slices.DeleteFunc(land.Landings(s.View, ""), func(landing land.Landing) bool {
+		open = slices.DeleteFunc(codebase.Landings(s.View, ""), func(landing codebase.Landing) bool {
 			task := s.Board().Find(landing.Task)
-			return landing.Stage == land.InReview && (task == nil || task.Status != claims.Review)
+			return landing.Stage == codebase.InReview && (task == nil || task.Status != claims.Review)
 		})
 		return nil
 	})
@@ -157,7 +157,7 @@ func recoverLandings(ctx context.Context, c *Client, request RecoverRequest, res
 	}
 	var cutShort []string
 	for _, landing := range open {
-		if landing.Stage == land.Pushing {
+		if landing.Stage == codebase.Pushing {
 			cutShort = append(cutShort, landing.Task)
 		}
 	}
@@ -175,7 +175,7 @@ func recoverLandings(ctx context.Context, c *Client, request RecoverRequest, res
 	}
 	finished, err := settleAll(ctx, call, settling{interrupt: true})
 	for _, landed := range finished {
-		result.Notes = append(result.Notes, fmt.Sprintf("%s is done: it is on %s as %s.", landed.Task, landed.Branch, land.Short(landed.Commit)))
+		result.Notes = append(result.Notes, fmt.Sprintf("%s is done: it is on %s as %s.", landed.Task, landed.Branch, codebase.Short(landed.Commit)))
 	}
 	return err
 }
@@ -207,10 +207,10 @@ func watchReviews(ctx context.Context, call *Call) error {
 
 // finishLanded makes a task done, now that its code is on the default branch.
 func (s *State) finishLanded(task *claims.Task, commit, branch string) LandResult {
-	for _, overtaken := range land.Landings(s.View, task.ID) {
+	for _, overtaken := range codebase.Landings(s.View, task.ID) {
 		overtaken.Close(s.Tx)
 	}
-	land.DropCheckpoint(s.Tx, task.ID, true)
-	note := fmt.Sprintf("landed on %s as %s", branch, land.Short(commit))
+	codebase.DropCheckpoint(s.Tx, task.ID, true)
+	note := fmt.Sprintf("landed on %s as %s", branch, codebase.Short(commit))
 	return LandResult{FinishResult: s.EndTask(task, claims.Ending{Status: claims.Done, Note: note}), Commit: commit, Branch: branch}
 }

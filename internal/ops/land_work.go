@@ -10,10 +10,10 @@ import (
 
 	"collab/claims"
 	"collab/gitstate/git"
-	"collab/internal/fault"
-	"collab/internal/inbox"
-	"collab/internal/land"
-	"collab/internal/text"
+	"collab/internal/adapter/codebase"
+	"collab/internal/domain/inbox"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 // WorkRequest asks for a task and a place to work on it.
@@ -72,7 +72,7 @@ func (d *desk) furnish(ctx context.Context, result *WorkResult, path string) err
 	if err != nil {
 		return err
 	}
-	result.Path, result.Branch, result.Base, result.Commits = place.Repo.Top, land.Branch(result.Task), up.Branch, place.Commits
+	result.Path, result.Branch, result.Base, result.Commits = place.Repo.Top, codebase.Branch(result.Task), up.Branch, place.Commits
 	if result.Warnings = []string{}; place.Warning != "" {
 		result.Warnings = append(result.Warnings, place.Warning)
 	}
@@ -151,7 +151,7 @@ func (d *desk) checkpoint(ctx context.Context, request CheckpointRequest) (resul
 		}
 		task, held, err := s.Board().Fence(s.Me.Actor, id, 0)
 		if claim, inFlight = held, s.tasksInFlight(); err == nil {
-			result.Task, result.Branch = task.ID, land.Branch(task.ID)
+			result.Task, result.Branch = task.ID, codebase.Branch(task.ID)
 		}
 		return err
 	}); err != nil {
@@ -186,36 +186,36 @@ func (d *desk) checkpoint(ctx context.Context, request CheckpointRequest) (resul
 }
 
 // clearCheckpoint passes everything that may stop a push of new commits.
-func (d *desk) clearCheckpoint(ctx context.Context, source land.Source, up land.Upstream, task string, yes bool) error {
+func (d *desk) clearCheckpoint(ctx context.Context, source codebase.Source, up codebase.Upstream, task string, yes bool) error {
 	if err := d.requireSuperseded(ctx, source, up, task); err != nil {
 		return err
 	}
-	if err := d.confirm(yes, source.Name+" to "+d.code.Remote+"/"+land.Branch(task)); err != nil {
+	if err := d.confirm(yes, source.Name+" to "+d.code.Remote+"/"+codebase.Branch(task)); err != nil {
 		return err
 	}
 	hooks, err := d.code.Repo.Hooks(ctx)
 	if err != nil {
 		return err
 	}
-	return d.code.PrePush(ctx, hooks, up, land.Branch(task), source.Head)
+	return d.code.PrePush(ctx, hooks, up, codebase.Branch(task), source.Head)
 }
 
 func uncommittedFiles(left git.Uncommitted) []string {
 	return orEmpty(slices.Concat(left.Modified, left.Untracked))
 }
 
-func (s *State) recordCheckpoint(result CheckpointResult, generation int, note string, collisions []land.Collision) (CheckpointResult, error) {
+func (s *State) recordCheckpoint(result CheckpointResult, generation int, note string, collisions []codebase.Collision) (CheckpointResult, error) {
 	board := s.Board()
 	task, _, err := board.Fence(s.Me.Actor, result.Task, generation)
 	if err != nil {
 		return result, err
 	}
 	inFlight := s.tasksInFlight()
-	collisions = slices.DeleteFunc(slices.Clone(collisions), func(c land.Collision) bool {
+	collisions = slices.DeleteFunc(slices.Clone(collisions), func(c codebase.Collision) bool {
 		return c.With != "" && !slices.Contains(inFlight, c.Other(task.ID))
 	})
 	claims.Update(s.Tx, task, func(t *claims.Task) { t.AddNote(s.Me.Agent, s.Now.Second(), note) })
-	news := land.Checkpoint{Task: task.ID, Commit: result.Commit, By: s.Me.Agent, At: s.Now.Second(), Collisions: collisions}.Save(s.Tx)
+	news := codebase.Checkpoint{Task: task.ID, Commit: result.Commit, By: s.Me.Agent, At: s.Now.Second(), Collisions: collisions}.Save(s.Tx)
 	s.Event("checkpoint", task.ID, "pushed a checkpoint of %s", strings.TrimSuffix(task.ID+": "+text.Line(note, 120), ": "))
 	for _, collision := range news {
 		other := collision.Other(task.ID)
@@ -239,10 +239,10 @@ func (s *State) tasksInFlight() (ids []string) {
 	for _, claim := range board.Claims() {
 		note(claim.Task)
 	}
-	for _, checkpoint := range land.Checkpoints(s.View) {
+	for _, checkpoint := range codebase.Checkpoints(s.View) {
 		note(checkpoint.Task)
 	}
-	for _, landing := range land.Landings(s.View, "") {
+	for _, landing := range codebase.Landings(s.View, "") {
 		note(landing.Task)
 	}
 	slices.Sort(ids)
@@ -262,10 +262,10 @@ func (s *State) workerOn(id string) string {
 }
 
 // candidates are the tasks' commits: those given, and otherwise the remote's.
-func candidates(up land.Upstream, tasks []string, local map[string]string) (all []land.Candidate) {
+func candidates(up codebase.Upstream, tasks []string, local map[string]string) (all []codebase.Candidate) {
 	for _, task := range tasks {
 		if head := cmp.Or(local[task], up.TaskTip(task)); head != "" {
-			all = append(all, land.Candidate{Task: task, Head: head})
+			all = append(all, codebase.Candidate{Task: task, Head: head})
 		}
 	}
 	return all
@@ -273,12 +273,12 @@ func candidates(up land.Upstream, tasks []string, local map[string]string) (all 
 
 // ConflictView is a merge that will conflict, with whom to talk to.
 type ConflictView struct {
-	land.Collision
+	codebase.Collision
 	Holder     string `json:"holder"`
 	WithHolder string `json:"with_holder"`
 }
 
-func (s *State) conflictViews(collisions []land.Collision) []ConflictView {
+func (s *State) conflictViews(collisions []codebase.Collision) []ConflictView {
 	views := make([]ConflictView, len(collisions))
 	for i, collision := range collisions {
 		views[i] = ConflictView{Collision: collision, Holder: s.workerOn(collision.Task), WithHolder: s.workerOn(collision.With)}

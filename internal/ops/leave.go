@@ -8,10 +8,10 @@ import (
 	"collab/claims"
 	"collab/gitstate"
 	"collab/gitstate/transport"
-	"collab/internal/fault"
-	"collab/internal/presence"
-	"collab/internal/session"
-	"collab/internal/text"
+	"collab/internal/domain/presence"
+	"collab/internal/domain/session"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 	recovery "collab/recover"
 )
 

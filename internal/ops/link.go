@@ -11,8 +11,8 @@ import (
 
 	"collab/gitstate"
 	"collab/gitstate/transport"
-	"collab/internal/doorbell"
-	"collab/internal/presence"
+	"collab/internal/adapter/doorbell"
+	"collab/internal/domain/presence"
 	recovery "collab/recover"
 )
 

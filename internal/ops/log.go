@@ -11,9 +11,9 @@ import (
 	"collab/claims"
 	"collab/flags"
 	"collab/gitstate"
-	"collab/internal/fault"
-	"collab/internal/presence"
-	"collab/internal/text"
+	"collab/internal/domain/presence"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 func logOps() []Operation { return []Operation{Log} }

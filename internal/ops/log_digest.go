@@ -7,10 +7,10 @@ import (
 
 	"collab/claims"
 	"collab/flags"
-	"collab/internal/lease"
-	"collab/internal/overview"
-	"collab/internal/text"
-	"collab/internal/worker/mail"
+	"collab/internal/domain/mail"
+	"collab/internal/domain/overview"
+	"collab/internal/leaf/lease"
+	"collab/internal/leaf/text"
 )
 
 // Digest is what someone who was away needs to know. Its lists are oldest first.

@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"collab/gitstate"
-	"collab/internal/fault"
-	"collab/internal/inbox"
-	"collab/internal/presence"
-	"collab/internal/text"
-	"collab/internal/worker/mail"
+	"collab/internal/domain/inbox"
+	"collab/internal/domain/mail"
+	"collab/internal/domain/presence"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 // messageEvent marks the history's note that a message was sent. It names no text, and is nobody's news.

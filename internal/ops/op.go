@@ -9,7 +9,7 @@ import (
 	"encoding/json"
 	"reflect"
 
-	"collab/internal/fault"
+	"collab/internal/leaf/fault"
 )
 
 // Op is an operation from a request Q to a result R.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"collab/internal/disk"
-	"collab/internal/fault"
+	"collab/internal/leaf/disk"
+	"collab/internal/leaf/fault"
 )
 
 const maxQueued = 10_000

@@ -10,8 +10,8 @@ import (
 
 	"collab/gitstate"
 	"collab/gitstate/transport"
-	"collab/internal/overview"
-	"collab/internal/text"
+	"collab/internal/domain/overview"
+	"collab/internal/leaf/text"
 )
 
 func overviewOps() []Operation { return []Operation{Overview} }

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"collab/internal/fault"
-	"collab/internal/overview"
-	"collab/internal/text"
+	"collab/internal/domain/overview"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 // heartbeat is how long a live view goes without an answer when nothing changes.

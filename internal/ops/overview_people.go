@@ -7,11 +7,11 @@ import (
 
 	"collab/claims"
 	"collab/flags"
-	"collab/internal/inbox"
-	"collab/internal/land"
-	"collab/internal/overview"
-	"collab/internal/presence"
-	"collab/internal/worker/mail"
+	"collab/internal/adapter/codebase"
+	"collab/internal/domain/inbox"
+	"collab/internal/domain/mail"
+	"collab/internal/domain/overview"
+	"collab/internal/domain/presence"
 )
 
 // people lists those who are around before those who are not. Without a clock, all are around.
@@ -62,7 +62,7 @@ func (g glance) conflicts() overview.List[overview.Conflict] {
 		return cmp.Or(brief(task), "the default branch")
 	}
 	conflicts := overview.First[overview.Conflict](nil, 0)
-	for _, collision := range land.Collisions(g.View) {
+	for _, collision := range codebase.Collisions(g.View) {
 		conflicts.Add(g.rows, func() overview.Conflict {
 			paths := overview.List[string]{Items: []string{}, Total: max(collision.More, 0)}
 			for _, file := range collision.Files {

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"collab/claims"
-	"collab/internal/lease"
-	"collab/internal/overview"
+	"collab/internal/domain/overview"
+	"collab/internal/leaf/lease"
 )
 
 // columns takes time in proportion to the claims and the rows, plus one light pass over the tasks:

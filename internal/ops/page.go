@@ -6,9 +6,9 @@ import (
 
 	"collab/claims"
 	"collab/gitstate"
-	"collab/internal/overview"
-	"collab/internal/page"
-	"collab/internal/session"
+	"collab/internal/domain/overview"
+	"collab/internal/domain/page"
+	"collab/internal/domain/session"
 )
 
 // writePage runs once for each commit, after its operations. A commit that changes nothing that

@@ -8,10 +8,10 @@ import (
 
 	"collab/claims"
 	"collab/gitstate"
-	"collab/internal/lease"
-	"collab/internal/overview"
-	"collab/internal/page"
-	"collab/internal/session"
+	"collab/internal/domain/overview"
+	"collab/internal/domain/page"
+	"collab/internal/domain/session"
+	"collab/internal/leaf/lease"
 )
 
 // backlog has n tasks. Every third is done, in no particular order, and every third waits.

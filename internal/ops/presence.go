@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"collab/gitstate"
-	"collab/internal/inbox"
-	"collab/internal/presence"
-	"collab/internal/text"
+	"collab/internal/domain/inbox"
+	"collab/internal/domain/presence"
+	"collab/internal/leaf/text"
 )
 
 // ActivityRequest says what the agent is doing.

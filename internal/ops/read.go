@@ -10,8 +10,8 @@ import (
 
 	"collab/claims"
 	"collab/gitstate"
-	"collab/internal/fault"
-	"collab/internal/session"
+	"collab/internal/domain/session"
+	"collab/internal/leaf/fault"
 	recovery "collab/recover"
 )
 

@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"collab/gitstate"
-	"collab/internal/disk"
-	"collab/internal/fault"
-	"collab/internal/session"
+	"collab/internal/domain/session"
+	"collab/internal/leaf/disk"
+	"collab/internal/leaf/fault"
 	recovery "collab/recover"
 )
 

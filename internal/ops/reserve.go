@@ -9,11 +9,11 @@ import (
 
 	"collab/claims"
 	"collab/gitstate"
-	"collab/internal/fault"
-	"collab/internal/inbox"
-	"collab/internal/land"
-	"collab/internal/lease"
-	"collab/internal/text"
+	"collab/internal/adapter/codebase"
+	"collab/internal/domain/inbox"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/lease"
+	"collab/internal/leaf/text"
 )
 
 func reserveOps() []Operation {
@@ -83,7 +83,7 @@ func locateGlobs(ctx context.Context, c *Client, request ReserveRequest) (globCh
 	case len(request.Globs) > claims.MaxReserved:
 		return change, claims.TooManyReserved()
 	}
-	locator, err := land.Code{Repo: c.Caller.Repo}.Locator(ctx, c.Caller.Dir)
+	locator, err := codebase.Code{Repo: c.Caller.Repo}.Locator(ctx, c.Caller.Dir)
 	if err != nil {
 		return change, err
 	}
@@ -99,7 +99,7 @@ func locateGlobs(ctx context.Context, c *Client, request ReserveRequest) (globCh
 		if err != nil {
 			return change, err
 		}
-		if change.Here = land.TaskOf(worktree.Branch); !slices.Contains(change.Globs, glob.String()) {
+		if change.Here = codebase.TaskOf(worktree.Branch); !slices.Contains(change.Globs, glob.String()) {
 			change.Globs = append(change.Globs, glob.String())
 		}
 	}
@@ -219,10 +219,10 @@ func claimEnded(s *State, task *claims.Task, ended *claims.Claim) {
 		claims.EndReservations(s.Tx, ended, heir)
 	}
 	if !task.Open() && task.Status != claims.Review {
-		land.DropCheckpoint(s.Tx, task.ID, false)
+		codebase.DropCheckpoint(s.Tx, task.ID, false)
 	}
-	for _, landing := range land.Landings(s.View, task.ID) {
-		if landing.Stage == land.InReview {
+	for _, landing := range codebase.Landings(s.View, task.ID) {
+		if landing.Stage == codebase.InReview {
 			landing.Close(s.Tx)
 		}
 	}
@@ -233,5 +233,5 @@ func agentLeft(s *State) { claims.UnreserveAll(s.Tx, s.Me.Agent) }
 
 // brokenCodeRecords names the reservations, checkpoints and landings that were set aside.
 func brokenCodeRecords(v *gitstate.View) []gitstate.Broken {
-	return append(claims.BrokenReservations(v), land.Broken(v)...)
+	return append(claims.BrokenReservations(v), codebase.Broken(v)...)
 }

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"collab/claims"
-	"collab/internal/land"
-	"collab/internal/lease"
-	"collab/internal/presence"
+	"collab/internal/adapter/codebase"
+	"collab/internal/domain/presence"
+	"collab/internal/leaf/lease"
 )
 
 // CheckRequest asks whether a checkout's changes trespass.
@@ -55,7 +55,7 @@ type changeSet struct {
 
 // Check finds the author's own changes to what others hold. It needs only read access.
 var Check = flow("check", func(ctx context.Context, c *Client, request CheckRequest) (CheckResult, error) {
-	code, job := codeOf(ctx, c.Service, c.Caller), land.JobFrom(os.Getenv)
+	code, job := codeOf(ctx, c.Service, c.Caller), codebase.JobFrom(os.Getenv)
 	index := os.Getenv("GIT_INDEX_FILE")
 	if index != "" && !filepath.IsAbs(index) {
 		index = filepath.Join(code.Repo.Dir(), index)
@@ -64,11 +64,11 @@ var Check = flow("check", func(ctx context.Context, c *Client, request CheckRequ
 	if err != nil {
 		return CheckResult{}, err
 	}
-	var own land.Changes
+	var own codebase.Changes
 	if request.Staged {
 		own.Paths, err = code.StagedChanges(ctx, index)
 	} else {
-		own, err = code.OwnChanges(ctx, land.ChangeQuery{Base: cmp.Or(request.Base, job.Base), Index: index})
+		own, err = code.OwnChanges(ctx, codebase.ChangeQuery{Base: cmp.Or(request.Base, job.Base), Index: index})
 	}
 	if err != nil {
 		return CheckResult{}, err
@@ -80,7 +80,7 @@ var Check = flow("check", func(ctx context.Context, c *Client, request CheckRequ
 		}
 		own.Email = config.Get("user.email")
 	}
-	result, err := Do(ctx, c, judgeChanges, changeSet{Paths: own.Paths, Task: land.TaskOf(cmp.Or(branch, job.Branch)), As: request.As, Email: own.Email})
+	result, err := Do(ctx, c, judgeChanges, changeSet{Paths: own.Paths, Task: codebase.TaskOf(cmp.Or(branch, job.Branch)), As: request.As, Email: own.Email})
 	result.Base = own.Base
 	return result, err
 }).reading()

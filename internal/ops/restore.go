@@ -7,9 +7,9 @@ import (
 
 	"collab/claims"
 	"collab/gitstate"
-	"collab/internal/fault"
-	"collab/internal/session"
-	"collab/internal/text"
+	"collab/internal/domain/session"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 	recovery "collab/recover"
 )
 

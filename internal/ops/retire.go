@@ -5,7 +5,7 @@ import (
 	"io/fs"
 	"os"
 
-	"collab/internal/fault"
+	"collab/internal/leaf/fault"
 )
 
 // Retired is Tick's word that the daemon has no more reason to run.

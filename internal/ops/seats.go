@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"collab/internal/disk"
-	"collab/internal/presence"
-	"collab/internal/proc"
+	"collab/internal/domain/presence"
+	"collab/internal/leaf/disk"
+	"collab/internal/leaf/proc"
 )
 
 // shellLiveness is how long a person at a shell counts as there after their last command.

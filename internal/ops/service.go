@@ -13,8 +13,8 @@ import (
 	"collab/gitstate"
 	"collab/gitstate/git"
 	"collab/gitstate/transport"
-	"collab/internal/fault"
-	"collab/internal/session"
+	"collab/internal/domain/session"
+	"collab/internal/leaf/fault"
 	recovery "collab/recover"
 )
 

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"collab/internal/disk"
-	"collab/internal/fault"
-	"collab/internal/session"
-	"collab/internal/text"
+	"collab/internal/domain/session"
+	"collab/internal/leaf/disk"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 // Settings are a clone's local settings. They never leave the machine, and the branch cannot set them.

@@ -7,10 +7,10 @@ import (
 
 	"collab/claims"
 	"collab/gitstate"
-	"collab/internal/inbox"
-	"collab/internal/lease"
-	"collab/internal/presence"
-	"collab/internal/session"
+	"collab/internal/domain/inbox"
+	"collab/internal/domain/presence"
+	"collab/internal/domain/session"
+	"collab/internal/leaf/lease"
 )
 
 // Identity is who acts. It is zero for a reader who has not joined.

@@ -7,9 +7,9 @@ import (
 	"collab/claims"
 	"collab/flags"
 	"collab/gitstate"
-	"collab/internal/inbox"
-	"collab/internal/presence"
-	"collab/internal/text"
+	"collab/internal/domain/inbox"
+	"collab/internal/domain/presence"
+	"collab/internal/leaf/text"
 )
 
 // Freshness says how far a read can be trusted.

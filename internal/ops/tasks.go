@@ -10,8 +10,8 @@ import (
 	"collab/claims"
 	"collab/claims/tasklist"
 	"collab/gitstate"
-	"collab/internal/fault"
-	"collab/internal/text"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 // TaskView is a task in a list.

@@ -9,9 +9,9 @@ import (
 
 	"collab/gitstate"
 	"collab/gitstate/transport"
-	"collab/internal/fault"
-	"collab/internal/session"
-	"collab/internal/text"
+	"collab/internal/domain/session"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 // Terms are the particulars of one transaction.

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"collab/gitstate"
-	"collab/internal/fault"
-	"collab/internal/presence"
-	"collab/internal/session"
+	"collab/internal/domain/presence"
+	"collab/internal/domain/session"
+	"collab/internal/leaf/fault"
 )
 
 // ridingShare is how much of a lease must have passed for its renewal to ride on another write.

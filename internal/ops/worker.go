@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"collab/gitstate"
-	"collab/internal/fault"
-	"collab/internal/inbox"
-	"collab/internal/presence"
-	"collab/internal/provider"
-	"collab/internal/text"
-	"collab/internal/worker/mail"
-	"collab/internal/worker/notebook"
-	"collab/internal/worker/turn"
+	"collab/internal/adapter/provider"
+	"collab/internal/domain/inbox"
+	"collab/internal/domain/mail"
+	"collab/internal/domain/presence"
+	"collab/internal/domain/turn"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
+	"collab/internal/state/notebook"
 )
 
 func workerOps() []Operation {

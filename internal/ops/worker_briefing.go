@@ -9,9 +9,9 @@ import (
 
 	"collab/claims"
 	"collab/flags"
-	"collab/internal/presence"
-	"collab/internal/worker/mail"
-	"collab/internal/worker/turn"
+	"collab/internal/domain/mail"
+	"collab/internal/domain/presence"
+	"collab/internal/domain/turn"
 )
 
 // How much of the team's state a turn is given, so that its cost does not grow with the project.

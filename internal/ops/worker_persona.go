@@ -9,13 +9,13 @@ import (
 
 	"collab/claims"
 	"collab/flags"
-	"collab/internal/fault"
-	"collab/internal/inbox"
-	"collab/internal/presence"
-	"collab/internal/text"
-	"collab/internal/worker/mail"
-	"collab/internal/worker/notebook"
-	"collab/internal/worker/turn"
+	"collab/internal/domain/inbox"
+	"collab/internal/domain/mail"
+	"collab/internal/domain/presence"
+	"collab/internal/domain/turn"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
+	"collab/internal/state/notebook"
 )
 
 // AwayResult says since when the persona has answered on the owner's screen.

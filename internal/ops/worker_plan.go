@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
-	"collab/internal/fault"
-	"collab/internal/provider"
+	"collab/internal/adapter/provider"
+	"collab/internal/leaf/fault"
 )
 
 const planPrompt = `You turn a software team's brainstorm into a plan of tasks.

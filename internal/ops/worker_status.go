@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"time"
 
-	"collab/internal/fault"
-	"collab/internal/provider"
-	"collab/internal/text"
-	"collab/internal/worker/mail"
-	"collab/internal/worker/notebook"
-	"collab/internal/worker/turn"
+	"collab/internal/adapter/provider"
+	"collab/internal/domain/mail"
+	"collab/internal/domain/turn"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
+	"collab/internal/state/notebook"
 )
 
 // WorkerStatusResult is how the worker stands.

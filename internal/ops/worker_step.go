@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"collab/gitstate"
-	"collab/internal/inbox"
-	"collab/internal/proc"
-	"collab/internal/provider"
-	"collab/internal/worker/mail"
-	"collab/internal/worker/notebook"
-	"collab/internal/worker/turn"
+	"collab/internal/adapter/provider"
+	"collab/internal/domain/inbox"
+	"collab/internal/domain/mail"
+	"collab/internal/domain/turn"
+	"collab/internal/leaf/proc"
+	"collab/internal/state/notebook"
 )
 
 // WorkerStepRequest asks for the worker's next step.

@@ -1,0 +1,218 @@
+// Package codebase moves the user's code from a task's branch to the default branch, with system git,
+// and keeps the records of that journey on the state branch. It never pushes: a push of code rides
+// on the state commit that fences it.
+package codebase
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"collab/gitstate/git"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
+)
+
+const branchPrefix = "collab/task/"
+
+// Branch is the name of a task's branch.
+func Branch(task string) string { return branchPrefix + task }
+
+// TaskOf is the task that a branch is named after, if any.
+func TaskOf(branch string) string {
+	if task, ok := strings.CutPrefix(branch, branchPrefix); ok {
+		return task
+	}
+	return ""
+}
+
+// Short is a commit id as people read it.
+func Short(commit string) string { return commit[:min(len(commit), 10)] }
+
+// Code is the user's repository and the remote that the team's code lives on.
+type Code struct {
+	Repo   git.Repo
+	Remote string
+	// StateBranch is never taken for the default branch.
+	StateBranch string
+	// Worktrees is the folder for task and verify worktrees; empty means .collab in the main one.
+	Worktrees string
+	// Output, if set, sees what hooks and the verify command print.
+	Output io.Writer
+	// Sign has the squash commit signed even if git does not sign the user's every commit.
+	Sign bool
+	// Attended lets git ask for a password.
+	Attended bool
+	// Background is for work that nobody asked for: it moves no ref.
+	Background bool
+}
+
+// Upstream is the remote's branches at one moment.
+type Upstream struct {
+	// Branch is the default branch, and Tip its commit.
+	Branch, Tip string
+	tips        map[string]string
+}
+
+// TaskTip is the commit of a task's branch, or empty if the remote has no such branch.
+func (u Upstream) TaskTip(task string) string { return u.tips[Branch(task)] }
+
+// Look asks the remote where it stands, and fetches what this clone lacks of the default branch
+// and of the tasks' branches.
+func (c Code) Look(ctx context.Context, tasks ...string) (Upstream, error) {
+	const tries = 3
+	for try := 1; ; try++ {
+		listed, err := c.listAndPrefetch(ctx)
+		if err != nil {
+			return Upstream{}, err
+		}
+		up := Upstream{Branch: listed.Default, Tip: listed.Tips[listed.Default], tips: listed.Tips}
+		if up.Tip == "" {
+			return up, fault.New(fault.NotFound, "%s has no default branch with commits.", c.Remote).
+				WithHint("Push a first commit (git push %s HEAD), and make that branch the default on the host.", text.ShellWord(c.Remote))
+		}
+		branches := []string{up.Branch}
+		for _, task := range tasks {
+			if up.TaskTip(task) != "" {
+				branches = append(branches, Branch(task))
+			}
+		}
+		// A branch can be rewritten or deleted between the listing and the fetch.
+		if err = c.fetch(ctx, up, branches); err == nil || try == tries || ctx.Err() != nil {
+			return up, c.remoteFault(err)
+		}
+	}
+}
+
+// listAndPrefetch fetches the default branch while it asks for its name, which saves a connection's
+// worth of round trips whenever that branch has moved.
+func (c Code) listAndPrefetch(ctx context.Context) (git.RemoteBranches, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var prefetch sync.WaitGroup
+	defer prefetch.Wait()
+	if !c.Background {
+		// Whatever this misses is fetched afterwards, and a failure is reported then.
+		prefetch.Go(func() { _ = c.Repo.FetchObjects(ctx, c.Remote, []string{"HEAD"}, true) })
+	}
+	listed, err := c.list(ctx)
+	if err != nil {
+		cancel()
+	}
+	return listed, err
+}
+
+func (c Code) list(ctx context.Context) (git.RemoteBranches, error) {
+	const patience = 45 * time.Second
+	if !c.Attended {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, patience)
+		defer cancel()
+	}
+	listed, err := c.Repo.ListRemote(ctx, c.Remote, !c.Attended)
+	// A bare repository's HEAD may name a branch that was never pushed, and a host may have made the
+	// state its default because that was pushed first.
+	for _, usual := range []string{"main", "master", ""} {
+		if listed.Tips[listed.Default] == "" || listed.Default == c.StateBranch {
+			listed.Default = usual
+		}
+	}
+	return listed, c.remoteFault(err)
+}
+
+func (c Code) fetch(ctx context.Context, up Upstream, branches []string) error {
+	tracking := make([]string, len(branches))
+	for i, branch := range branches {
+		tracking[i] = c.tracking(branch)
+	}
+	known, err := c.Repo.Resolve(ctx, tracking...)
+	if err != nil {
+		return err
+	}
+	var refs, tips []string
+	for i, branch := range branches {
+		if known[i] != up.tips[branch] {
+			refs, tips = append(refs, git.Heads+branch), append(tips, up.tips[branch])
+		}
+	}
+	if len(tips) > 0 && !c.Repo.HasWhole(ctx, tips) {
+		if err := c.Repo.FetchObjects(ctx, c.Remote, refs, !c.Attended); err != nil {
+			return err
+		}
+		if !c.Repo.HasWhole(ctx, tips) {
+			return errors.New("a branch was rewritten while it was being fetched")
+		}
+	}
+	for i, ref := range refs {
+		c.Track(ctx, strings.TrimPrefix(ref, git.Heads), tips[i])
+	}
+	return nil
+}
+
+func (c Code) tracking(branch string) string { return "refs/remotes/" + c.Remote + "/" + branch }
+
+// Track notes where a remote branch is, as a fetch or push would; an empty commit means gone.
+// Failing is harmless: another worktree is doing the same, or the next fetch will.
+func (c Code) Track(ctx context.Context, branch, commit string) {
+	if !c.Background {
+		_ = c.Repo.SetRef(ctx, c.tracking(branch), commit, "collab: seen on the remote")
+	}
+}
+
+func (c Code) remoteFault(err error) error {
+	if _, explained := errors.AsType[*fault.Error](err); explained || err == nil || errors.Is(err, context.Canceled) {
+		return err
+	}
+	return fault.New(fault.Unreachable, "Cannot fetch the code from %s: %w", c.Remote, err).
+		WithHint("Get `git fetch %s` to work, then run this again.", text.ShellWord(c.Remote))
+}
+
+// unrelated explains why two commits have no common ancestor here.
+func (c Code) unrelated(ctx context.Context, ours, theirs string) error {
+	if c.Repo.Shallow(ctx) {
+		return fault.New(fault.Invalid, "This clone is shallow, and lacks the commit where %s left %s.", theirs, ours).
+			WithHint("Run `git fetch --unshallow`. In CI, set fetch-depth: 0 (GitHub Actions) or GIT_DEPTH: 0 (GitLab).")
+	}
+	return fault.New(fault.Invalid, "%s and %s have no history in common.", theirs, ours).WithHint("Start your branch from %s.", ours)
+}
+
+// PrePush runs the user's pre-push hook, if they have one, as `git push` of one commit would.
+func (c Code) PrePush(ctx context.Context, hooks git.Hooks, up Upstream, branch, commit string) error {
+	if !hooks.Has("pre-push") {
+		return nil
+	}
+	url, err := c.Repo.Run(ctx, "remote", "get-url", "--push", "--", c.Remote)
+	if err != nil {
+		return err
+	}
+	old, hint := cmp.Or(up.tips[branch], strings.Repeat("0", len(commit))), "Fix what it reports."
+	if branch == up.Branch {
+		hint += " If it forbids pushing to " + branch + ", use: collab land --review"
+	}
+	update := strings.Join([]string{commit, commit, git.Heads + branch, old}, " ") + "\n"
+	return hookFault("pre-push", hooks.Run(ctx, "pre-push", update, c.Output, c.Remote, url), hint)
+}
+
+func hookFault(name string, err error, hint string) error {
+	failed, ran := errors.AsType[*git.Error](err)
+	if !ran {
+		return err
+	}
+	return fault.New(fault.VerifyFailed, "Your %s hook refused, so nothing was pushed.%s", name, lastLines(failed.Stderr)).WithHint("%s", hint)
+}
+
+// lastLines is the end of a command's output, to follow a sentence.
+func lastLines(output string) string {
+	const most, width = 15, 300
+	var shown strings.Builder
+	lines := slices.Collect(strings.Lines(strings.TrimSpace(output)))
+	for _, line := range lines[max(len(lines)-most, 0):] {
+		shown.WriteString("\n  " + text.Line(line, width))
+	}
+	return shown.String()
+}

@@ -1,0 +1,77 @@
+package codebase
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"collab/gitstate/git"
+)
+
+// Delta is what a branch has that the default branch has not taken yet.
+type Delta struct {
+	// Commits are the branch's own, newest first.
+	Commits []git.LogEntry
+	// Earlier are the landings, newest first, that squashed other commits of this branch.
+	Earlier []git.LogEntry
+
+	head, tip string
+	// base is the default branch as a merge should see it. A squash leaves no link to the commits
+	// it came from, so base adds those as parents: else a branch that goes on after landing would
+	// conflict with itself.
+	base string
+}
+
+// Compare finds what head adds to the default branch's tip.
+func (c Code) Compare(ctx context.Context, tip, head string) (Delta, error) {
+	delta := Delta{head: head, tip: tip, base: tip}
+	var err error
+	if delta.Commits, err = c.Repo.Log(ctx, git.LogQuery{Include: []string{head}, Exclude: []string{tip}}); err != nil || len(delta.Commits) == 0 {
+		return delta, err
+	}
+	const revertMark = "This reverts commit "
+	theirs, err := c.Repo.Log(ctx, git.LogQuery{Include: []string{tip}, Exclude: []string{head}, Mentioning: []string{sourceTrailer, revertMark}})
+	if err != nil {
+		return delta, err
+	}
+	// own maps what a landing's trailers may say to the commit of this branch that they mean. The
+	// branch has a landing's id if it was put up for review, and the host then squashed it again.
+	own, reverted := map[string]string{}, map[string]bool{}
+	for _, commit := range delta.Commits {
+		for _, name := range append(trailerValues(commit.Message, landingTrailer), commit.ID) {
+			own[name] = commit.ID
+		}
+	}
+	parents := []string{tip}
+	for _, commit := range theirs {
+		if reverted[commit.ID] {
+			continue
+		}
+		for _, rest := range strings.Split(commit.Message, revertMark)[1:] {
+			reverted[rest[:min(len(rest), len(commit.ID))]] = true
+		}
+		for _, name := range append(trailerValues(commit.Message, sourceTrailer), trailerValues(commit.Message, landingTrailer)...) {
+			if source := own[name]; source != "" && !slices.Contains(parents, source) {
+				parents, delta.Earlier = append(parents, source), append(delta.Earlier, commit)
+			}
+		}
+	}
+	if len(parents) == 1 {
+		return delta, nil
+	}
+	if delta.base, err = c.Repo.ScratchCommit(ctx, tip+"^{tree}", parents...); err != nil {
+		return delta, err
+	}
+	delta.Commits, err = c.Repo.Log(ctx, git.LogQuery{Include: []string{head}, Exclude: parents})
+	return delta, err
+}
+
+// LandedAs is the commit that landed the whole of this branch for a task, if there is one.
+func (d Delta) LandedAs(task string) string {
+	for _, landing := range d.Earlier {
+		if len(d.Commits) == 0 && slices.Contains(trailerValues(landing.Message, taskTrailer), task) {
+			return landing.ID
+		}
+	}
+	return ""
+}

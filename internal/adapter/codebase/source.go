@@ -1,0 +1,144 @@
+package codebase
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"collab/gitstate/git"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
+)
+
+// Source is the commits that are to be pushed or landed.
+type Source struct {
+	// Name is what the user calls them, and Ref the branch's ref or HEAD.
+	Name, Ref string
+	Head      string
+	// Checkout is the worktree that has them checked out, if any does.
+	Checkout *git.Repo
+}
+
+// CurrentBranch is the branch that is checked out here, or empty if HEAD is detached.
+func (c Code) CurrentBranch(ctx context.Context) (string, error) {
+	ref, err := c.Repo.SymbolicRef(ctx, "HEAD")
+	return strings.TrimPrefix(ref, git.Heads), err
+}
+
+// FindSource picks a task's commits: those of the branch from, if given; else the task's own
+// branch, unless it has been left for one here that continues it; else what is checked out here.
+func (c Code) FindSource(ctx context.Context, task, current, from string) (Source, error) {
+	named := from
+	if named == "" {
+		named = Branch(task)
+	}
+	ids, err := c.Repo.Resolve(ctx, "HEAD", git.Heads+text.Line(named, len(named)))
+	if err != nil {
+		return Source{}, err
+	}
+	here := Source{Name: current, Ref: git.Heads + current, Head: ids[0], Checkout: &c.Repo}
+	if current == "" {
+		here.Name, here.Ref = "HEAD", "HEAD"
+	}
+	switch branchHead := ids[1]; {
+	case from != "" && branchHead == "":
+		return here, fault.New(fault.NotFound, "This clone has no branch %s.", from).WithHint("`git branch` lists them.")
+	case branchHead != "" && named != current:
+		checkout, err := c.checkoutOf(ctx, named)
+		if err == nil && checkout == nil && from == "" && TaskOf(current) == "" && here.Head != "" {
+			if base, err := c.Repo.MergeBase(ctx, here.Head, branchHead); err != nil || base == branchHead {
+				return here, err
+			}
+		}
+		return Source{Name: named, Ref: git.Heads + named, Head: branchHead, Checkout: checkout}, err
+	case here.Head == "":
+		return here, fault.New(fault.Invalid, "%s has no commits yet.", here.Name).WithHint("Commit your work first.")
+	case from == "" && TaskOf(current) != "" && !strings.EqualFold(TaskOf(current), task):
+		return here, fault.New(fault.Invalid, "This is the branch of %s, not of %s.", TaskOf(current), task).
+			WithHint("Run this where the work on %s is, or name its branch with --from.", task)
+	}
+	return here, nil
+}
+
+// LocalHeads maps each task to the commit of its branch in this clone, if there is one.
+func (c Code) LocalHeads(ctx context.Context, tasks []string) (map[string]string, error) {
+	refs, heads := make([]string, len(tasks)), map[string]string{}
+	for i, task := range tasks {
+		refs[i] = git.Heads + Branch(task)
+	}
+	ids, err := c.Repo.Resolve(ctx, refs...)
+	for i, task := range tasks {
+		heads[task] = ids[i]
+	}
+	return heads, err
+}
+
+func (c Code) checkoutOf(ctx context.Context, branch string) (*git.Repo, error) {
+	worktrees, err := c.Repo.Worktrees(ctx)
+	at := slices.IndexFunc(worktrees, func(w git.Worktree) bool { return w.Branch == branch && !w.Missing })
+	if at < 0 {
+		return nil, err
+	}
+	if worktrees[at].Unfinished {
+		return nil, fault.New(fault.LocalDisk, "Git has not finished making the worktree %s.", worktrees[at].Path).
+			WithHint("If it was killed, remove that with `git worktree remove -f -f %s`.", text.ShellWord(worktrees[at].Path))
+	}
+	repo, err := git.Open(ctx, worktrees[at].Path)
+	return &repo, err
+}
+
+// Uncommitted is the work in the source's checkout that pushing it leaves behind.
+func (s Source) Uncommitted(ctx context.Context) (git.Uncommitted, error) {
+	if s.Checkout == nil {
+		return git.Uncommitted{}, nil
+	}
+	return s.Checkout.Uncommitted(ctx)
+}
+
+// Supersedes reports whether the source may replace a task's remote branch without losing anyone's
+// work: each commit there is or was on this branch (so a rebase is fine), is a squash of such, or has landed.
+func (c Code) Supersedes(ctx context.Context, source Source, up Upstream, task string) (bool, error) {
+	tip := up.TaskTip(task)
+	if tip == "" || tip == source.Head {
+		return true, nil
+	}
+	past, err := c.Repo.Reflog(ctx, source.Ref)
+	if err != nil {
+		return false, err
+	}
+	if covered, err := c.covers(ctx, append(past, source.Head, up.Tip), tip); covered || err != nil {
+		return covered, err
+	}
+	unlanded, err := c.Compare(ctx, up.Tip, tip)
+	return len(unlanded.Commits) == 0, err
+}
+
+// InReview reports whether the task's remote branch is a squash of exactly this source.
+func (c Code) InReview(ctx context.Context, source Source, up Upstream, task string) bool {
+	if up.TaskTip(task) == "" {
+		return false
+	}
+	pushed, _ := c.Repo.Log(ctx, git.LogQuery{Include: []string{up.TaskTip(task)}, Exclude: []string{up.Tip}, Mentioning: []string{sourceTrailer + " " + source.Head}})
+	return len(pushed) > 0 // If git failed, it is pushed once more.
+}
+
+func (c Code) covers(ctx context.Context, ours []string, tip string) (bool, error) {
+	beyond, err := c.Repo.Log(ctx, git.LogQuery{Include: []string{tip}, Exclude: ours})
+	if err != nil || len(beyond) != 1 {
+		return len(beyond) == 0, err
+	}
+	squashed := trailerValues(beyond[0].Message, sourceTrailer)
+	if len(squashed) != 1 || !isCommitID(squashed[0]) {
+		return false, nil
+	}
+	base, err := c.Repo.MergeBase(ctx, squashed[0], ours...)
+	// Git fails if it has never seen that commit, which is an answer too.
+	return err == nil && base == squashed[0], ctx.Err()
+}
+
+const hexDigits = "0123456789abcdef"
+
+func isCommitID(id string) bool {
+	const sha1Digits = 40
+	return len(id) == sha1Digits && strings.Trim(id, hexDigits) == ""
+}

@@ -1,0 +1,114 @@
+package codebase
+
+import (
+	"context"
+	"path"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"collab/gitstate/git"
+	"collab/internal/leaf/fault"
+)
+
+// Candidate is an in-flight task's commits.
+type Candidate struct {
+	Task, Head string
+}
+
+// A trial is a candidate as it would land. Merging two of these, and not the branches as they are,
+// keeps one's conflict with the default branch from being blamed on the other.
+type trial struct {
+	task, commit string
+	conflicts    []string
+	// touched holds each changed path as true, and the folders above those as false.
+	touched map[string]bool
+	deletes bool
+}
+
+// Predict trial-merges the candidates with the default branch and with each other. If focus is
+// set, only the pairs that include that task are tried.
+func (c Code) Predict(ctx context.Context, up Upstream, candidates []Candidate, focus string) ([]Collision, error) {
+	trials := make([]trial, len(candidates))
+	if err := inParallel(len(candidates), func(i int) (err error) {
+		trials[i], err = c.try(ctx, up, candidates[i])
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	var collisions []Collision
+	var pairs [][2]trial
+	for i, a := range trials {
+		if len(a.conflicts) > 0 && (focus == "" || a.task == focus) {
+			collisions = append(collisions, newCollision(a.task, "", a.conflicts))
+		}
+		for _, b := range trials[i+1:] {
+			if (focus == "" || a.task == focus || b.task == focus) && a.mayCollide(b) {
+				pairs = append(pairs, [2]trial{a, b})
+			}
+		}
+	}
+	merges := make([]git.Merge, len(pairs))
+	if err := inParallel(len(pairs), func(i int) (err error) {
+		merges[i], err = c.Repo.MergeTree(ctx, pairs[i][0].commit, pairs[i][1].commit)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	for i, merge := range merges {
+		if !merge.Clean {
+			collisions = append(collisions, newCollision(pairs[i][0].task, pairs[i][1].task, merge.Conflicts))
+		}
+	}
+	slices.SortFunc(collisions, compareCollisions)
+	return collisions, nil
+}
+
+func inParallel(jobs int, do func(int) error) error {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range jobs {
+		group.Go(func() error { return do(i) })
+	}
+	return group.Wait()
+}
+
+func (c Code) try(ctx context.Context, up Upstream, candidate Candidate) (trial, error) {
+	result := trial{task: candidate.Task, touched: map[string]bool{}}
+	delta, err := c.Compare(ctx, up.Tip, candidate.Head)
+	if err != nil || len(delta.Commits) == 0 {
+		return result, err
+	}
+	merge, err := c.merge(ctx, delta, up.Branch, Branch(candidate.Task))
+	if fault.Is(err, fault.Invalid) && !c.Repo.Shallow(ctx) {
+		return result, nil // A branch of unrelated history cannot land, so it collides with nothing.
+	}
+	if err != nil {
+		return result, err
+	}
+	result.conflicts = merge.Conflicts
+	changes, err := c.Repo.DiffTrees(ctx, up.Tip, merge.Tree)
+	if err != nil {
+		return result, err
+	}
+	for _, change := range changes {
+		result.touched[change.Path] = true
+		result.deletes = result.deletes || change.Deleted
+		for folder := path.Dir(change.Path); folder != "." && !result.touched[folder]; folder = path.Dir(folder) {
+			result.touched[folder] = false
+		}
+	}
+	result.commit, err = c.Repo.ScratchCommit(ctx, merge.Tree, up.Tip)
+	return result, err
+}
+
+// mayCollide spares most pairs a merge. Sharing a folder matters only if one side may be renaming it.
+func (t trial) mayCollide(other trial) bool {
+	for name, isFile := range t.touched {
+		if theirsIsFile, shared := other.touched[name]; shared && (isFile || theirsIsFile || t.deletes || other.deletes) {
+			return true
+		}
+	}
+	return false
+}

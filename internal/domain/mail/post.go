@@ -1,0 +1,139 @@
+package mail
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"collab/gitstate"
+	"collab/internal/domain/inbox"
+	"collab/internal/domain/turn"
+)
+
+// Batch is what one step of a worker has to say about the messages up to Cursor.
+type Batch struct {
+	Cursor      int               `json:"cursor"`
+	Mode        turn.Mode         `json:"mode,omitempty"`
+	Replies     []turn.Reply      `json:"replies,omitempty"`
+	Escalations []turn.Escalation `json:"escalations,omitempty"`
+}
+
+// progress is the record workers/<handle>/cursor.yaml.
+type progress struct {
+	Cursor  int              `yaml:"cursor"`
+	Unknown gitstate.Unknown `yaml:",inline"`
+}
+
+func cursorPath(owner string) string { return workersDir + "/" + owner + "/cursor.yaml" }
+
+// postedUpTo disbelieves a cursor past the last message, which would silence the worker.
+func postedUpTo(v *gitstate.View, owner string) int {
+	if stored := gitstate.Load[progress](v, cursorPath(owner)).Value; stored != nil && stored.Cursor <= inbox.Last(v) {
+		return stored.Cursor
+	}
+	return 0
+}
+
+// Decide records a persona's answer to a question, and returns the flag's id.
+type Decide func(question *inbox.Message, answer turn.Reply) (flag string, err error)
+
+// Post stores a batch with its cursor. It drops what is about a message behind the stored cursor,
+// so a batch that comes twice, or from two machines, counts once; and what is about a message that
+// has been dealt with meanwhile, so the owner's own word comes first.
+func Post(tx *gitstate.Tx, now time.Time, owner string, batch Batch, decide Decide) error {
+	before, posted := tx.Fork(), postedUpTo(&tx.View, owner)
+	open := func(id string) *inbox.Message {
+		if m := byID(&before.View, id); m != nil && m.Number > posted && !dealtWith(&before.View, m, owner) {
+			return m
+		}
+		return nil
+	}
+	via := ViaWorker
+	if batch.Mode == turn.Persona {
+		via = ViaPersona
+	}
+	speaker := inbox.Speaker{Agent: owner, ByModel: true, Via: via}
+	batch.Escalations = slices.Concat(batch.Escalations, repeats(&before.View, owner, batch))
+	for _, reply := range batch.Replies {
+		event := open(reply.InReplyTo)
+		escalated := turn.Output{Escalations: batch.Escalations}.Escalates(reply.InReplyTo)
+		if event == nil || escalated && batch.Mode == turn.Persona {
+			continue
+		}
+		message := replyTo(event, owner, now, reply.Text)
+		message.Via, message.ByModel = via, true
+		switch {
+		case reply.To != event.From && strings.Contains(reply.To, "/"):
+			message.Agents = []string{reply.To}
+		case reply.To != event.From:
+			message.To, message.Agents = []string{reply.To}, nil
+		case !escalated && speaker.Closes(event):
+			message.Kind = inbox.Answer
+			inbox.Settle(tx, event.Number)
+		}
+		if batch.Mode == turn.Persona {
+			var err error
+			if message.Subject, err = decide(event, reply); err != nil {
+				return err
+			}
+			message.Text = gitstate.Text(fmt.Sprintf("%s\n\n%s", reply.Text, Provenance(owner, message.Subject)))
+		}
+		id := inbox.Post(tx, message).ID
+		tx.Record(gitstate.Event{Kind: via, By: owner, Subject: id, Text: fmt.Sprintf("replied to %s (via %s)", reply.To, via)})
+	}
+	for _, escalation := range batch.Escalations {
+		if event := open(escalation.InReplyTo); event != nil {
+			escalate(tx, now, owner, event, escalation)
+		}
+	}
+	if batch.Cursor > posted {
+		updated := progress{}
+		if stored := gitstate.Load[progress](&tx.View, cursorPath(owner)).Value; stored != nil {
+			updated = *stored
+		}
+		updated.Cursor = batch.Cursor
+		gitstate.Save(tx, cursorPath(owner), &updated)
+	}
+	return before.Err()
+}
+
+// Provenance tells an agent who decided, and how much that counts.
+func Provenance(owner, flag string) string {
+	return fmt.Sprintf("Decided by %s's persona and recorded as %s; anything %[1]s says in person outranks it.", owner, flag)
+}
+
+func replyTo(event *inbox.Message, from string, now time.Time, words string) inbox.Message {
+	return inbox.Message{
+		Kind: inbox.Note, From: from, Agents: []string{event.From}, At: now,
+		ReplyTo: event.ID, Thread: threadOf(event), Text: gitstate.Text(words),
+	}
+}
+
+// repeats escalates each question that got only a reply, though the same words already wait for
+// the owner. Such a reply must neither close the question nor decide it.
+func repeats(v *gitstate.View, owner string, batch Batch) (escalations []turn.Escalation) {
+	for _, reply := range batch.Replies {
+		event := byID(v, reply.InReplyTo)
+		if event == nil || event.Kind != inbox.Question || (turn.Output{Escalations: slices.Concat(batch.Escalations, escalations)}).Escalates(event.ID) {
+			continue
+		}
+		for _, p := range Waiting(v, owner) {
+			if p.asks(v, string(event.Text)) {
+				escalations = append(escalations, turn.Escalation{Reason: p.Reason, Question: string(p.Question), InReplyTo: event.ID, SameAs: p.InReplyTo})
+				break
+			}
+		}
+	}
+	return escalations
+}
+
+// PersonaFlag returns the flag with which a persona answered a question, if one did.
+func PersonaFlag(v *gitstate.View, question *inbox.Message) string {
+	for n, last := question.Number+1, inbox.Last(v); n <= last; n++ {
+		if m := inbox.Get(v, n).Value; m != nil && m.Via == ViaPersona && m.ReplyTo == question.ID {
+			return m.Subject
+		}
+	}
+	return ""
+}

@@ -1,0 +1,103 @@
+package presence
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"collab/gitstate"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
+)
+
+const rolesDir = "roles"
+
+// Role is a brief for whoever joins in it, from roles/<name>.md or built in.
+type Role struct {
+	Name  string `json:"name"`
+	Brief string `json:"brief"`
+	// Skills come from a line of the brief that starts with "Skills:".
+	Skills  []string `json:"skills"`
+	BuiltIn bool     `json:"built_in"`
+}
+
+func builtInRoles() map[string]string {
+	return map[string]string{
+		"developer": "Take one ready task at a time with `collab next`, build it, and land it. When you meet a choice, " +
+			"make it, record it with `collab flag add`, and go on.\n\nSkills: coding, debugging, design\n",
+		"tester": "Try what has just landed (`collab log`) as a user would. Write tests that pin it down, and turn each " +
+			"fault into a task that says how to reproduce it.\n\nSkills: testing, reproducing faults\n",
+		"reviewer": "Read open decisions (`collab flags`) and work in review. Acknowledge what is sound, override what " +
+			"is not, and tell the author why.\n\nSkills: code review, design\n",
+	}
+}
+
+func newRole(name, brief string, builtIn bool) Role {
+	role := Role{Name: name, Brief: brief, Skills: []string{}, BuiltIn: builtIn}
+	for line := range strings.SplitSeq(brief, "\n") {
+		if label, list, _ := strings.Cut(line, ":"); strings.EqualFold(strings.Trim(label, " *_-#"), "skills") {
+			for skill := range strings.SplitSeq(list, ",") {
+				if skill = strings.Trim(skill, " *_[]."); skill != "" {
+					role.Skills = append(role.Skills, skill)
+				}
+			}
+		}
+	}
+	return role
+}
+
+// Roles returns the built-in roles and the team's own, which replace any of the same name.
+func Roles(v *gitstate.View) (roles []Role, broken []gitstate.Broken) {
+	byName := map[string]Role{}
+	for name, brief := range builtInRoles() {
+		byName[name] = newRole(name, brief, true)
+	}
+	for _, entry := range v.List(rolesDir) {
+		file := path.Join(rolesDir, entry.Name)
+		name, isMarkdown := strings.CutSuffix(strings.ToLower(entry.Name), ".md")
+		if !isMarkdown {
+			continue
+		}
+		data, err := v.Read(file)
+		var brief string
+		if err == nil {
+			brief, err = text.Read(strings.NewReader(string(data)), "it", text.MaxText)
+		}
+		if err != nil {
+			broken = append(broken, gitstate.Broken{Path: file, Reason: err.Error()})
+			continue
+		}
+		byName[name] = newRole(name, text.Newlines(brief), false)
+	}
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		roles = append(roles, byName[name])
+	}
+	return roles, broken
+}
+
+// FindRole returns one role.
+func FindRole(v *gitstate.View, name string) (Role, error) {
+	roles, _ := Roles(v)
+	var names []string
+	for _, role := range roles {
+		if role.Name == Normal(name) {
+			return role, nil
+		}
+		names = append(names, role.Name)
+	}
+	return Role{}, fault.New(fault.NotFound, "There is no role %q.", text.Line(name, 2*maxName)).
+		WithHint("Choose one of %s, or define it: collab role set NAME FILE", text.Line(text.List(names, 12), 300))
+}
+
+// SaveRole stores a team's own role.
+func SaveRole(tx *gitstate.Tx, name, brief string) Role {
+	for _, entry := range tx.List(rolesDir) {
+		if strings.EqualFold(entry.Name, name+".md") {
+			tx.Delete(path.Join(rolesDir, entry.Name))
+		}
+	}
+	brief = text.Newlines(brief)
+	tx.Put(path.Join(rolesDir, name+".md"), []byte(brief))
+	return newRole(name, brief, false)
+}

@@ -1,0 +1,193 @@
+package presence
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"collab/gitstate"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/lease"
+	"collab/internal/leaf/text"
+)
+
+const (
+	peopleDir = "people"
+	agentsDir = "agents"
+)
+
+// Person is the record people/<handle>.yaml.
+type Person struct {
+	Handle string `yaml:"handle"`
+	// Fingerprints tell two people of one name apart, without publishing an e-mail address.
+	Fingerprints []string  `yaml:"fingerprints,omitempty,flow"`
+	JoinedAt     time.Time `yaml:"joined_at,omitempty"`
+	// FirstMessage is the number of the first message that can be for this person.
+	FirstMessage int              `yaml:"first_message,omitempty"`
+	Unknown      gitstate.Unknown `yaml:",inline"`
+}
+
+// Validate checks a decoded person.
+func (p *Person) Validate(file string) (err error) {
+	p.Handle, err = ParseHandle(strings.TrimSuffix(path.Base(file), path.Ext(file)))
+	return err
+}
+
+// Agent is the record agents/<agent>.yaml: one actor of a person, on one clone.
+type Agent struct {
+	ID    string `yaml:"agent"`
+	Clone string `yaml:"clone"`
+	// Seat says which worktree, process or COLLAB_AGENT of the clone it is.
+	Seat  string   `yaml:"seat"`
+	Role  string   `yaml:"role,omitempty"`
+	Model string   `yaml:"model,omitempty"`
+	Rooms []string `yaml:"rooms,omitempty,flow"`
+	// Lease is renewed for as long as the agent is live, and ActiveAt when it acts.
+	lease.Lease `yaml:",inline"`
+	ActiveAt    time.Time `yaml:"active_at,omitempty"`
+	Activity    *Activity `yaml:"activity,omitempty"`
+	Left        bool      `yaml:"left,omitempty"`
+	// Fenced lists the clones from which the agent was resumed; they do not get it back unasked.
+	Fenced []string `yaml:"fenced,omitempty,flow"`
+	// FirstMessage is the number of the first message to everyone that is for this agent.
+	FirstMessage int              `yaml:"first_message,omitempty"`
+	Unknown      gitstate.Unknown `yaml:",inline"`
+}
+
+// Validate checks a decoded agent.
+func (a *Agent) Validate(file string) error {
+	a.ID = strings.TrimSuffix(strings.TrimPrefix(file, agentsDir+"/"), ".yaml")
+	for part := range strings.SplitSeq(a.ID, "/") {
+		if name, err := ParseName("an agent's name", part); err != nil || name != part {
+			return fmt.Errorf("%q is not an agent's name", a.ID)
+		}
+	}
+	return nil
+}
+
+// Save stores the agent.
+func (a Agent) Save(tx *gitstate.Tx) { gitstate.Save(tx, agentsDir+"/"+a.ID+".yaml", &a) }
+
+// Around reports whether the agent has been heard of within its lease.
+func (a *Agent) Around(now lease.Now) bool { return !a.Left && a.Standing(now) == lease.Live }
+
+// Roster is the people and agents of one state. What it returns must not be changed.
+type Roster struct {
+	People []*Person
+	Agents []*Agent
+	Broken []gitstate.Broken
+}
+
+// Read returns the roster.
+func Read(v *gitstate.View) Roster {
+	var roster Roster
+	roster.People, roster.Broken = gitstate.Sound(gitstate.LoadAll[Person](v, peopleDir), nil)
+	roster.Agents, roster.Broken = gitstate.Sound(gitstate.LoadAll[Agent](v, agentsDir), roster.Broken)
+	slices.SortFunc(roster.Agents, func(a, b *Agent) int { return strings.Compare(a.ID, b.ID) })
+	return roster
+}
+
+func first[T any](items []*T, matches func(*T) bool) *T {
+	if i := slices.IndexFunc(items, matches); i >= 0 {
+		return items[i]
+	}
+	return nil
+}
+
+// Person returns a person by handle, or nil.
+func (r Roster) Person(handle string) *Person {
+	handle = Normal(handle)
+	return first(r.People, func(p *Person) bool { return p.Handle == handle })
+}
+
+// Agent returns an agent by id, or nil.
+func (r Roster) Agent(id string) *Agent {
+	id = Normal(id)
+	return first(r.Agents, func(a *Agent) bool { return a.ID == id })
+}
+
+// Seated returns a person's agent in one seat of a clone, or nil.
+func (r Roster) Seated(handle, clone, seat string) *Agent {
+	return first(r.Agents, func(a *Agent) bool { return a.Clone == clone && a.Seat == seat && Handle(a.ID) == handle })
+}
+
+// Known checks that a name is a person's or an agent's, and returns it in its one spelling.
+func (r Roster) Known(name string) (string, error) {
+	if r.Person(name) != nil || r.Agent(name) != nil {
+		return Normal(name), nil
+	}
+	var names []string
+	for _, agent := range r.Agents {
+		if !agent.Left {
+			names = append(names, agent.ID)
+		}
+	}
+	return "", fault.New(fault.NotFound, "Nobody here is called %s.", text.Line(Normal(name), 2*maxName)).WithHint("The team is: %s.", text.List(names, 12))
+}
+
+// Machines lists the clones that are around.
+func (r Roster) Machines(now lease.Now) []string {
+	var clones []string
+	for _, agent := range r.Agents {
+		if agent.Around(now) {
+			clones = append(clones, agent.Clone)
+		}
+	}
+	slices.Sort(clones)
+	return slices.Compact(clones)
+}
+
+// FreeHandle is the wanted handle if it is this person's or nobody's, and otherwise a numbered one.
+func (r Roster) FreeHandle(wanted, fingerprint string) string {
+	handle := wanted
+	for n := 2; ; n++ {
+		if person := r.Person(handle); person == nil || slices.Contains(person.Fingerprints, fingerprint) {
+			return handle
+		}
+		handle = wanted + strconv.Itoa(n)
+	}
+}
+
+// AddPerson makes sure of a person's record.
+func AddPerson(tx *gitstate.Tx, newcomer Person) {
+	if known := Read(&tx.View).Person(newcomer.Handle); known != nil {
+		fingerprints := slices.Compact(slices.Sorted(slices.Values(slices.Concat(known.Fingerprints, newcomer.Fingerprints))))
+		newcomer = *known
+		newcomer.Fingerprints = fingerprints
+	}
+	gitstate.Save(tx, peopleDir+"/"+newcomer.Handle+".yaml", &newcomer)
+}
+
+// Seat is a place in a clone from which one agent acts.
+type Seat struct {
+	Handle, Clone string
+	// Key is unique in the clone, and Name is what its agent would like to be called after the slash.
+	Key, Name string
+	// Nth is above one for further processes in the same place.
+	Nth int
+}
+
+// Place finds a seat's agent. If the seat has none, it names one: a dormant agent of that name is
+// resumed, and returned as it stands; a live one is left alone, and a number is added.
+func (r Roster) Place(seat Seat, dormant func(*Agent) bool) (id string, existing *Agent) {
+	if agent := r.Seated(seat.Handle, seat.Clone, seat.Key); agent != nil {
+		return agent.ID, agent
+	}
+	for n := cmp.Or(seat.Nth, 1); ; n++ {
+		switch {
+		case n == 1:
+			id = path.Join(seat.Handle, seat.Name)
+		case seat.Name == "":
+			id = fmt.Sprintf("%s/%d", seat.Handle, n)
+		default:
+			id = fmt.Sprintf("%s/%s-%d", seat.Handle, seat.Name[:min(len(seat.Name), maxName-4)], n)
+		}
+		if agent := r.Agent(id); agent == nil || agent.Left || agent.Clone != seat.Clone && dormant(agent) {
+			return id, agent
+		}
+	}
+}

@@ -1,0 +1,133 @@
+// Package session is session.yaml, the record that makes a branch a session, and the settings
+// that a team shares.
+package session
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"time"
+
+	"collab/gitstate"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/lease"
+)
+
+// Format is the version of the branch's layout that this program reads and writes.
+const Format = 1
+
+// DefaultBranch holds the state unless a team chooses another.
+const DefaultBranch = "collab-state"
+
+// File is where the record is.
+const File = "session.yaml"
+
+// Limits on a lease's length.
+const (
+	ShortestLease = time.Second
+	LongestLease  = 7 * 24 * time.Hour
+)
+
+// Session is the record.
+type Session struct {
+	Format int    `yaml:"format"`
+	Code   string `yaml:"session"`
+	// Home is the repository's address, for people. Code and Aliases, which are codes too, decide what counts as the home.
+	Home    string   `yaml:"home,omitempty"`
+	Aliases []string `yaml:"aliases,omitempty,flow"`
+	// Probe is written by one address and looked for by another, to tell an alias from a copy.
+	Probe string `yaml:"probe,omitempty"`
+	// Epoch rises when a deleted branch is restored, and GenerationFloor with it.
+	Epoch           int       `yaml:"epoch"`
+	GenerationFloor int       `yaml:"generation_floor,omitempty"`
+	StartedBy       string    `yaml:"started_by,omitempty"`
+	StartedAt       time.Time `yaml:"started_at,omitempty"`
+	// Absorbed lists the starts of sessions that took this one's place by mistake, and were merged into it.
+	Absorbed []time.Time `yaml:"absorbed,omitempty,flow"`
+	EndedBy  string      `yaml:"ended_by,omitempty"`
+	EndedAt  time.Time   `yaml:"ended_at,omitempty"`
+
+	Lease    time.Duration `yaml:"lease"`
+	Deadline time.Time     `yaml:"deadline,omitempty"`
+
+	Unknown gitstate.Unknown `yaml:",inline"`
+}
+
+// Validate fills in what a hand-edited record may leave out.
+func (s *Session) Validate(string) error {
+	if s.Format < 1 {
+		return errors.New("it has no format")
+	}
+	s.Lease = min(max(cmp.Or(s.Lease, lease.Default), ShortestLease), LongestLease)
+	return nil
+}
+
+// Ended reports whether someone has ended the session.
+func (s *Session) Ended() bool { return s.EndedBy != "" || !s.EndedAt.IsZero() }
+
+// Continues reports whether this is the session that started at the given time, as far as can be told.
+func (s *Session) Continues(startedAt time.Time) bool {
+	return startedAt.IsZero() || s.StartedAt.IsZero() || s.StartedAt.Equal(startedAt) || slices.ContainsFunc(s.Absorbed, startedAt.Equal)
+}
+
+// Code derives a session's code from its repository's canonical address and its branch.
+func Code(address, branch string) string {
+	if branch != DefaultBranch {
+		address += "\n" + branch
+	}
+	return fmt.Sprintf("%.6x", sha256.Sum256([]byte(address)))
+}
+
+// ErrNotASession is a branch without the record.
+var ErrNotASession = errors.New("the branch has no " + File)
+
+type formatOnly struct {
+	Format int `yaml:"format"`
+}
+
+// Read returns the session, and refuses a format that is newer than this program. A record that
+// cannot be read is named, and default settings stand in for it.
+func Read(v *gitstate.View) (*Session, []gitstate.Broken, error) {
+	record := gitstate.Load[Session](v, File)
+	if errors.Is(record.Err, fs.ErrNotExist) {
+		return nil, nil, ErrNotASession
+	}
+	// A newer format may have changed the type of any other field.
+	if version := gitstate.Load[formatOnly](v, File).Value; version != nil && version.Format > Format {
+		return nil, nil, fault.New(fault.FormatTooNew, "This session is in format %d, and this collab reads up to format %d.", version.Format, Format).
+			WithHint("Please upgrade collab. Nothing was changed.")
+	}
+	if record.Err != nil {
+		return &Session{Format: Format, Epoch: 1, Lease: lease.Default}, []gitstate.Broken{record.Broken()}, nil
+	}
+	return record.Value, nil, nil
+}
+
+// Update stores a changed copy of the record.
+func Update(tx *gitstate.Tx, change func(*Session)) error {
+	record := gitstate.Load[Session](&tx.View, File)
+	if record.Err != nil {
+		return record.Broken().Fault()
+	}
+	changed := *record.Value
+	change(&changed)
+	gitstate.Save(tx, File, &changed)
+	return nil
+}
+
+// Create writes a new session.
+func Create(tx *gitstate.Tx, s Session) {
+	s.Format, s.Epoch = Format, 1
+	gitstate.Save(tx, File, &s)
+}
+
+// CheckLease refuses a length that is out of bounds.
+func CheckLease(length time.Duration) error {
+	if length < ShortestLease || length > LongestLease {
+		return fault.New(fault.Invalid, "A lease cannot last %s.", length).WithHint("Choose between 1s and 168h, like 10m.")
+	}
+	return nil
+}

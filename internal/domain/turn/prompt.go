@@ -1,0 +1,49 @@
+package turn
+
+import (
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"collab/internal/adapter/provider"
+)
+
+// maxCost is many times what a turn of the largest input costs on a small model.
+const maxCost = 0.50
+
+var (
+	//go:embed conversation.md
+	conversationPrompt string
+	//go:embed persona.md
+	personaPrompt string
+)
+
+const schema = `{"type":"object","additionalProperties":false,"required":["summary"],"properties":{
+"summary":{"type":"string","maxLength":%[1]d},
+"replies":{"type":"array","maxItems":%[2]d,"items":{"type":"object","additionalProperties":false,"required":["to","text"],"properties":{
+	"to":{"type":"string"},"text":{"type":"string","maxLength":%[4]d},"in_reply_to":{"type":"string"}%[5]s}}},
+"escalations":{"type":"array","maxItems":%[3]d,"items":{"type":"object","additionalProperties":false,"required":["reason","question"],"properties":{
+	"reason":{"type":"string","enum":["blocker","decision","conflict","scope"]},
+	"question":{"type":"string","maxLength":%[4]d},"in_reply_to":{"type":"string"},
+	"irreversible":{"type":"boolean"},"same_as":{"type":"string"}}}}}}`
+
+// Request is the provider's job for this input. Only a persona's carries the soul.
+func (in Input) Request(timeout time.Duration) provider.Request {
+	prompt, personaFields := personaPrompt, fmt.Sprintf(`,"why":{"type":"string","maxLength":%d},"soul_silent":{"type":"boolean"},"irreversible":{"type":"boolean"}`, MaxText)
+	if in.Mode != Persona {
+		prompt, personaFields, in.Soul = conversationPrompt, "", ""
+	}
+	// An agent must not be able to tell the persona what its owner wants.
+	in.OwnerSaid = slices.DeleteFunc(list(in.OwnerSaid), func(said Statement) bool { return said.ByAgent && in.Mode == Persona })
+	in.Facts, in.Pending, in.Roster = list(in.Facts), list(in.Pending), list(in.Roster)
+	in.Board = Board{Tasks: list(in.Board.Tasks), Decisions: list(in.Board.Decisions)}
+	return provider.Request{
+		Instructions: prompt, Input: in, Timeout: timeout, MaxCost: maxCost,
+		Schema: json.RawMessage(fmt.Sprintf(schema, MaxSummary, MaxReplies, MaxEscalations, MaxText, personaFields)),
+	}
+}
+
+// list spares adapters a null where they expect a list.
+func list[T any](items []T) []T { return append([]T{}, items...) }

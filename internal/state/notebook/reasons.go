@@ -1,0 +1,36 @@
+package notebook
+
+import (
+	"path/filepath"
+	"slices"
+
+	"collab/internal/leaf/disk"
+)
+
+const keptReasons = 1000
+
+// reason is why the persona made a decision. It can give SOUL.md away, so it stays on this machine.
+type reason struct {
+	Decision string `json:"decision"`
+	Why      string `json:"why"`
+}
+
+func (n Notebook) reasonsFile() string { return filepath.Join(string(n), "reasons.json") }
+
+// KeepReason stores a reason under the wording of its flag, which has no id until the remote has it.
+func (n Notebook) KeepReason(decision, why string) error {
+	return disk.Update(n.reasonsFile(), func(all *[]reason) error {
+		kept := append(slices.DeleteFunc(*all, func(r reason) bool { return r.Decision == decision }), reason{decision, why})
+		*all = kept[max(0, len(kept)-keptReasons):]
+		return nil
+	})
+}
+
+// Reason returns what KeepReason stored, if anything.
+func (n Notebook) Reason(decision string) string {
+	all, _ := disk.ReadJSON[[]reason](n.reasonsFile()) // Without the file, the decision was made elsewhere.
+	if i := slices.IndexFunc(all, func(r reason) bool { return r.Decision == decision }); i >= 0 {
+		return all[i].Why
+	}
+	return ""
+}

@@ -1,0 +1,206 @@
+package systemtest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"collab/gitstate"
+	"collab/gitstate/store"
+	"collab/gitstate/transport"
+	"collab/internal/ops"
+	"collab/internal/testkit/testhost"
+)
+
+// A world is many clones in one process, on one injected clock. Its host is a compare-and-swap in
+// memory, since a day's million requests are too many for git; export hands the result to real git.
+type world struct {
+	tb      testing.TB
+	team    *testhost.Team
+	elapsed atomic.Int64
+	// objects holds a file for each object, which a fetch links into a clone's store.
+	objects *store.Store
+	// pushTime and readTime are real delays.
+	pushTime, readTime time.Duration
+
+	mu sync.Mutex
+	// tips is the branch's history after a zero, and added the objects that each commit brought.
+	tips    []store.Hash
+	added   [][]store.Hash
+	traffic traffic
+}
+
+type traffic struct{ pushes, lostPushes, reads int }
+
+func newWorld(tb testing.TB) *world {
+	tb.Helper()
+	w := &world{tb: tb, team: testhost.NewPathTeam(tb), objects: store.Open(testhost.TempDir(tb)), tips: []store.Hash{{}}, added: [][]store.Hash{nil}}
+	testhost.Binary(tb) // Built now, while go is still on the PATH.
+	testhost.NewMachine(tb, "world").Adopt()
+	return w
+}
+
+func (w *world) now() time.Duration { return time.Duration(w.elapsed.Load()) }
+
+func (w *world) clock() gitstate.Moment {
+	return gitstate.Moment{Wall: time.Date(2027, 1, 9, 9, 0, 0, 0, time.UTC).Add(w.now()), Uptime: time.Hour + w.now()}
+}
+
+func (w *world) tip() store.Hash {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.tips[len(w.tips)-1]
+}
+
+// A clone is what a daemon holds, with its timers replaced by the simulation.
+type clone struct {
+	handle  string
+	service *ops.Service
+	caller  ops.Caller
+	remote  *memoryRemote
+}
+
+func (w *world) join(handle string) *clone {
+	dir := testhost.TempDir(w.tb)
+	testhost.Git(w.tb, dir, "init", "--template=")
+	testhost.Git(w.tb, dir, "remote", "add", "origin", w.team.URL)
+	caller, err := ops.Locate(w.tb.Context(), dir)
+	check(w.tb, err)
+	c := &clone{handle: handle, caller: caller}
+	c.service = ops.Open(ops.Options{Repo: caller.Repo, Resident: true, Clock: w.clock, Transport: func(options transport.Options) (transport.Transport, error) {
+		c.remote = &memoryRemote{world: w, heard: options.Heard, store: options.Store}
+		return c.remote, nil
+	}})
+	w.tb.Cleanup(c.service.Close)
+	do(w.tb, c.as(""), ops.Start, ops.JoinRequest{As: handle, Lease: *leaseLength})
+	return c
+}
+
+func (c *clone) as(agent string) *ops.Client {
+	client := c.service.Client(c.caller)
+	client.Caller.Agent = agent
+	return client
+}
+
+// poll is the daemon's poll.
+func (c *clone) poll(tb testing.TB) {
+	tb.Helper()
+	client := c.as("")
+	client.Caller.Fresh, client.Caller.Background = true, true
+	do(tb, client, ops.RoleList, ops.None{})
+}
+
+func do[Q, R any](tb testing.TB, client *ops.Client, op *ops.Op[Q, R], request Q) R {
+	tb.Helper()
+	result, err := ops.Do(tb.Context(), client, op, request)
+	if err != nil {
+		tb.Fatalf("%s: %v", op.Name(), err)
+	}
+	return result
+}
+
+type memoryRemote struct {
+	*world
+	heard func(time.Time, time.Duration)
+	store *store.Store
+	// has is the index of the latest tip that this clone's store holds.
+	has int
+}
+
+func (r *memoryRemote) Name() string                                 { return "http" }
+func (r *memoryRemote) Reconnect()                                   {}
+func (r *memoryRemote) CheckWrite(context.Context, store.Hash) error { return nil }
+
+// travel is one way of a request's journey.
+func (r *memoryRemote) travel(d time.Duration) {
+	if d > 0 {
+		<-time.After(d / 2)
+	}
+	r.heard(r.clock().Wall.Truncate(time.Second), 0)
+}
+
+// Fetch counts as direct HTTP does: one request for the tip, and one for its commits.
+func (r *memoryRemote) Fetch(_ context.Context, request transport.Fetch) (store.Hash, error) {
+	tip, requests := request.Want, 0
+	if tip.IsZero() {
+		r.travel(r.readTime)
+		tip, requests = r.tip(), 1
+		r.travel(r.readTime)
+	}
+	if tip != request.Have {
+		requests++
+		r.travel(2 * r.readTime)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.traffic.reads += requests
+	for upTo := slices.Index(r.tips[r.has:], tip) + r.has; r.has < upTo; r.has++ {
+		for _, hash := range r.added[r.has+1] {
+			if err := r.link(hash.String()); err != nil {
+				return tip, err
+			}
+		}
+	}
+	return tip, nil
+}
+
+func (r *memoryRemote) link(name string) error {
+	from, to := filepath.Join(r.objects.Objects(), name[:2], name[2:]), filepath.Join(r.store.Objects(), name[:2], name[2:])
+	err := os.Link(from, to)
+	if os.IsNotExist(err) {
+		err = errors.Join(os.MkdirAll(filepath.Dir(to), 0o700), os.Link(from, to))
+	}
+	if errors.Is(err, os.ErrExist) {
+		return nil
+	}
+	return err
+}
+
+func (r *memoryRemote) Push(ctx context.Context, push transport.Push) error {
+	r.travel(r.pushTime)
+	defer r.travel(r.pushTime)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.traffic.pushes++
+	if tip := r.tips[len(r.tips)-1]; tip != push.Old {
+		r.traffic.lostPushes++
+		return &transport.Rejection{Tip: tip, Stale: []string{stateRef}}
+	}
+	var added []store.Hash
+	for _, object := range push.Objects {
+		if err := r.objects.Put(ctx, []store.Object{object}); err != nil {
+			return err
+		}
+		added = append(added, object.Hash)
+	}
+	r.has = len(r.tips)
+	r.tips, r.added = append(r.tips, push.New), append(r.added, added)
+	return nil
+}
+
+// export puts the branch on the team's real remote, packed as a host would keep it.
+func (w *world) export() {
+	alternates := filepath.Join(w.team.Origin, "objects", "info", "alternates")
+	testhost.WriteFile(w.tb, alternates, w.objects.Objects()+"\n")
+	w.team.Git("update-ref", stateRef, w.tip().String())
+	w.team.Git("repack", "-adfq")
+	check(w.tb, os.Remove(alternates))
+	w.team.Git("fsck", "--strict", "--no-dangling")
+}
+
+// fetchSize is how many bytes git fetch brings to move from one commit, or from nothing, to the tip.
+func (w *world) fetchSize(from store.Hash) int {
+	revisions := w.tip().String() + "\n"
+	if !from.IsZero() {
+		revisions += fmt.Sprintf("^%s\n", from)
+	}
+	host := testhost.NewMachine(w.tb, "host").In(w.team.Origin)
+	return len(host.Stdin(revisions).Git("pack-objects", "--revs", "--thin", "--delta-base-offset", "--stdout", "-q"))
+}

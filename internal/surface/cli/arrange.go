@@ -1,0 +1,224 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
+)
+
+// argumentMark goes before each argument, so that urfave/cli takes none for a command or an option.
+const argumentMark = "\x00"
+
+// arrangement sorts a command line's words, since urfave/cli wants them in one order only.
+type arrangement struct {
+	current             command
+	path                []string
+	options, arguments  []string
+	help, version, json bool
+	// interruptions are the options that came after an argument.
+	interruptions []interruption
+}
+
+// An interruption is an option, and how many arguments came before it.
+type interruption struct {
+	option string
+	after  int
+}
+
+// arrange returns the words as command, options, arguments, wherever each of them stood.
+func arrange(words []string) (arranged []string, asJSON bool, err error) {
+	a := &arrangement{}
+	for _, g := range groups() {
+		a.current.sub = append(a.current.sub, g.commands...)
+	}
+	// All words are read even after an error, since a later --json applies to it.
+	for len(words) > 0 {
+		var failed error
+		switch word := words[0]; {
+		case word == "--":
+			a.arguments, words = append(a.arguments, words[1:]...), nil
+		case isOption(word):
+			words, failed = a.takeOption(words)
+		default:
+			words, failed = words[1:], a.takeWord(word)
+		}
+		err = cmp.Or(err, failed)
+	}
+	if err != nil {
+		return nil, a.json, err
+	}
+	arranged, err = a.finish()
+	return arranged, a.json, err
+}
+
+// isOption is false for text that merely starts with a dash: "-", "-3", "- first idea".
+func isOption(word string) bool {
+	name, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(word, "-"), "-"), "=")
+	return strings.HasPrefix(word, "-") && name != "" && name[0] > '9' && !strings.ContainsAny(name, " \t\n")
+}
+
+func (a *arrangement) takeWord(word string) error {
+	if len(a.arguments) == 0 {
+		if i := slices.IndexFunc(a.current.sub, func(c command) bool { return c.name == word }); i >= 0 {
+			a.current, a.path = a.current.sub[i], append(a.path, word)
+			return nil
+		}
+		if a.current.run == nil && (word == "help" || word == "version") {
+			a.help, a.version = a.help || word == "help", a.version || word == "version"
+			return nil
+		}
+	}
+	if a.current.run != nil {
+		a.arguments = append(a.arguments, word)
+		return nil
+	}
+	var known []*cli.Command
+	for _, c := range a.current.sub {
+		known = append(known, &cli.Command{Name: c.name})
+	}
+	return fault.New(fault.Invalid, "`%s` is not a command.", a.spelled(text.Line(word, 40))).
+		WithHint("%s `%s` lists them.", cli.SuggestCommand(known, word), a.spelled("--help"))
+}
+
+func (a *arrangement) spelled(last string) string {
+	return strings.Join(slices.Concat([]string{"collab"}, a.path, []string{last}), " ")
+}
+
+// takeOption takes an option, and its value if it has one. Before the command is known, any
+// command's option may be meant.
+func (a *arrangement) takeOption(words []string) ([]string, error) {
+	name, given, inline := strings.Cut(strings.TrimLeft(words[0], "-"), "=")
+	option := a.current.option(name)
+	if len(a.arguments) > 0 {
+		a.interruptions = append(a.interruptions, interruption{words[0], len(a.arguments)})
+	}
+	if name == "json" {
+		on, err := strconv.ParseBool(given)
+		a.json = on || err != nil
+	}
+	switch {
+	case name == "help" || name == "h":
+		a.help = true
+	case option == nil && (name == "version" || name == "v"):
+		a.version = true
+	case option == nil:
+		return words[1:], a.unknownOption(name)
+	case inline:
+		a.options = append(a.options, "--"+name+"="+given)
+	case !takesValue(option):
+		a.options = append(a.options, "--"+name)
+	case len(words) == 1:
+		return nil, fault.New(fault.Invalid, "--%s needs a value.", name).WithHint("See `%s`.", a.spelled("--help"))
+	default:
+		a.options = append(a.options, "--"+name+"="+words[1])
+		return words[2:], nil
+	}
+	return words[1:], nil
+}
+
+func takesValue(option cli.Flag) bool {
+	_, isToggle := option.(*cli.BoolFlag)
+	return !isToggle
+}
+
+func (c command) ownOption(name string) cli.Flag {
+	for _, option := range slices.Concat(c.options, globalOptions()) {
+		if slices.Contains(option.Names(), name) {
+			return option
+		}
+	}
+	return nil
+}
+
+func (c command) option(name string) cli.Flag {
+	found := c.ownOption(name)
+	for _, sub := range c.sub {
+		if found == nil {
+			found = sub.option(name)
+		}
+	}
+	return found
+}
+
+func (a *arrangement) unknownOption(name string) error {
+	return fault.New(fault.Invalid, "`%s` is not an option.", a.spelled("--"+text.Line(name, 40))).
+		WithHint("See `%s`. Put -- before text that starts with a dash.", a.spelled("--help"))
+}
+
+// checkNothingIsDropped refuses an option that would take the place of a command, or a word out of its text.
+func (a *arrangement) checkNothingIsDropped() error {
+	const asText = "Put text in quotes, or -- before it."
+	switch {
+	case a.version && len(a.path) > 0:
+		return fault.New(fault.Invalid, "-v and --version cannot go with a command. Nothing was done.").WithHint("%s `collab --version` prints the version.", asText)
+	case a.help && len(a.arguments) > 0:
+		return fault.New(fault.Invalid, "-h and --help cannot go with arguments. Nothing was done.").WithHint("%s `%s` prints the help.", asText, a.spelled("--help"))
+	}
+	synopsis := strings.Fields(a.current.args)
+	for _, i := range a.interruptions {
+		if a.current.endsInText() && i.after >= len(synopsis) && i.after < len(a.arguments) {
+			return fault.New(fault.Invalid, "%s stands in the middle of the text, and would be left out of it. Nothing was done.", text.Line(i.option, 40)).
+				WithHint("%s An option goes before or after the text.", asText)
+		}
+	}
+	return nil
+}
+
+// endsInText reports whether a command joins its last arguments into one text, and does not take them as a list.
+func (c command) endsInText() bool {
+	synopsis := strings.TrimSuffix(c.args, "]")
+	isList := func(word string) bool { return strings.HasSuffix(synopsis, word+"...") }
+	return strings.HasSuffix(synopsis, "...") && !slices.ContainsFunc([]string{"ID", "FLAG", "GLOB", "WORD"}, isList)
+}
+
+func (a *arrangement) finish() ([]string, error) {
+	if err := a.checkNothingIsDropped(); err != nil {
+		return nil, err
+	}
+	switch {
+	case a.version:
+		return []string{"--version"}, nil
+	case a.help:
+		return append(a.path, "--help"), nil
+	case len(a.path) == 0:
+		if err := a.takeWord("status"); err != nil {
+			return nil, err
+		}
+	case a.current.run == nil:
+		var names []string
+		for _, c := range a.current.sub {
+			if !c.hidden {
+				names = append(names, c.name)
+			}
+		}
+		return nil, fault.New(fault.Invalid, "`%s` needs one more word.", strings.TrimSpace(a.spelled(""))).WithHint("Add one of: %s.", strings.Join(names, ", "))
+	}
+	for _, option := range a.options {
+		if name, _, _ := strings.Cut(option[2:], "="); a.current.ownOption(name) == nil {
+			return nil, a.unknownOption(name)
+		}
+	}
+	arranged := slices.Concat(a.path, a.options)
+	for _, argument := range a.arguments {
+		arranged = append(arranged, argumentMark+argument)
+	}
+	return arranged, nil
+}
+
+func (c command) countArguments(path string, args []string) error {
+	synopsis := strings.Fields(c.args)
+	hint := strings.Join(append([]string{"Usage: collab", path}, synopsis...), " ")
+	if len(args) < len(synopsis) && !strings.HasPrefix(synopsis[len(args)], "[") {
+		return fault.New(fault.Invalid, "%s is missing.", strings.TrimSuffix(synopsis[len(args)], "...")).WithHint("%s", hint)
+	}
+	if len(args) > len(synopsis) && !strings.Contains(c.args, "...") {
+		return fault.New(fault.Invalid, "%q is one argument too many.", text.Line(args[len(synopsis)], 40)).WithHint("%s", hint)
+	}
+	return nil
+}

@@ -1,0 +1,75 @@
+package hooks
+
+import (
+	"path/filepath"
+	"slices"
+	"time"
+
+	"collab/internal/leaf/disk"
+	"collab/internal/leaf/proc"
+	"collab/internal/ops"
+)
+
+// A conversation is what one running client's hooks, monitor and shell tell each other. It is
+// kept in the clone's private folder for as long as that process lives.
+type conversation struct {
+	Client proc.Process `json:"client"`
+	// Idle says that the model's turn has ended.
+	Idle bool `json:"idle,omitempty"`
+	// Working says that /collaborate work is under way.
+	Working bool `json:"working,omitempty"`
+	// Typed holds the arguments of a /collaborate that has not been carried out yet.
+	Typed *string `json:"typed,omitempty"`
+	// Heard is the number that the team's latest message had when the user was last there.
+	Heard int `json:"heard,omitempty"`
+	// Escalated are the questions that were left to an absent user, and that they have not answered here.
+	Escalated []string `json:"escalated,omitempty"`
+	// Wakes are the monitor's within the last hour, by the time since boot.
+	Wakes []time.Duration `json:"wakes,omitempty"`
+}
+
+func conversationsPath(c *ops.Client) string {
+	return filepath.Join(c.Service.Dir, "conversations.json")
+}
+
+// indexOfCaller finds the caller's conversation. In a sandbox the client's id has to do. That is
+// enough, as hooks begin each conversation from outside, and drop an earlier one with the same id.
+func indexOfCaller(c *ops.Client, all []conversation) int {
+	client, _ := c.Service.ClientProcess(c.Caller.PID)
+	return slices.IndexFunc(all, func(talk conversation) bool {
+		return talk.Client == client || c.Service.Sandboxed && talk.Client.PID == client.PID
+	})
+}
+
+// recall returns the caller's conversation.
+func recall(c *ops.Client) conversation {
+	all, _ := disk.ReadJSON[[]conversation](conversationsPath(c)) // Without the file, nothing was said.
+	if i := indexOfCaller(c, all); i >= 0 {
+		return all[i]
+	}
+	return conversation{}
+}
+
+// remember changes the caller's conversation.
+func remember(c *ops.Client, change func(*conversation)) error {
+	return disk.Update(conversationsPath(c), func(all *[]conversation) error {
+		i := indexOfCaller(c, *all)
+		if i < 0 {
+			client, _ := c.Service.ClientProcess(c.Caller.PID)
+			*all = slices.DeleteFunc(*all, func(talk conversation) bool { return !talk.Client.Alive() })
+			i, *all = len(*all), append(*all, conversation{Client: client})
+		}
+		change(&(*all)[i])
+		return nil
+	})
+}
+
+// spendWake reports whether the hourly budget has room for a wake now, and if so counts one.
+func (talk *conversation) spendWake(now time.Duration, budget int) bool {
+	talk.Wakes = slices.DeleteFunc(talk.Wakes, func(at time.Duration) bool { return now-at >= time.Hour })
+	if !talk.Idle || len(talk.Wakes) >= budget {
+		return false
+	}
+	talk.Wakes, talk.Idle = append(talk.Wakes, now), false
+	return true
+}

@@ -1,0 +1,82 @@
+package hooks
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"collab/internal/adapter/codebase"
+	"collab/internal/leaf/text"
+	"collab/internal/ops"
+)
+
+// resolve follows the links in a file's path, as far as it exists, and gives the nearest folder
+// that does. That folder decides the worktree, which need not be the one the client started in.
+func resolve(cwd, file string) (dir, path string) {
+	if !filepath.IsAbs(file) {
+		file = filepath.Join(cwd, file)
+	}
+	existing, _ := filepath.Abs(file) // It fails only for a relative path in a deleted folder.
+	for rest := ""; ; {
+		if target, err := filepath.EvalSymlinks(existing); err == nil {
+			if info, err := os.Stat(target); err == nil && info.IsDir() {
+				return target, filepath.Join(target, rest)
+			}
+			return filepath.Dir(target), filepath.Join(target, rest)
+		}
+		parent := filepath.Dir(existing)
+		if parent == existing {
+			return cwd, file
+		}
+		existing, rest = parent, filepath.Join(filepath.Base(existing), rest)
+	}
+}
+
+func beforeEdit(ctx context.Context, c *ops.Client, event Event) *Answer {
+	repo := c.Caller.Repo
+	_, file := resolve(event.Dir, event.editedFile())
+	path, err := filepath.Rel(repo.Top, file)
+	if err != nil || !filepath.IsLocal(path) {
+		return nil
+	}
+	edit := ops.EditRequest{Path: filepath.ToSlash(path)}
+	if repo.Worktree() != "" {
+		branch, _ := repo.Run(ctx, "branch", "--show-current") // Empty on a detached HEAD.
+		edit.Task = codebase.TaskOf(branch)
+	}
+	switch objection := ask(ctx, c, ops.EditCheck, edit); {
+	case objection.Lost != nil:
+		return event.deny(leaseLost(objection.Lost, edit.Task != ""))
+	case objection.Reserved == nil:
+		return nil
+	case objection.Reserved.Doubtful:
+		return event.addContext(reserved(edit.Path, objection.Reserved, "That may have expired, so the edit was not stopped."))
+	default:
+		return event.deny(reserved(edit.Path, objection.Reserved, "Do not change it by other means; work on something else meanwhile."))
+	}
+}
+
+func reserved(path string, held *ops.ReservedPath, consequence string) string {
+	holder, task := name(held.Holder), ""
+	if held.Task != "" {
+		task = " for " + name(held.Task)
+	}
+	return fmt.Sprintf("collab: %s is reserved by %s%s, as %s. %s Ask with the message tool, or: collab ask %s 'May I edit a file that you have reserved?'",
+		quote(path, 200), holder, task, quote(held.Glob, 200), consequence, text.ShellWord(holder))
+}
+
+func leaseLost(lost *ops.LostTask, inItsWorktree bool) string {
+	reason := fmt.Sprintf("collab: you have lost the lease on %s", name(lost.Task))
+	if lost.Holder != "" {
+		reason += ", which " + name(lost.Holder) + " now holds"
+	}
+	switch reason += ". Stop work on it, and tell the user."; {
+	case inItsWorktree:
+		return reason + " Its worktree takes no more edits, unless you claim the task again."
+	case lost.Notice != "":
+		return reason + " If this edit is for something else, first acknowledge that with the message tool, or: collab ack " + lost.Notice
+	default:
+		return reason + " If this edit is for something else, first run: collab status"
+	}
+}

@@ -1,0 +1,74 @@
+package hooks
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"collab/internal/domain/risk"
+	"collab/internal/ops"
+)
+
+const turnBack = "collab: the user asked you to work without stopping. If this is about something destructive or irreversible, it is not yours to decide: " +
+	`ask again with the header "Irreversible", in English whatever the question's language, and it will reach them. Otherwise: ` +
+	"Choose the best option yourself, flag it with the flag tool (what you chose, why, and the alternatives), and go on."
+
+// beforeQuestion lets the persona answer for an absent owner, or else turns the question back
+// during work. What the persona does not decide, or may be irreversible, always reaches the person.
+func beforeQuestion(ctx context.Context, c *ops.Client, event Event) *Answer {
+	var questions []question
+	if json.Unmarshal(event.Input.Questions, &questions) != nil || len(questions) == 0 {
+		return nil
+	}
+	talk := recall(c)
+	var request ops.PersonaAskRequest
+	var texts []string
+	irreversible := false
+	for _, q := range questions {
+		asked := ops.PersonaQuestion{Text: q.Text, Multiple: q.Multiple}
+		for _, option := range q.Options {
+			asked.Options = append(asked.Options, option.Label+": "+option.Description)
+		}
+		// Asking again must not get a different ruling on what was left to the person.
+		asked.Irreversible = slices.Contains(talk.Escalated, q.Text) || risk.Irreversible(q.Header+"\n"+q.Text+"\n"+strings.Join(asked.Options, "\n"))
+		irreversible = irreversible || asked.Irreversible
+		request.Questions, texts = append(request.Questions, asked), append(texts, q.Text)
+	}
+	persona, err := ops.Do(ctx, c, ops.PersonaAsk, request)
+	switch {
+	case persona.Waiting != "" || err != nil:
+		// Without the note, an answer on the screen only leaves the escalation for the owner to dismiss.
+		_ = remember(c, func(talk *conversation) { talk.Escalated = append(without(talk.Escalated, texts), texts...) })
+	case persona.Answered:
+		answers := map[string]string{}
+		for _, answer := range persona.Answers {
+			answers[answer.Question] = answer.Decision
+		}
+		return event.answerQuestions(answers, persona.Note)
+	// Without a task there is nothing to flag the choice on.
+	case !irreversible && talk.Working && len(ask(ctx, c, ops.Briefing, ops.None{}).Claims) > 0:
+		return event.deny(turnBack)
+	}
+	return nil
+}
+
+// afterQuestion closes the escalations of the questions that the person has answered on the screen.
+func afterQuestion(ctx context.Context, c *ops.Client, event Event) *Answer {
+	var response struct {
+		Answers map[string]string `json:"answers"`
+	}
+	if json.Unmarshal(event.Response, &response) != nil {
+		return nil
+	}
+	answered := slices.DeleteFunc(recall(c).Escalated, func(question string) bool { return response.Answers[question] == "" })
+	if len(answered) > 0 {
+		ask(ctx, c, ops.AnsweredOnScreen, answered)
+		_ = remember(c, func(talk *conversation) { talk.Escalated = without(talk.Escalated, answered) }) // At worst it is asked once more.
+	}
+	return nil
+}
+
+func without(all, some []string) []string {
+	return slices.DeleteFunc(all, func(s string) bool { return slices.Contains(some, s) })
+}

@@ -1,0 +1,48 @@
+package hooks
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"collab/internal/leaf/text"
+	"collab/internal/ops"
+)
+
+// StatusLine prints the line under the client's prompt. Outside a session it prints nothing.
+func StatusLine(ctx context.Context, in io.Reader, out io.Writer, connect Connect) {
+	var event Event
+	_ = json.NewDecoder(io.LimitReader(in, maxEvent)).Decode(&event) // Without it, the working directory will do.
+	client, err := connect(ctx, event.Dir)
+	if err != nil || !client.Service.Joined() {
+		return
+	}
+	client.Caller.Background = true
+	if brief := ask(ctx, client.Cached(), ops.Briefing, ops.None{}); brief.Agent != "" {
+		_, _ = fmt.Fprintln(out, text.Line(statusLine(brief), 120))
+	}
+}
+
+func statusLine(brief ops.BriefingResult) string {
+	parts := []string{"collab " + brief.Agent}
+	var held []string
+	for _, claim := range brief.Claims {
+		held = append(held, claim.Task)
+	}
+	if len(held) == 1 {
+		held[0] += " " + text.Line(brief.Claims[0].Title, 32)
+	}
+	if len(held) > 0 {
+		parts = append(parts, text.List(held, 3))
+	}
+	if brief.Unread > 0 {
+		parts = append(parts, fmt.Sprintf("%d unread", brief.Unread))
+	}
+	parts = append(parts, fmt.Sprintf("%d ready", brief.Ready))
+	if brief.Stale {
+		parts = append(parts, strings.ToLower(brief.StaleReason.Label()))
+	}
+	return strings.Join(parts, " · ")
+}

@@ -1,0 +1,99 @@
+package setup
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
+)
+
+// A receipt stands in a skill's folder and says what setup wrote. That tells an older version of
+// a file from an edited one, and setup's settings from the user's own.
+type receipt struct {
+	// Files has a digest for each name in the folder.
+	Files    map[string]string `json:"files"`
+	Settings []string          `json:"settings,omitempty"`
+
+	dir string
+}
+
+func (r *receipt) path() string { return filepath.Join(r.dir, ".setup.json") }
+
+// readReceipt reads the one for the skill under a client's folder.
+func readReceipt(config string) (*receipt, error) {
+	r := &receipt{dir: filepath.Join(config, "skills", "collab")}
+	content, exists, err := read(r.path())
+	if exists && err == nil && json.Unmarshal([]byte(content), r) != nil {
+		err = fault.New(fault.Invalid, "%s is damaged. Nothing was changed.", r.path()).WithHint("Delete it, then run this again.")
+	}
+	if r.Files == nil {
+		r.Files = map[string]string{}
+	}
+	return r, err
+}
+
+func (r *receipt) added(setting string) bool { return slices.Contains(r.Settings, setting) }
+
+func (r *receipt) add(setting string) {
+	if !r.added(setting) {
+		r.Settings = append(r.Settings, setting)
+	}
+}
+
+// digest ignores line endings, which git may change in a checkout.
+func digest(content string) string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(text.Newlines(content))))
+}
+
+// own plans a file that is collab's as a whole, unless the user has made it theirs.
+func (p *plan) own(r *receipt, name, content string, undo bool) error {
+	path := filepath.Join(r.dir, name)
+	if isLink(path) {
+		p.note("%s is a link, and was left alone.", path)
+		return nil
+	}
+	return p.edit(path, func(before string) (string, error) {
+		found, wanted := digest(before), digest(content)
+		switch {
+		case before != "" && found != wanted && found != r.Files[name]:
+			p.note("%s has been edited, and was kept. Delete it if you do not want your changes.", path)
+			return before, nil
+		case undo:
+			return "", nil
+		}
+		if r.Files[name] = wanted; found == wanted {
+			return before, nil
+		}
+		return content, nil
+	})
+}
+
+// keep plans to store the receipt, or to remove it.
+func (p *plan) keep(r *receipt, undo bool) error {
+	return p.edit(r.path(), func(before string) (string, error) {
+		if undo {
+			return "", nil
+		}
+		encoded, err := json.MarshalIndent(r, "", "  ")
+		if after := string(encoded) + "\n"; digest(after) != digest(before) {
+			return after, err
+		}
+		return before, err
+	})
+}
+
+// skill plans the short skill, under a folder such as .agents.
+func (p *plan) skill(agents, content string, undo bool) error {
+	r, err := readReceipt(agents)
+	if err != nil {
+		return err
+	}
+	if err := p.own(r, "SKILL.md", content, undo); err != nil {
+		return err
+	}
+	return p.keep(r, undo)
+}

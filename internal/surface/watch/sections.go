@@ -1,0 +1,176 @@
+package watch
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"collab/internal/domain/overview"
+	"collab/internal/leaf/text"
+)
+
+// section is a titled list. One that has no rows shows its hint, or is left out if it has none.
+type section struct {
+	title string
+	total int
+	rows  []row
+	hint  string
+	// weight is its share of a screen that cannot hold everything.
+	weight int
+	// aside moves it to the right half of a wide screen.
+	aside bool
+}
+
+// row is one line: a label that is aligned with its neighbours', a text, and a note at the right.
+type row struct {
+	id                string
+	label, text, note string
+	details           []string
+	verbs             []overview.Verb
+}
+
+func rowsOf[T any](items []T, now time.Time, draw func(T, time.Time) row) []row {
+	rows := make([]row, len(items))
+	for i, item := range items {
+		rows[i] = draw(item, now)
+	}
+	return rows
+}
+
+// sections always returns the same sections in the same order, so that an index names one.
+func sections(o *overview.Overview, now time.Time) []section {
+	var agents []overview.Agent
+	everyone := o.People.Hidden()
+	for _, person := range o.People.Items {
+		agents, everyone = append(agents, person.Agents.Items...), everyone+person.Agents.Total
+	}
+	tasks := func(state overview.State, weight int, hint string) section {
+		column := o.Column(state)
+		return section{title: column.Title, total: column.Total, rows: rowsOf(column.Items, now, taskRow), weight: weight, hint: hint}
+	}
+	noneReady, needsNothing := "Nothing is ready.", good("✓ ")+"Nothing needs you right now."
+	if _, all := o.Progress(); all == 0 {
+		noneReady = "No tasks yet. Try `collab task add TITLE` or `collab brainstorm add`."
+	} else if o.Column(overview.Ready).Count > 0 {
+		noneReady = "No match."
+	}
+	if o.Me == "" {
+		needsNothing = faint("You are looking on. Run `collab join` to act from here.")
+	}
+	return []section{
+		{title: "Needs you", total: o.Needs.Total, rows: rowsOf(o.Needs.Items, now, needRow), weight: 4, hint: needsNothing},
+		{title: "Team", total: everyone, rows: rowsOf(agents, now, agentRow), weight: 3},
+		tasks(overview.Claimed, 3, ""),
+		tasks(overview.Review, 1, ""),
+		tasks(overview.Ready, 3, faint(noneReady)),
+		tasks(overview.Blocked, 1, ""),
+		tasks(overview.Failed, 1, ""),
+		{title: "Open flags", total: o.Flags.Total, rows: rowsOf(o.Flags.Items, now, flagRow), weight: 1, aside: true},
+		{title: "Predicted conflicts", total: o.Conflicts.Total, rows: rowsOf(o.Conflicts.Items, now, conflictRow), weight: 1, aside: true},
+		{title: "Feed", rows: rowsOf(o.Feed, now, entryRow), weight: 2, aside: true},
+	}
+}
+
+func ago(at, now time.Time) string { return when(!at.IsZero(), text.Span(now.Sub(at))+" ago") }
+
+func safeList(items []string) string { return safe(strings.Join(items, ", ")) }
+
+// details is a heading, a text, and those of the name and value pairs that have a value.
+func details(heading, body string, facts ...string) []string {
+	lines := []string{bold(heading)}
+	if body != "" {
+		lines = append(lines, strings.ReplaceAll(text.Terminal(body), "\t", "    "))
+	}
+	for fact := range slices.Chunk(facts, 2) {
+		if fact[1] != "" {
+			lines = append(lines, faint(fact[0]+": ")+fact[1])
+		}
+	}
+	return lines
+}
+
+func flagRow(item overview.Item, now time.Time) row {
+	return row{
+		id: item.ID, verbs: item.Actions,
+		label: bold(safe(item.ID)), text: safe(item.Text), note: faint(join(" ", shortName(item.From), safe(item.Task))),
+		details: details(safe(join(" ", item.ID, "from", item.From, when(item.Task != "", "on "+item.Task))), item.Text,
+			"Why", safe(item.Why), "Also considered", safe(strings.Join(item.Alternatives, "; ")),
+			"Resting on it", when(item.Resting > 0, text.Count(item.Resting, "task")), "When", ago(item.At, now)),
+	}
+}
+
+func needRow(item overview.Item, now time.Time) row {
+	r := flagRow(item, now)
+	switch item.Kind {
+	case overview.Overridden:
+		r.label = alarm("new decision")
+	case overview.LeaseLost:
+		r.label = alarm("lease lost")
+	case overview.Decision:
+		r.label = accent("flag " + safe(item.ID))
+	case overview.Escalation, overview.Waiting, overview.Collision:
+		r.label = warn(string(item.Kind))
+	default:
+		r.label = accent(string(item.Kind))
+	}
+	if r.id == "" {
+		r.id = item.From
+	}
+	return r
+}
+
+func agentRow(agent overview.Agent, now time.Time) row {
+	dot, state := good("●"), safe(agent.State)
+	switch left := agent.Until.Sub(now); {
+	case agent.State == "offline":
+		dot, state = faint("○"), faint(join(", ", state, ago(agent.SeenAt, now)))
+	case agent.State == "blocked":
+		dot, state = alarm("●"), alarm(join(" on ", state, safe(agent.BlockedOn)))
+	case !agent.Until.IsZero() && left < 0:
+		dot, state = warn("●"), warn(state+", over by "+text.Span(-left))
+	case !agent.Until.IsZero():
+		dot, state = warn("●"), warn(state+", "+text.Span(left)+" to go")
+	default:
+		state = faint(state)
+	}
+	about := safe(join(", ", agent.Role, agent.Model))
+	return row{
+		id: agent.Name, label: dot + " " + safe(agent.Name), note: state,
+		text: join(" ", bold(safeList(agent.Holds)), safe(agent.Note), when(agent.Note == "", faint(about))),
+		details: details(safe(agent.Name), agent.Note, "State", state, "Holds", safeList(agent.Holds),
+			"Role", safe(agent.Role), "Model", safe(agent.Model), "Last seen", ago(agent.SeenAt, now)),
+	}
+}
+
+func taskRow(task overview.Task, now time.Time) row {
+	lease := alarm(safe(task.Lapsed))
+	if task.Lapsed == "" && !task.ExpiresAt.IsZero() {
+		lease = faint(text.Span(task.ExpiresAt.Sub(now)) + " left")
+	}
+	priority := when(task.Priority != 0, fmt.Sprint(task.Priority))
+	return row{
+		id: task.ID, verbs: task.Actions, label: bold(safe(task.ID)), text: safe(task.Title),
+		note: join("  ", when(task.Rework, alarm("rework")), when(task.Critical, warn("critical path")),
+			when(task.Priority > 0, "↑"+priority), when(task.Type != "coding", faint(safe(task.Type))),
+			when(len(task.WaitsFor) > 0, faint("after "+safeList(task.WaitsFor))), accent(shortName(task.Who)), lease),
+		details: details(safe(task.ID+" "+task.Title), task.Body, "Who", join(", ", safe(task.Who), lease), "Type", safe(task.Type),
+			"Priority", priority, "Waits for", safeList(task.WaitsFor), "Latest note", safe(task.Note),
+			"All of it", "collab task show "+safe(task.ID)),
+	}
+}
+
+func conflictRow(conflict overview.Conflict, _ time.Time) row {
+	between := safe(conflict.Between[0] + " and " + conflict.Between[1])
+	paths := safeList(conflict.Paths.Items) + when(conflict.Paths.Hidden() > 0, fmt.Sprintf(" and %d more", conflict.Paths.Hidden()))
+	return row{id: between, text: between, note: warn(paths), details: details(between, "", "Will collide in", paths)}
+}
+
+func entryRow(entry overview.Entry, now time.Time) row {
+	sentence := safe(entry.By + " " + entry.Text)
+	return row{
+		id:    entry.At.String() + sentence,
+		label: faint(fmt.Sprintf("%3s", text.Span(now.Sub(entry.At)))), text: accent(safe(entry.By)) + " " + safe(entry.Text),
+		details: details(ago(entry.At, now), sentence),
+	}
+}

@@ -1,0 +1,147 @@
+package watch
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"collab/internal/domain/overview"
+	"collab/internal/leaf/fault"
+)
+
+// recorder notes the actions that keys lead to.
+type recorder struct {
+	overview.Team
+	actions []overview.Action
+	refusal error
+}
+
+func (r *recorder) Do(_ context.Context, action overview.Action) (string, error) {
+	r.actions = append(r.actions, action)
+	return "Done.", r.refusal
+}
+
+// crowd has n of everything, each with the given text.
+func crowd(n int, s string) *overview.Overview {
+	now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	o := &overview.Overview{Project: s, Me: "ana", Now: now, Deadline: now.Add(3 * time.Hour), Columns: overview.NewColumns()}
+	for i := range n {
+		flag := overview.Item{Kind: overview.Decision, ID: fmt.Sprint("F", i), From: s, Text: s, Why: s, Actions: []overview.Verb{overview.Accept, overview.Override}}
+		o.Needs.Add(n, func() overview.Item { return flag })
+		o.Flags.Add(n, func() overview.Item { return flag })
+		o.People.Add(n, func() overview.Person {
+			return overview.Person{Agents: overview.First([]overview.Agent{{Name: fmt.Sprint(i, s), State: "blocked", BlockedOn: s, Note: s}}, 1)}
+		})
+		o.Conflicts.Add(n, func() overview.Conflict { return overview.Conflict{Between: [2]string{s, fmt.Sprint(i)}} })
+		o.Feed = append(o.Feed, overview.Entry{At: now.Add(-time.Duration(i) * time.Minute), By: s, Text: s})
+		for c := range o.Columns {
+			o.Columns[c].Count++
+			o.Columns[c].Add(n, func() overview.Task {
+				return overview.Task{ID: fmt.Sprint("T", i), Title: s, Body: s, Who: s, ExpiresAt: now.Add(9 * time.Minute), Actions: []overview.Verb{overview.Claim}}
+			})
+		}
+	}
+	return o
+}
+
+// press types keys, and waits for the actions that they start.
+func press(m *model, keys ...string) {
+	named := map[string]rune{"enter": tea.KeyEnter, "esc": tea.KeyEscape, "tab": tea.KeyTab, "left": tea.KeyLeft, "backspace": tea.KeyBackspace}
+	for _, name := range keys {
+		key := tea.KeyPressMsg{Code: named[name]}
+		if key.Code == 0 {
+			key = tea.KeyPressMsg{Code: []rune(name)[0], Text: name}
+		}
+		if _, cmd := m.Update(key); m.sending {
+			m.Update(cmd())
+		}
+	}
+}
+
+func screen(m *model) string { return ansi.Strip(m.View().Content) }
+
+func TestEverySizeIsFilledExactlyAndTextCannotSteer(t *testing.T) {
+	for _, s := range []string{"short", strings.Repeat("漢字🙂 é", 20), "a\x1b[2J\x1b]0;title\a\r\n\u202eb\tc"} {
+		for _, size := range [][2]int{{80, 24}, {140, 50}, {40, 12}, {9, 4}, {1, 1}} {
+			m := newModel(t.Context(), &recorder{}, crowd(12, s))
+			m.Update(tea.WindowSizeMsg{Width: size[0], Height: size[1]})
+			for _, key := range []string{"G", "enter", "j", "esc", "o", "漢", "esc", "tab", "tab", "enter", "esc", "z", "?"} {
+				press(m, key)
+				content := m.View().Content
+				lines := strings.Split(content, "\n")
+				if len(lines) != size[1] || strings.ContainsAny(content, "\a\r\t\u202e") || strings.Contains(content, "\x1b[2J") {
+					t.Fatalf("%v after %s: %d lines: %q", size, key, len(lines), content)
+				}
+				for _, line := range lines {
+					if ansi.StringWidth(line) != size[0] {
+						t.Fatalf("%v after %s: line %q", size, key, line)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestACrowdedSmallScreenShowsEverySectionAndTheCursor(t *testing.T) {
+	m := newModel(t.Context(), &recorder{}, crowd(30, "text"))
+	rest := screen(m)
+	for _, title := range []string{"Needs you 30", "Team 30", "In progress", "9m left", "Ready", "Blocked", "Open flags", "Predicted conflicts", "Feed"} {
+		_, after, found := strings.Cut(rest, title)
+		if !found {
+			t.Fatalf("%q is missing or out of order:\n%s", title, screen(m))
+		}
+		rest = after
+	}
+	for range 100 {
+		press(m, "j")
+		if _, marked, _ := strings.Cut(screen(m), "❯ "); !strings.HasPrefix(marked, ansi.Strip(m.cursor.row(m.sections).label)) {
+			t.Fatalf("the cursor is not on %s:\n%s", m.cursor.id, screen(m))
+		}
+	}
+}
+
+func TestKeysActOnTheRowThatWasChosenThoughRowsMove(t *testing.T) {
+	team := &recorder{}
+	m := newModel(t.Context(), team, crowd(3, "text"))
+	without := func(n int) {
+		o := crowd(3, "text")
+		o.Needs.Items = o.Needs.Items[n:]
+		m.Update(looked{look: m.look, seen: o})
+	}
+	press(m, "j")
+	without(1)
+	press(m, "a", "o", "u", "x", "e", "left", "backspace", "s")
+	without(2)
+	press(m, "enter")
+	want := []overview.Action{{Verb: overview.Accept, ID: "F1"}, {Verb: overview.Override, ID: "F1", Text: "use"}}
+	if !reflect.DeepEqual(team.actions, want) {
+		t.Errorf("actions = %+v, want %+v", team.actions, want)
+	}
+}
+
+func TestARefusalKeepsWhatWasTyped(t *testing.T) {
+	m := newModel(t.Context(), &recorder{refusal: fault.New(fault.Outdated, "ben was first.").WithHint("Look again.")}, crowd(1, "text"))
+	press(m, "o")
+	m.Update(tea.PasteMsg{Content: "two\r\nlines"})
+	press(m, "enter")
+	if got := screen(m); !strings.Contains(got, "ben was first. Look again.") || !strings.Contains(got, "Decide instead: two lines") {
+		t.Error(got)
+	}
+}
+
+func TestTimeCountsDownAndAFailedLookShowsAsStale(t *testing.T) {
+	m := newModel(t.Context(), &recorder{}, crowd(1, "text"))
+	m.Update(ticked(m.seenAt.Add(5 * time.Minute)))
+	m.Update(looked{look: m.look, err: fault.New(fault.Unreachable, "No route.")})
+	for _, want := range []string{"4m left", "deadline in 2h55m", "○ stale", "No route."} {
+		if !strings.Contains(screen(m), want) {
+			t.Errorf("%q is missing:\n%s", want, screen(m))
+		}
+	}
+}
