@@ -9,7 +9,7 @@ import (
 const (
 	// pollPatience is how long after it was due a poll may go unanswered before the state is stale.
 	pollPatience = 7 * time.Second
-	// syncedResolution is how far Standing.SyncedAt may lag, which spares the disk a write for each poll.
+	// syncedResolution is how far Known.SyncedAt may lag, which spares the disk a write for each poll.
 	syncedResolution = 30 * time.Second
 )
 
@@ -142,7 +142,7 @@ func (e *Engine) Staleness() Staleness {
 
 // SyncedAt is when the remote last confirmed the cached state, to any process here.
 func (e *Engine) SyncedAt() time.Time {
-	own, shared := e.Contact().At.Wall, e.Standing().SyncedAt
+	own, shared := e.Contact().At.Wall, e.Known().SyncedAt
 	if own.After(shared) {
 		return own
 	}

@@ -61,8 +61,8 @@ func (s *Snapshot) Tip() store.Hash {
 	return s.Commit.Hash
 }
 
-// Standing is what this machine knows about its copy of the branch. All its processes share it.
-type Standing struct {
+// Known is what this machine knows about its copy of the branch. All its processes share it.
+type Known struct {
 	Tip      string    `json:"tip"`
 	SyncedAt time.Time `json:"synced_at"`
 	// Deleted says that the remote had no such branch when last asked.
@@ -188,22 +188,22 @@ func (e *Engine) Announce() {
 	e.changed = make(chan struct{})
 }
 
-func standingPath(dir string) string { return filepath.Join(dir, "standing.json") }
+func knownPath(dir string) string { return filepath.Join(dir, "standing.json") }
 
-// ReadStanding reads the standing of the store in dir, without opening an engine.
-func ReadStanding(dir string) Standing {
-	standing, _ := disk.ReadJSON[Standing](standingPath(dir)) // A new or damaged store knows nothing.
-	return standing
+// ReadKnown reads what is known of the store in dir, without opening an engine.
+func ReadKnown(dir string) Known {
+	known, _ := disk.ReadJSON[Known](knownPath(dir)) // A new or damaged store knows nothing.
+	return known
 }
 
-// Standing is what this machine knows about its copy of the branch.
-func (e *Engine) Standing() Standing { return ReadStanding(e.options.Dir) }
+// Known is what this machine knows about its copy of the branch.
+func (e *Engine) Known() Known { return ReadKnown(e.options.Dir) }
 
 // Cached returns the latest state that any process here has seen, or nil, without using the network.
 func (e *Engine) Cached() (*Snapshot, error) {
 	e.tipMu.Lock()
 	defer e.tipMu.Unlock()
-	return e.load(parseHash(e.Standing().Tip), nil)
+	return e.load(parseHash(e.Known().Tip), nil)
 }
 
 // load makes tip the current snapshot, sharing all that it can with the one before.
@@ -237,7 +237,7 @@ func (e *Engine) load(tip store.Hash, built *node) (*Snapshot, error) {
 func (e *Engine) Superseded() *Snapshot {
 	unshared := Open(e.options)
 	unshared.store = e.store
-	snapshot, _ := unshared.load(parseHash(e.Standing().Superseded), nil) // What cannot be read is gone.
+	snapshot, _ := unshared.load(parseHash(e.Known().Superseded), nil) // What cannot be read is gone.
 	return snapshot
 }
 
@@ -247,16 +247,16 @@ func (e *Engine) Discard() error {
 	defer e.tipMu.Unlock()
 	e.snapshot = nil
 	e.commits.clear()
-	return disk.Update(standingPath(e.options.Dir), func(standing *Standing) error {
-		standing.Tip, standing.Superseded, standing.Behind = "", "", nil
+	return disk.Update(knownPath(e.options.Dir), func(known *Known) error {
+		known.Tip, known.Superseded, known.Behind = "", "", nil
 		return e.store.Reset()
 	})
 }
 
 // Acknowledge clears the mark of a rewritten history.
 func (e *Engine) Acknowledge() error {
-	return disk.Update(standingPath(e.options.Dir), func(standing *Standing) error {
-		standing.Rewritten, standing.Superseded = false, ""
+	return disk.Update(knownPath(e.options.Dir), func(known *Known) error {
+		known.Rewritten, known.Superseded = false, ""
 		return nil
 	})
 }

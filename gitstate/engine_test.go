@@ -141,7 +141,7 @@ func TestARefusalIsConfirmedOnAFreshTip(t *testing.T) {
 func TestAJobRepeatedByAnotherProcessIsAppliedOnce(t *testing.T) {
 	r, engine := newRig(t)
 	job := increment()
-	job.Shared, job.Base = true, engine.Standing().Tip
+	job.Shared, job.Base = true, engine.Known().Tip
 	r.write(engine, job)
 	r.write(r.engine(""), increment())
 	second := r.engine(engine.options.Dir)
@@ -191,10 +191,10 @@ func TestATipThatGoesBackIsLagUntilItPersists(t *testing.T) {
 		r.must(err)
 		return count(snapshot.View())
 	}
-	if read() != 2 || r.write(engine, increment()) != "3" || read() != 3 || engine.Standing().Rewritten {
+	if read() != 2 || r.write(engine, increment()) != "3" || read() != 3 || engine.Known().Rewritten {
 		t.Fatal("a lagging replica moved the state back")
 	}
-	if r.passed.Add(int64(2 * lagPatience)); read() != 1 || !engine.Standing().Rewritten {
+	if r.passed.Add(int64(2 * lagPatience)); read() != 1 || !engine.Known().Rewritten {
 		t.Fatal("a tip that stayed back was not adopted")
 	}
 }
@@ -214,7 +214,7 @@ func TestABranchThatComesBackIsAdoptedAtOnce(t *testing.T) {
 	job := increment()
 	job.Creates = true
 	r.write(restorer, job)
-	if restorer.Standing().Deleted {
+	if restorer.Known().Deleted {
 		t.Error("the restorer still takes the branch for deleted")
 	}
 	if snapshot, err := watcher.Sync(t.Context()); err != nil || count(snapshot.View()) != 1 {

@@ -150,7 +150,7 @@ func (e *Engine) Tidy(ctx context.Context) error {
 		kept[commit.Hash] = commit
 		return len(kept) < keptCommits
 	})
-	if e.Standing().Superseded != "" && len(kept) < keptCommits {
+	if e.Known().Superseded != "" && len(kept) < keptCommits {
 		return nil // Someone may still want the state from before the rewrite back.
 	}
 	var boundary []store.Hash

@@ -90,7 +90,7 @@ func (l *loop) base(ctx context.Context) (*Snapshot, error) {
 	base, err := l.Cached()
 	_, hostKnown, hostEverKnown := l.host.read()
 	asleep := hostEverKnown && !hostKnown && !l.active[0].confirmed
-	if err == nil && base != nil && !l.stale && !asleep && !l.Standing().Deleted {
+	if err == nil && base != nil && !l.stale && !asleep && !l.Known().Deleted {
 		return base, nil
 	}
 	if l.missing && !l.stale {
@@ -222,7 +222,7 @@ func (l *loop) resend(ctx context.Context, sent *attempt) error {
 	refusal := l.refusal(fault.New(fault.Denied, "%s refused the push: %s", l.options.Endpoint, sent.rejection.Words).
 		WithHint("Keep the state in a repository without that rule (`collab start --remote URL`), or, if the rule is one for branches, exempt %s.", l.options.Branch), sent.rejection.Words)
 	// A lost race that the reads do not show yet is a lagging replica, and passes.
-	lagging := len(sent.rejection.Stale) > 0 || l.Standing().Behind != nil
+	lagging := len(sent.rejection.Stale) > 0 || l.Known().Behind != nil
 	if sent.rejections >= rejectionsOfALockedRef && !lagging && !sent.uncertain {
 		l.refuse(sent, refusal)
 		return nil

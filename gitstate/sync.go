@@ -37,7 +37,7 @@ func (e *Engine) Sync(ctx context.Context) (*Snapshot, error) {
 func (e *Engine) Settle(ctx context.Context) (*Snapshot, error) {
 	for {
 		snapshot, err := e.Sync(ctx)
-		if err != nil || e.Standing().Behind == nil || !proc.Sleep(ctx, time.Second) {
+		if err != nil || e.Known().Behind == nil || !proc.Sleep(ctx, time.Second) {
 			return snapshot, err
 		}
 	}
@@ -47,7 +47,7 @@ func (e *Engine) Settle(ctx context.Context) (*Snapshot, error) {
 func (e *Engine) syncOnce(ctx context.Context, named, rumour store.Hash) (*Snapshot, error) {
 	snapshot, err := e.fetch(ctx, named, rumour)
 	// A store that is damaged, or too far behind to catch up, starts again from the tip alone.
-	if errors.Is(err, ErrDamaged) || fault.Is(err, fault.TooLarge) && e.Standing().Tip != "" {
+	if errors.Is(err, ErrDamaged) || fault.Is(err, fault.TooLarge) && e.Known().Tip != "" {
 		if err = e.Discard(); err == nil {
 			snapshot, err = e.fetch(ctx, named, rumour)
 		}
@@ -120,10 +120,10 @@ func (e *Engine) observe(seen sighting) (*Snapshot, error) {
 			return nil, damaged(err)
 		}
 	}
-	var after Standing
-	err := disk.Update(standingPath(e.options.Dir), func(standing *Standing) error {
-		e.judge(standing, seen)
-		after = *standing
+	var after Known
+	err := disk.Update(knownPath(e.options.Dir), func(known *Known) error {
+		e.judge(known, seen)
+		after = *known
 		return nil
 	})
 	if err != nil {
@@ -138,34 +138,34 @@ func (e *Engine) observe(seen sighting) (*Snapshot, error) {
 	return e.load(parseHash(after.Tip), seen.built)
 }
 
-func (e *Engine) judge(standing *Standing, seen sighting) {
-	now, ours := e.options.Clock(), parseHash(standing.Tip)
+func (e *Engine) judge(known *Known, seen sighting) {
+	now, ours := e.options.Clock(), parseHash(known.Tip)
 	forward := !seen.tip.IsZero() && (ours.IsZero() || e.descends(seen.tip, ours))
 	switch {
 	case forward:
-	case standing.Deleted && !seen.tip.IsZero() && (seen.certain || ours == seen.asked):
+	case known.Deleted && !seen.tip.IsZero() && (seen.certain || ours == seen.asked):
 		// A branch that comes back has a new root, however old its commits look.
-		standing.Rewritten, standing.Superseded = true, standing.Tip
+		known.Rewritten, known.Superseded = true, known.Tip
 	case ours != seen.asked:
 		return // A newer answer has arrived since this one was asked for.
 	case seen.tip.IsZero():
-		standing.Deleted = true
+		known.Deleted = true
 		return
 	case !seen.certain && e.precedes(seen.tip, ours):
-		if standing.Behind == nil || !now.Follows(*standing.Behind) {
-			standing.Behind = &now
+		if known.Behind == nil || !now.Follows(*known.Behind) {
+			known.Behind = &now
 		}
-		if now.Uptime-standing.Behind.Uptime < lagPatience {
+		if now.Uptime-known.Behind.Uptime < lagPatience {
 			return
 		}
-		standing.Rewritten, standing.Superseded = true, standing.Tip
+		known.Rewritten, known.Superseded = true, known.Tip
 	default:
-		standing.Rewritten, standing.Superseded = true, standing.Tip
+		known.Rewritten, known.Superseded = true, known.Tip
 	}
-	if seen.tip != ours || now.Wall.Sub(standing.SyncedAt).Abs() > syncedResolution {
-		standing.SyncedAt = now.Wall.UTC()
+	if seen.tip != ours || now.Wall.Sub(known.SyncedAt).Abs() > syncedResolution {
+		known.SyncedAt = now.Wall.UTC()
 	}
-	standing.Tip, standing.Deleted, standing.Behind = seen.tip.String(), false, nil
+	known.Tip, known.Deleted, known.Behind = seen.tip.String(), false, nil
 }
 
 func isTransient(err error) bool {

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 	"collab/internal/testkit/claudetest"
 	"collab/internal/testkit/testhost"
 )

@@ -14,25 +14,10 @@ import (
 	"time"
 
 	"collab/gitstate/git"
+	"collab/internal/domain/landings"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
 )
-
-const branchPrefix = "collab/task/"
-
-// Branch is the name of a task's branch.
-func Branch(task string) string { return branchPrefix + task }
-
-// TaskOf is the task that a branch is named after, if any.
-func TaskOf(branch string) string {
-	if task, ok := strings.CutPrefix(branch, branchPrefix); ok {
-		return task
-	}
-	return ""
-}
-
-// Short is a commit id as people read it.
-func Short(commit string) string { return commit[:min(len(commit), 10)] }
 
 // Code is the user's repository and the remote that the team's code lives on.
 type Code struct {
@@ -60,7 +45,7 @@ type Upstream struct {
 }
 
 // TaskTip is the commit of a task's branch, or empty if the remote has no such branch.
-func (u Upstream) TaskTip(task string) string { return u.tips[Branch(task)] }
+func (u Upstream) TaskTip(task string) string { return u.tips[landings.Branch(task)] }
 
 // Look asks the remote where it stands, and fetches what this clone lacks of the default branch
 // and of the tasks' branches.
@@ -79,7 +64,7 @@ func (c Code) Look(ctx context.Context, tasks ...string) (Upstream, error) {
 		branches := []string{up.Branch}
 		for _, task := range tasks {
 			if up.TaskTip(task) != "" {
-				branches = append(branches, Branch(task))
+				branches = append(branches, landings.Branch(task))
 			}
 		}
 		// A branch can be rewritten or deleted between the listing and the fetch.

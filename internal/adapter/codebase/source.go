@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"collab/gitstate/git"
+	"collab/internal/domain/landings"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
 )
@@ -30,7 +31,7 @@ func (c Code) CurrentBranch(ctx context.Context) (string, error) {
 func (c Code) FindSource(ctx context.Context, task, current, from string) (Source, error) {
 	named := from
 	if named == "" {
-		named = Branch(task)
+		named = landings.Branch(task)
 	}
 	ids, err := c.Repo.Resolve(ctx, "HEAD", git.Heads+text.Line(named, len(named)))
 	if err != nil {
@@ -45,7 +46,7 @@ func (c Code) FindSource(ctx context.Context, task, current, from string) (Sourc
 		return here, fault.New(fault.NotFound, "This clone has no branch %s.", from).WithHint("`git branch` lists them.")
 	case branchHead != "" && named != current:
 		checkout, err := c.checkoutOf(ctx, named)
-		if err == nil && checkout == nil && from == "" && TaskOf(current) == "" && here.Head != "" {
+		if err == nil && checkout == nil && from == "" && landings.TaskOf(current) == "" && here.Head != "" {
 			if base, err := c.Repo.MergeBase(ctx, here.Head, branchHead); err != nil || base == branchHead {
 				return here, err
 			}
@@ -53,8 +54,8 @@ func (c Code) FindSource(ctx context.Context, task, current, from string) (Sourc
 		return Source{Name: named, Ref: git.Heads + named, Head: branchHead, Checkout: checkout}, err
 	case here.Head == "":
 		return here, fault.New(fault.Invalid, "%s has no commits yet.", here.Name).WithHint("Commit your work first.")
-	case from == "" && TaskOf(current) != "" && !strings.EqualFold(TaskOf(current), task):
-		return here, fault.New(fault.Invalid, "This is the branch of %s, not of %s.", TaskOf(current), task).
+	case from == "" && landings.TaskOf(current) != "" && !strings.EqualFold(landings.TaskOf(current), task):
+		return here, fault.New(fault.Invalid, "This is the branch of %s, not of %s.", landings.TaskOf(current), task).
 			WithHint("Run this where the work on %s is, or name its branch with --from.", task)
 	}
 	return here, nil
@@ -64,7 +65,7 @@ func (c Code) FindSource(ctx context.Context, task, current, from string) (Sourc
 func (c Code) LocalHeads(ctx context.Context, tasks []string) (map[string]string, error) {
 	refs, heads := make([]string, len(tasks)), map[string]string{}
 	for i, task := range tasks {
-		refs[i] = git.Heads + Branch(task)
+		refs[i] = git.Heads + landings.Branch(task)
 	}
 	ids, err := c.Repo.Resolve(ctx, refs...)
 	for i, task := range tasks {
@@ -128,17 +129,10 @@ func (c Code) covers(ctx context.Context, ours []string, tip string) (bool, erro
 		return len(beyond) == 0, err
 	}
 	squashed := trailerValues(beyond[0].Message, sourceTrailer)
-	if len(squashed) != 1 || !isCommitID(squashed[0]) {
+	if len(squashed) != 1 || !landings.IsCommitID(squashed[0]) {
 		return false, nil
 	}
 	base, err := c.Repo.MergeBase(ctx, squashed[0], ours...)
 	// Git fails if it has never seen that commit, which is an answer too.
 	return err == nil && base == squashed[0], ctx.Err()
-}
-
-const hexDigits = "0123456789abcdef"
-
-func isCommitID(id string) bool {
-	const sha1Digits = 40
-	return len(id) == sha1Digits && strings.Trim(id, hexDigits) == ""
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"collab/gitstate/git"
+	"collab/internal/domain/landings"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
 )
@@ -27,7 +28,7 @@ func (c Code) Squash(ctx context.Context, hooks git.Hooks, up Upstream, source S
 	}
 	nothing := fault.New(fault.Invalid, "%s has no committed change that %s lacks.", source.Name, c.Remote+"/"+up.Branch).
 		WithHint("Commit your work first, or name the branch that has it with --from. If %s needs no more code: collab done %s", about.Task, about.Task)
-	if pushed := up.TaskTip(about.Task); pushed != "" && source.Name != Branch(about.Task) {
+	if pushed := up.TaskTip(about.Task); pushed != "" && source.Name != landings.Branch(about.Task) {
 		nothing = nothing.WithHint("To land what was checkpointed, get it first: collab work %s", about.Task)
 	}
 	if len(delta.Commits) == 0 {
@@ -101,7 +102,7 @@ func (c Code) conflictFault(ctx context.Context, up Upstream, source Source, fil
 func origins(commits []git.LogEntry) []string {
 	var names []string
 	for _, commit := range commits {
-		name := Short(commit.ID)
+		name := landings.Short(commit.ID)
 		if tasks := trailerValues(commit.Message, taskTrailer); len(tasks) > 0 {
 			name = text.Line(tasks[0], 64)
 		}
@@ -119,7 +120,7 @@ type Fate struct {
 }
 
 // FateOf looks for a landing's trailer on the default branch.
-func (c Code) FateOf(ctx context.Context, up Upstream, landing Landing) (Fate, error) {
+func (c Code) FateOf(ctx context.Context, up Upstream, landing landings.Landing) (Fate, error) {
 	if up.Tip == landing.Base {
 		return Fate{}, nil
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"collab/gitstate/git"
+	"collab/internal/domain/landings"
 	"collab/internal/leaf/fault"
 )
 
@@ -190,7 +191,7 @@ func TestSupersedesAllowsARebaseButNotLoss(t *testing.T) {
 	}
 	c.branch("first")
 	pushed := c.commit("Pushed", "a.txt", "a")
-	c.Git("push", "--quiet", "origin", "HEAD:refs/heads/"+Branch("T1"))
+	c.Git("push", "--quiet", "origin", "HEAD:refs/heads/"+landings.Branch("T1"))
 	c.branch("other")
 	c.commit("Unaware", "b.txt", "b")
 	if supersedes() {
@@ -201,7 +202,7 @@ func TestSupersedesAllowsARebaseButNotLoss(t *testing.T) {
 	if !supersedes() {
 		t.Error("an amended branch may not replace its former self")
 	}
-	c.Git("push", "--quiet", "--force", "origin", must(c.squash("T1"))(t).Commit+":refs/heads/"+Branch("T1"))
+	c.Git("push", "--quiet", "--force", "origin", must(c.squash("T1"))(t).Commit+":refs/heads/"+landings.Branch("T1"))
 	if !supersedes() {
 		t.Error("a branch may not replace its own squash")
 	}

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"collab/gitstate/git"
+	"collab/internal/domain/landings"
 	"collab/internal/leaf/fault"
 )
 
@@ -29,7 +30,7 @@ type trial struct {
 
 // Predict trial-merges the candidates with the default branch and with each other. If focus is
 // set, only the pairs that include that task are tried.
-func (c Code) Predict(ctx context.Context, up Upstream, candidates []Candidate, focus string) ([]Collision, error) {
+func (c Code) Predict(ctx context.Context, up Upstream, candidates []Candidate, focus string) ([]landings.Collision, error) {
 	trials := make([]trial, len(candidates))
 	if err := inParallel(len(candidates), func(i int) (err error) {
 		trials[i], err = c.try(ctx, up, candidates[i])
@@ -37,11 +38,11 @@ func (c Code) Predict(ctx context.Context, up Upstream, candidates []Candidate, 
 	}); err != nil {
 		return nil, err
 	}
-	var collisions []Collision
+	var collisions []landings.Collision
 	var pairs [][2]trial
 	for i, a := range trials {
 		if len(a.conflicts) > 0 && (focus == "" || a.task == focus) {
-			collisions = append(collisions, newCollision(a.task, "", a.conflicts))
+			collisions = append(collisions, landings.NewCollision(a.task, "", a.conflicts))
 		}
 		for _, b := range trials[i+1:] {
 			if (focus == "" || a.task == focus || b.task == focus) && a.mayCollide(b) {
@@ -58,10 +59,10 @@ func (c Code) Predict(ctx context.Context, up Upstream, candidates []Candidate, 
 	}
 	for i, merge := range merges {
 		if !merge.Clean {
-			collisions = append(collisions, newCollision(pairs[i][0].task, pairs[i][1].task, merge.Conflicts))
+			collisions = append(collisions, landings.NewCollision(pairs[i][0].task, pairs[i][1].task, merge.Conflicts))
 		}
 	}
-	slices.SortFunc(collisions, compareCollisions)
+	slices.SortFunc(collisions, landings.CompareCollisions)
 	return collisions, nil
 }
 
@@ -80,7 +81,7 @@ func (c Code) try(ctx context.Context, up Upstream, candidate Candidate) (trial,
 	if err != nil || len(delta.Commits) == 0 {
 		return result, err
 	}
-	merge, err := c.merge(ctx, delta, up.Branch, Branch(candidate.Task))
+	merge, err := c.merge(ctx, delta, up.Branch, landings.Branch(candidate.Task))
 	if fault.Is(err, fault.Invalid) && !c.Repo.Shallow(ctx) {
 		return result, nil // A branch of unrelated history cannot land, so it collides with nothing.
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"collab/gitstate"
+	"collab/internal/domain/landings"
 )
 
 func TestPredictBlamesTheRightPairs(t *testing.T) {
@@ -49,7 +50,7 @@ func TestCheckpointsKeepEachCollisionOnce(t *testing.T) {
 			t.Errorf("got %s, %v; want %s", got, tx.Err(), want)
 		}
 	}
-	one, two := newCollision("T2", "T1", []string{"a"}), newCollision("T1", "T2", []string{"a", "b"})
+	one, two := landings.NewCollision("T2", "T1", []string{"a"}), landings.NewCollision("T1", "T2", []string{"a", "b"})
 	if news := fmt.Sprint(save("T1"), save("T2", one), save("T1", one), save("T2", two)); news != "0 1 0 1" {
 		t.Errorf("news at each checkpoint: %s", news)
 	}

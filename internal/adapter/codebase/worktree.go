@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"collab/gitstate/git"
+	"collab/internal/domain/landings"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
@@ -51,7 +52,7 @@ func (c Code) folder(ctx context.Context, kind string) (string, error) {
 // OpenWorkplace makes or finds the worktree of a task's branch, at path if that is given. The branch
 // starts at the last checkpoint, or else at the default branch. Local commits are never given up.
 func (c Code) OpenWorkplace(ctx context.Context, up Upstream, task, path string) (Workplace, error) {
-	branch := Branch(task)
+	branch := landings.Branch(task)
 	checkout, err := c.checkoutOf(ctx, branch)
 	if err == nil && checkout == nil && path == "" {
 		var dir string
@@ -79,7 +80,7 @@ func (c Code) OpenWorkplace(ctx context.Context, up Upstream, task, path string)
 }
 
 func (c Code) addWorktree(ctx context.Context, task, path string) (*git.Repo, error) {
-	if err := c.Repo.AddWorktree(ctx, path, Branch(task)); err != nil {
+	if err := c.Repo.AddWorktree(ctx, path, landings.Branch(task)); err != nil {
 		return nil, fault.New(fault.LocalDisk, "Cannot make the worktree: %w", err).WithHint("Mend that, or choose a folder with --path.")
 	}
 	repo, err := git.Open(ctx, path)
@@ -87,14 +88,14 @@ func (c Code) addWorktree(ctx context.Context, task, path string) (*git.Repo, er
 }
 
 func (c Code) updateBranch(ctx context.Context, up Upstream, task string, checkout *git.Repo) (head, warning string, err error) {
-	ref, want, theirs := git.Heads+Branch(task), up.Tip, up.Branch
+	ref, want, theirs := git.Heads+landings.Branch(task), up.Tip, up.Branch
 	if pushed := up.TaskTip(task); pushed != "" {
 		unlanded, err := c.Compare(ctx, up.Tip, pushed)
 		if err != nil {
 			return "", "", err
 		}
 		if len(unlanded.Commits) > 0 {
-			want, theirs = pushed, Branch(task)
+			want, theirs = pushed, landings.Branch(task)
 		}
 	}
 	ids, err := c.Repo.Resolve(ctx, ref)

@@ -25,7 +25,7 @@ type Entry struct {
 }
 
 // CatchUp takes in new messages and acknowledgements.
-func (x *Index) CatchUp(v *gitstate.View, r Reader) {
+func (x *Index) CatchUp(v *gitstate.View, r Recipient) {
 	last := Last(v)
 	if x.Agent != r.Agent || x.Version != v.Version(pathOf(messagesDir, x.Scanned)) {
 		*x = Index{Agent: r.Agent}
@@ -51,7 +51,7 @@ func (x *Index) CatchUp(v *gitstate.View, r Reader) {
 	}
 }
 
-func (x *Index) dropAcked(v *gitstate.View, r Reader) {
+func (x *Index) dropAcked(v *gitstate.View, r Recipient) {
 	thousands := map[int]bool{}
 	for _, open := range x.Open {
 		for _, s := range open {

@@ -23,27 +23,27 @@ const (
 // Urgent reports whether something of this rank is worth interrupting for.
 func (r Rank) Urgent() bool { return r <= RankMention }
 
-// Reader is an agent as a recipient.
-type Reader struct {
+// Recipient is an agent as messages reach it.
+type Recipient struct {
 	Agent string
 	// FirstPersonal and FirstGroup are the first messages that can be for its person and for it
 	// as one of everyone.
 	FirstPersonal, FirstGroup int
 }
 
-func (r Reader) handle() string {
+func (r Recipient) handle() string {
 	handle, _, _ := strings.Cut(r.Agent, "/")
 	return handle
 }
 
 // personal reports whether the message is for the reader's person, so that any of their agents
 // can deal with it for all of them.
-func (m *Message) personal(r Reader) bool {
+func (m *Message) personal(r Recipient) bool {
 	return slices.Contains(m.To, r.handle()) || slices.Contains(m.Mentions, r.handle())
 }
 
 // RankFor says whether a message concerns a reader, and how much.
-func (m *Message) RankFor(r Reader) (Rank, bool) {
+func (m *Message) RankFor(r Recipient) (Rank, bool) {
 	named := slices.Contains(m.To, r.handle()) || slices.Contains(m.Agents, r.Agent)
 	toEveryone := slices.Contains(m.To, everyone) && m.Number >= r.FirstGroup
 	mentioned := slices.Contains(m.Mentions, r.handle()) || slices.Contains(m.Mentions, r.Agent) ||

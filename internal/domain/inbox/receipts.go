@@ -34,13 +34,13 @@ func loadReceipt(v *gitstate.View, handle string, n int) receipt {
 }
 
 // Acked reports whether the nth message has been dealt with, as far as a reader is concerned.
-func Acked(v *gitstate.View, r Reader, n int) bool {
+func Acked(v *gitstate.View, r Recipient, n int) bool {
 	stored := loadReceipt(v, r.handle(), n)
 	return stored.Person.Has(n) || stored.Agents[r.Agent].Has(n)
 }
 
 // Ack marks messages as dealt with. Doing so again changes nothing.
-func Ack(tx *gitstate.Tx, r Reader, messages ...*Message) {
+func Ack(tx *gitstate.Tx, r Recipient, messages ...*Message) {
 	type batch struct{ personal, own []int }
 	batches := map[int]batch{}
 	for _, message := range messages {

@@ -15,7 +15,7 @@ type Speaker struct {
 }
 
 // Handle is the person whom the speaker is, or acts for.
-func (s Speaker) Handle() string { return Reader{Agent: s.Agent}.handle() }
+func (s Speaker) Handle() string { return Recipient{Agent: s.Agent}.handle() }
 
 // Wrote reports whether the message is the speaker's own.
 func (s Speaker) Wrote(m *Message) bool {

@@ -46,7 +46,7 @@ func TestWhoClosesAQuestion(t *testing.T) {
 func TestAnAgentHearsTheOwnerWhoseNameItShares(t *testing.T) {
 	answer := inbox.Speaker{Agent: "ana"}.Reply(&inbox.Message{Kind: inbox.Question, From: "ana", ByModel: true, To: []string{"ana"}})
 	answer.From = "ana"
-	if rank, concerns := answer.RankFor(inbox.Reader{Agent: "ana"}); !concerns || !rank.Urgent() {
+	if rank, concerns := answer.RankFor(inbox.Recipient{Agent: "ana"}); !concerns || !rank.Urgent() {
 		t.Errorf("%+v does not reach the agent that asked", answer)
 	}
 }

@@ -100,6 +100,6 @@ func Find(v *gitstate.View, owner, id string) (Pending, error) {
 func Close(tx *gitstate.Tx, owner string, p Pending) {
 	tx.Delete(pendingPath(owner, p.ID))
 	if notice := byID(&tx.View, p.ID); notice != nil {
-		inbox.Ack(tx, inbox.Reader{Agent: owner}, notice)
+		inbox.Ack(tx, inbox.Recipient{Agent: owner}, notice)
 	}
 }

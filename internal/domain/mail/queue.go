@@ -67,7 +67,7 @@ func concerns(m *inbox.Message, owner string) bool {
 
 func dealtWith(v *gitstate.View, m *inbox.Message, owner string) bool {
 	acked := func(agent string) bool {
-		return presence.Handle(agent) == owner && inbox.Acked(v, inbox.Reader{Agent: agent}, m.Number)
+		return presence.Handle(agent) == owner && inbox.Acked(v, inbox.Recipient{Agent: agent}, m.Number)
 	}
 	return m.Kind == inbox.Question && !inbox.Pending(v, m.Number) ||
 		acked(owner) || slices.ContainsFunc(m.Agents, acked) || slices.ContainsFunc(m.Mentions, acked)

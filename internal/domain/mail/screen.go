@@ -18,7 +18,7 @@ func EscalateFromScreen(tx *gitstate.Tx, now time.Time, agent, question string) 
 	}
 	asked := inbox.Post(tx, inbox.Message{Kind: inbox.Question, From: agent, To: []string{owner}, ByModel: true, At: now, Text: gitstate.Text(question)})
 	// The notice stands in for it, and the worker must not put it to the persona again.
-	inbox.Ack(tx, inbox.Reader{Agent: agent}, asked)
+	inbox.Ack(tx, inbox.Recipient{Agent: agent}, asked)
 	event := turn.Event{ID: asked.ID, From: agent, Text: question}
 	escalate(tx, now, owner, asked, turn.Pass(event, turn.NeedsDecision, "Your persona did not decide this, so your agent has stopped, and asks on its screen."))
 }

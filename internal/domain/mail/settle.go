@@ -44,7 +44,7 @@ func Reply(tx *gitstate.Tx, by inbox.Speaker, m *inbox.Message) ([]inbox.Message
 		}
 		replies = append(replies, by.Reply(question))
 	}
-	inbox.Ack(tx, inbox.Reader{Agent: by.Agent}, asked...)
+	inbox.Ack(tx, inbox.Recipient{Agent: by.Agent}, asked...)
 	return replies, nil
 }
 

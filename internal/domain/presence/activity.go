@@ -60,13 +60,13 @@ func (a *Activity) Check() error {
 
 // Present says how an agent appears now, with a detail such as "40%, 12m left" or "over by 5m".
 // holding is whether it has any claim, and lapsed whether all of those have expired.
-func (a *Agent) Present(now lease.Now, holding, lapsed bool) (state State, detail string) {
+func (a *Agent) Present(now lease.Now, held Holdings) (state State, detail string) {
 	switch {
 	case a.Left:
 		return Left, ""
-	case !a.Around(now) || lapsed:
+	case !a.Around(now) || held.Lapsed:
 		return Offline, ""
-	case a.Activity == nil && holding:
+	case a.Activity == nil && held.Any:
 		return Working, ""
 	case a.Activity == nil:
 		return Listening, ""

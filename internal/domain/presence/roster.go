@@ -1,7 +1,6 @@
 package presence
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"collab/gitstate"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -41,8 +41,8 @@ func (p *Person) Validate(file string) (err error) {
 type Agent struct {
 	ID    string `yaml:"agent"`
 	Clone string `yaml:"clone"`
-	// Seat says which worktree, process or COLLAB_AGENT of the clone it is.
-	Seat  string   `yaml:"seat"`
+	// Slot says which worktree, process or COLLAB_AGENT of the clone it is.
+	Slot  string   `yaml:"seat"`
 	Role  string   `yaml:"role,omitempty"`
 	Model string   `yaml:"model,omitempty"`
 	Rooms []string `yaml:"rooms,omitempty,flow"`
@@ -91,28 +91,21 @@ func Read(v *gitstate.View) Roster {
 	return roster
 }
 
-func first[T any](items []*T, matches func(*T) bool) *T {
-	if i := slices.IndexFunc(items, matches); i >= 0 {
-		return items[i]
-	}
-	return nil
-}
-
 // Person returns a person by handle, or nil.
 func (r Roster) Person(handle string) *Person {
 	handle = Normal(handle)
-	return first(r.People, func(p *Person) bool { return p.Handle == handle })
+	return list.Find(r.People, func(p *Person) bool { return p.Handle == handle })
 }
 
 // Agent returns an agent by id, or nil.
 func (r Roster) Agent(id string) *Agent {
 	id = Normal(id)
-	return first(r.Agents, func(a *Agent) bool { return a.ID == id })
+	return list.Find(r.Agents, func(a *Agent) bool { return a.ID == id })
 }
 
-// Seated returns a person's agent in one seat of a clone, or nil.
-func (r Roster) Seated(handle, clone, seat string) *Agent {
-	return first(r.Agents, func(a *Agent) bool { return a.Clone == clone && a.Seat == seat && Handle(a.ID) == handle })
+// InSlot returns a person's agent in one slot of a clone, or nil.
+func (r Roster) InSlot(handle, clone, key string) *Agent {
+	return list.Find(r.Agents, func(a *Agent) bool { return a.Clone == clone && a.Slot == key && Handle(a.ID) == handle })
 }
 
 // Known checks that a name is a person's or an agent's, and returns it in its one spelling.
@@ -127,6 +120,16 @@ func (r Roster) Known(name string) (string, error) {
 		}
 	}
 	return "", fault.New(fault.NotFound, "Nobody here is called %s.", text.Line(Normal(name), 2*maxName)).WithHint("The team is: %s.", text.List(names, 12))
+}
+
+// Present lists the people who have an agent that has not left.
+func (r Roster) Present() (handles []string) {
+	for _, agent := range r.Agents {
+		if handle := Handle(agent.ID); !agent.Left && !slices.Contains(handles, handle) {
+			handles = append(handles, handle)
+		}
+	}
+	return handles
 }
 
 // Machines lists the clones that are around.
@@ -155,39 +158,9 @@ func (r Roster) FreeHandle(wanted, fingerprint string) string {
 // AddPerson makes sure of a person's record.
 func AddPerson(tx *gitstate.Tx, newcomer Person) {
 	if known := Read(&tx.View).Person(newcomer.Handle); known != nil {
-		fingerprints := slices.Compact(slices.Sorted(slices.Values(slices.Concat(known.Fingerprints, newcomer.Fingerprints))))
+		fingerprints := list.Union(known.Fingerprints, newcomer.Fingerprints)
 		newcomer = *known
 		newcomer.Fingerprints = fingerprints
 	}
 	gitstate.Save(tx, peopleDir+"/"+newcomer.Handle+".yaml", &newcomer)
-}
-
-// Seat is a place in a clone from which one agent acts.
-type Seat struct {
-	Handle, Clone string
-	// Key is unique in the clone, and Name is what its agent would like to be called after the slash.
-	Key, Name string
-	// Nth is above one for further processes in the same place.
-	Nth int
-}
-
-// Place finds a seat's agent. If the seat has none, it names one: a dormant agent of that name is
-// resumed, and returned as it stands; a live one is left alone, and a number is added.
-func (r Roster) Place(seat Seat, dormant func(*Agent) bool) (id string, existing *Agent) {
-	if agent := r.Seated(seat.Handle, seat.Clone, seat.Key); agent != nil {
-		return agent.ID, agent
-	}
-	for n := cmp.Or(seat.Nth, 1); ; n++ {
-		switch {
-		case n == 1:
-			id = path.Join(seat.Handle, seat.Name)
-		case seat.Name == "":
-			id = fmt.Sprintf("%s/%d", seat.Handle, n)
-		default:
-			id = fmt.Sprintf("%s/%s-%d", seat.Handle, seat.Name[:min(len(seat.Name), maxName-4)], n)
-		}
-		if agent := r.Agent(id); agent == nil || agent.Left || agent.Clone != seat.Clone && dormant(agent) {
-			return id, agent
-		}
-	}
 }

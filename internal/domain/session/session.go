@@ -14,6 +14,7 @@ import (
 	"collab/gitstate"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
+	"collab/internal/leaf/text"
 )
 
 // Format is the version of the branch's layout that this program reads and writes.
@@ -130,4 +131,22 @@ func CheckLease(length time.Duration) error {
 		return fault.New(fault.Invalid, "A lease cannot last %s.", length).WithHint("Choose between 1s and 168h, like 10m.")
 	}
 	return nil
+}
+
+// ParseLease reads the length of a lease. None is zero.
+func ParseLease(what, typed string) (time.Duration, error) {
+	length, err := text.ParseDuration(what, typed)
+	if err != nil || typed == "" {
+		return 0, err
+	}
+	return length, CheckLease(length)
+}
+
+// CheckOpen refuses once the session has ended.
+func (s *Session) CheckOpen() error {
+	if !s.Ended() {
+		return nil
+	}
+	return fault.New(fault.Ended, "This session was ended by %s.", text.Line(s.EndedBy, 80)).
+		WithHint("Everything is still there to read. `collab start` opens it again.")
 }

@@ -10,7 +10,7 @@ import (
 // Code is the stable, machine-readable name of a failure.
 type Code string
 
-// The codes, grouped by exit status.
+// The codes, grouped by class.
 const (
 	Internal       Code = "internal"
 	NotJoined      Code = "not_joined"
@@ -49,22 +49,55 @@ const (
 	Timeout        Code = "timeout"
 )
 
-// Exit is the process exit status for the code.
-func (c Code) Exit() int {
+// Class says where the cause of a failure lies, and so whether trying again can help.
+type Class int
+
+// The classes.
+const (
+	// Local is this machine, its set-up, or anything not named below.
+	Local Class = iota + 1
+	// BadInput is what the caller gave.
+	BadInput
+	// Refused is the team's state, which says no.
+	Refused
+	// Missing is something that does not exist.
+	Missing
+	// Remote is the host, or the way to it.
+	Remote
+	// NotYet is nothing wrong: there is only nothing to report so far.
+	NotYet
+)
+
+// Class is the code's.
+func (c Code) Class() Class {
 	switch c {
 	case Invalid, TooLarge, Secret:
-		return 2
+		return BadInput
 	case Held, NotHeld, Blocked, LeaseLost, Finished, Reserved, MergeConflict, Outdated, Unsettled, Ended:
-		return 3
+		return Refused
 	case NotFound:
-		return 4
+		return Missing
 	case Unreachable, Denied, Throttled, UnknownOutcome:
-		return 5
+		return Remote
 	case NothingReady, Timeout:
-		return 6
+		return NotYet
 	default:
-		return 1
+		return Local
 	}
+}
+
+// Final reports whether the same request would fail again, however long it waited.
+func (c Class) Final() bool { return c == BadInput || c == Refused || c == Missing }
+
+// Exit is the process exit status for the code. Each class has its own.
+func (c Code) Exit() int { return int(c.Class()) }
+
+// ClassOf is an error's class, and zero for nil.
+func ClassOf(err error) Class {
+	if err == nil {
+		return 0
+	}
+	return From(err).Code.Class()
 }
 
 // Error is a failure as users see it.

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"collab/internal/leaf/fault"
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 	"collab/internal/testkit/testhost"
 )
 

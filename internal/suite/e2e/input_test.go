@@ -12,7 +12,7 @@ import (
 
 	"collab/claims"
 	"collab/internal/leaf/text"
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 	"collab/internal/testkit/testhost"
 )
 

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 	"collab/internal/surface/demo"
 	"collab/internal/testkit/testhost"
 	recovery "collab/recover"

@@ -13,7 +13,7 @@ import (
 	"collab/claims"
 	"collab/internal/domain/inbox"
 	"collab/internal/leaf/fault"
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 )
 
 var (

@@ -15,7 +15,7 @@ import (
 	"collab/gitstate"
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 	"collab/internal/testkit/testhost"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"collab/gitstate"
 	"collab/internal/domain/inbox"
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 	"collab/internal/testkit/testhost"
 )
 

@@ -1,13 +1,16 @@
-// Package cli is the command line: it turns arguments into requests, and results into words.
+// Package cli is the command line. It makes a command of each operation's description, fills the
+// request from the arguments, and prints the result as JSON or in the operation's own words.
 package cli
 
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
+	"reflect"
 	"slices"
 	"strings"
 	"syscall"
@@ -17,6 +20,7 @@ import (
 	"collab/gitstate"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/version"
+	"collab/internal/runtime/spec"
 )
 
 // Env is the process around a command.
@@ -29,6 +33,17 @@ type Env struct {
 	Clock gitstate.Clock
 }
 
+// globals are the options that every command takes.
+type globals struct {
+	JSON   bool   `cli:"--json"        help:"print one JSON object"`
+	Fresh  bool   `cli:"--fresh"       help:"ask the remote, even if the daemon has a recent answer"`
+	Remote string `cli:"--remote NAME" help:"the remote that holds the state, by name or URL (default: origin)"`
+	Branch string `cli:"--branch NAME" help:"the state branch (default: collab-state)"`
+	SameAs string `cli:"--same-as URL" help:"confirm that the remote is the session's home, renamed from or an alias of this address"`
+}
+
+func globalOptions() []spec.Field { return spec.Op{Request: reflect.TypeFor[globals]()}.Options() }
+
 // Main runs this process's command line, and returns its exit status.
 func Main(clock gitstate.Clock) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -38,65 +53,6 @@ func Main(clock gitstate.Clock) int {
 	return Run(ctx, Env{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Clock: clock})
 }
 
-// command is one word of the command line.
-type command struct {
-	name string
-	// args is the synopsis, from which arguments are counted: "ID", "[ID]", and "TEXT..." for all the rest.
-	args    string
-	summary string
-	// details, if any, follow the summary in the command's help.
-	details string
-	options []cli.Flag
-	run     func(*invocation) error
-	sub     []command
-	hidden  bool
-}
-
-// group is a heading of the help.
-type group struct {
-	title    string
-	commands []command
-}
-
-func groups() []group {
-	return []group{
-		{"Session", sessionCommands()},
-		{"Tasks and claims", slices.Concat(taskCommands(), claimCommands())},
-		{"Messages", slices.Concat(messageCommands(), presenceCommands())},
-		{"Ideas and decisions", slices.Concat(brainstormCommands(), flagCommands())},
-		{"Code", slices.Concat(landCommands(), reserveCommands())},
-		{"Views", slices.Concat(viewCommands(), logCommands())},
-		{"With coding agents", slices.Concat(setupCommands(), workerCommands())},
-		{"Upkeep", slices.Concat(upkeepCommands(), completionCommands())},
-	}
-}
-
-// globalOptions are accepted by every command.
-func globalOptions() []cli.Flag {
-	return []cli.Flag{
-		toggle("json", "print one JSON object"),
-		toggle("fresh", "ask the remote, even if the daemon has a recent answer"),
-		value("remote", "the remote that holds the state, by `NAME` or URL (default: origin)"),
-		value("branch", "the `NAME` of the state branch (default: collab-state)"),
-		value("same-as", "confirm that the remote is the session's home, renamed from or an alias of this `URL`"),
-	}
-}
-
-func toggle(name, usage string) cli.Flag {
-	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
-}
-
-// value is an option with a value, whose placeholder stands in backquotes in the usage.
-func value(name, usage string) cli.Flag { return &cli.StringFlag{Name: name, Usage: usage} }
-
-func number(name, usage string) cli.Flag {
-	return &cli.IntFlag{Name: name, Usage: usage, DefaultText: "none"}
-}
-
-func repeated(name, usage string) cli.Flag {
-	return &cli.StringSliceFlag{Name: name, Usage: usage, KeepSpace: true}
-}
-
 // exitStatus ends a command that has already said all there is to say.
 type exitStatus int
 
@@ -104,9 +60,12 @@ func (exitStatus) Error() string { return "" }
 
 // Run runs one command line, and returns its exit status.
 func Run(ctx context.Context, env Env) int {
-	args, asJSON, err := arrange(env.Args)
+	root := commands()
+	args, asJSON, err := arrange(root, env.Args)
 	if err == nil {
-		err = newApp(env).RunContext(ctx, append([]string{"collab"}, args...))
+		in := &invocation{ctx: ctx, env: env, given: map[string][]string{}}
+		defer in.close()
+		err = in.newApp(root, args).RunContext(ctx, append([]string{"collab"}, args...))
 	}
 	if status, said := errors.AsType[exitStatus](err); said || err == nil {
 		return int(status)
@@ -116,62 +75,82 @@ func Run(ctx context.Context, env Env) int {
 		return interrupted
 	}
 	known := blameSandbox(fault.From(err))
-	if asJSON {
-		_ = writeJSON(env.Stdout, struct { // There is nowhere else to report that this failed.
-			Error *fault.Error `json:"error"`
-		}{known})
-	} else {
-		printFault(env.Stderr, known)
-	}
+	printFault(env, known, asJSON)
 	return known.Code.Exit()
 }
 
-func newApp(env Env) *cli.App {
-	app := &cli.App{
-		Name: "collab", HelpName: "collab", Version: version.String(), Flags: globalOptions(),
+func (in *invocation) newApp(root *command, args []string) *cli.App {
+	top := in.build(root, args)
+	return &cli.App{
+		Name: "collab", HelpName: "collab", Version: version.String(), Flags: top.Flags, Commands: top.Subcommands,
 		Usage:     "divide work, decide and land code as a team, with only your git remote",
 		UsageText: "collab COMMAND [ARGUMENTS] [OPTIONS]\n\nNew here? `collab demo` shows it all; `collab start` begins a session. Bare `collab` is `collab status`.",
-		Writer:    env.Stdout, ErrWriter: env.Stderr, DisableSliceFlagSeparator: true, HideHelpCommand: true,
-		ExitErrHandler: func(*cli.Context, error) {}, OnUsageError: usageError,
+		Writer:    in.env.Stdout, ErrWriter: in.env.Stderr, HideHelpCommand: true, ExitErrHandler: func(*cli.Context, error) {},
 	}
-	for i, g := range groups() {
-		for _, c := range g.commands {
-			built := c.build(env, "")
-			built.Category = fmt.Sprintf("%d. %s", i+1, g.title) // The help sorts them.
-			app.Commands = append(app.Commands, built)
-		}
-	}
-	return app
 }
 
-func usageError(c *cli.Context, err error, _ bool) error {
-	return fault.New(fault.Invalid, "%s.", strings.NewReplacer("invalid", "Invalid", "flag -", "option --", ": parse error", "").Replace(err.Error())).
-		WithHint("See `%s --help`.", c.Command.HelpName)
-}
-
-func (c command) build(env Env, parent string) *cli.Command {
-	path := strings.TrimSpace(parent + " " + c.name)
-	built := &cli.Command{
-		Name: c.name, Usage: c.summary, Description: c.details, Hidden: c.hidden, Flags: slices.Concat(c.options, globalOptions()),
-		UsageText: strings.Join(strings.Fields("collab "+path+" "+c.args+" [OPTIONS]"), " "), HideHelpCommand: true, OnUsageError: usageError,
+// build makes the commands that the arguments lead through in full. The others only need their
+// line in the help, so no command pays for reading another's fields.
+func (in *invocation) build(c *command, args []string) *cli.Command {
+	built := c.helpLine()
+	built.UsageText, built.Description, built.HideHelpCommand = "collab "+c.Usage()+" [OPTIONS]", c.Details, true
+	for _, field := range slices.Concat(c.options(), globalOptions()) {
+		built.Flags = append(built.Flags, option{field, in})
 	}
 	for _, sub := range c.sub {
-		built.Subcommands = append(built.Subcommands, sub.build(env, path))
+		if len(args) > 0 && sub.word() == args[0] {
+			built.Subcommands = append(built.Subcommands, in.build(sub, args[1:]))
+		} else {
+			built.Subcommands = append(built.Subcommands, sub.helpLine())
+		}
 	}
 	if c.run == nil {
-		built.UsageText = "collab " + path + " COMMAND [ARGUMENTS] [OPTIONS]"
+		built.UsageText = "collab " + c.Name + " COMMAND [ARGUMENTS] [OPTIONS]"
 		return built
 	}
 	built.Action = func(parsed *cli.Context) error {
-		in := &invocation{ctx: parsed.Context, env: env, options: parsed}
-		defer in.close()
 		for _, arg := range parsed.Args().Slice() {
 			in.args = append(in.args, strings.TrimPrefix(arg, argumentMark))
 		}
-		if err := c.countArguments(path, in.args); err != nil {
-			return err
-		}
-		return c.run(in)
+		return in.start(c)
 	}
 	return built
+}
+
+func (c *command) helpLine() *cli.Command {
+	return &cli.Command{Name: c.word(), Usage: c.Summary, Category: c.group, Hidden: c.Summary == ""}
+}
+
+// option is a field as urfave/cli sees it. It only collects what was typed.
+type option struct {
+	spec.Field
+	in *invocation
+}
+
+func (o option) Names() []string { return []string{o.Option} }
+func (o option) IsSet() bool     { return o.in.given[o.Option] != nil }
+func (o option) IsVisible() bool { return true }
+func (o option) String() string  { return fmt.Sprintf("%s\t%s", o.Synopsis, optionHelp(o.Field)) }
+
+func (o option) Apply(set *flag.FlagSet) error {
+	collect := func(value string) error {
+		if o.Kind() != reflect.Slice {
+			o.in.given[o.Option] = nil
+		}
+		o.in.given[o.Option] = append(o.in.given[o.Option], value)
+		return nil
+	}
+	if o.Value == "" {
+		set.BoolFunc(o.Option, o.Help, collect)
+	} else {
+		set.Func(o.Option, o.Help, collect)
+	}
+	return nil
+}
+
+func optionHelp(field spec.Field) string {
+	if field.Kind() == reflect.Slice {
+		return field.Help + "; may be repeated"
+	}
+	return field.Help
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -17,7 +18,7 @@ const argumentMark = "\x00"
 
 // arrangement sorts a command line's words, since urfave/cli wants them in one order only.
 type arrangement struct {
-	current             command
+	current             *command
 	path                []string
 	options, arguments  []string
 	help, version, json bool
@@ -32,11 +33,8 @@ type interruption struct {
 }
 
 // arrange returns the words as command, options, arguments, wherever each of them stood.
-func arrange(words []string) (arranged []string, asJSON bool, err error) {
-	a := &arrangement{}
-	for _, g := range groups() {
-		a.current.sub = append(a.current.sub, g.commands...)
-	}
+func arrange(root *command, words []string) (arranged []string, asJSON bool, err error) {
+	a := &arrangement{current: root}
 	// All words are read even after an error, since a later --json applies to it.
 	for len(words) > 0 {
 		var failed error
@@ -65,8 +63,8 @@ func isOption(word string) bool {
 
 func (a *arrangement) takeWord(word string) error {
 	if len(a.arguments) == 0 {
-		if i := slices.IndexFunc(a.current.sub, func(c command) bool { return c.name == word }); i >= 0 {
-			a.current, a.path = a.current.sub[i], append(a.path, word)
+		if sub := a.current.child(word); sub != nil {
+			a.current, a.path = sub, append(a.path, word)
 			return nil
 		}
 		if a.current.run == nil && (word == "help" || word == "version") {
@@ -78,10 +76,7 @@ func (a *arrangement) takeWord(word string) error {
 		a.arguments = append(a.arguments, word)
 		return nil
 	}
-	var known []*cli.Command
-	for _, c := range a.current.sub {
-		known = append(known, &cli.Command{Name: c.name})
-	}
+	known := list.Map(a.current.visible(), (*command).helpLine)
 	return fault.New(fault.Invalid, "`%s` is not a command.", a.spelled(text.Line(word, 40))).
 		WithHint("%s `%s` lists them.", cli.SuggestCommand(known, word), a.spelled("--help"))
 }
@@ -105,13 +100,13 @@ func (a *arrangement) takeOption(words []string) ([]string, error) {
 	switch {
 	case name == "help" || name == "h":
 		a.help = true
-	case option == nil && (name == "version" || name == "v"):
+	case option.Option == "" && (name == "version" || name == "v"):
 		a.version = true
-	case option == nil:
+	case option.Option == "":
 		return words[1:], a.unknownOption(name)
 	case inline:
 		a.options = append(a.options, "--"+name+"="+given)
-	case !takesValue(option):
+	case option.Value == "":
 		a.options = append(a.options, "--"+name)
 	case len(words) == 1:
 		return nil, fault.New(fault.Invalid, "--%s needs a value.", name).WithHint("See `%s`.", a.spelled("--help"))
@@ -120,30 +115,6 @@ func (a *arrangement) takeOption(words []string) ([]string, error) {
 		return words[2:], nil
 	}
 	return words[1:], nil
-}
-
-func takesValue(option cli.Flag) bool {
-	_, isToggle := option.(*cli.BoolFlag)
-	return !isToggle
-}
-
-func (c command) ownOption(name string) cli.Flag {
-	for _, option := range slices.Concat(c.options, globalOptions()) {
-		if slices.Contains(option.Names(), name) {
-			return option
-		}
-	}
-	return nil
-}
-
-func (c command) option(name string) cli.Flag {
-	found := c.ownOption(name)
-	for _, sub := range c.sub {
-		if found == nil {
-			found = sub.option(name)
-		}
-	}
-	return found
 }
 
 func (a *arrangement) unknownOption(name string) error {
@@ -160,21 +131,15 @@ func (a *arrangement) checkNothingIsDropped() error {
 	case a.help && len(a.arguments) > 0:
 		return fault.New(fault.Invalid, "-h and --help cannot go with arguments. Nothing was done.").WithHint("%s `%s` prints the help.", asText, a.spelled("--help"))
 	}
-	synopsis := strings.Fields(a.current.args)
+	fields := a.current.Arguments()
+	endsInText := len(fields) > 0 && fields[len(fields)-1].TakesRest() && fields[len(fields)-1].IsProse()
 	for _, i := range a.interruptions {
-		if a.current.endsInText() && i.after >= len(synopsis) && i.after < len(a.arguments) {
+		if endsInText && i.after >= len(fields) && i.after < len(a.arguments) {
 			return fault.New(fault.Invalid, "%s stands in the middle of the text, and would be left out of it. Nothing was done.", text.Line(i.option, 40)).
 				WithHint("%s An option goes before or after the text.", asText)
 		}
 	}
 	return nil
-}
-
-// endsInText reports whether a command joins its last arguments into one text, and does not take them as a list.
-func (c command) endsInText() bool {
-	synopsis := strings.TrimSuffix(c.args, "]")
-	isList := func(word string) bool { return strings.HasSuffix(synopsis, word+"...") }
-	return strings.HasSuffix(synopsis, "...") && !slices.ContainsFunc([]string{"ID", "FLAG", "GLOB", "WORD"}, isList)
 }
 
 func (a *arrangement) finish() ([]string, error) {
@@ -191,16 +156,12 @@ func (a *arrangement) finish() ([]string, error) {
 			return nil, err
 		}
 	case a.current.run == nil:
-		var names []string
-		for _, c := range a.current.sub {
-			if !c.hidden {
-				names = append(names, c.name)
-			}
-		}
+		names := list.Map(a.current.visible(), (*command).word)
 		return nil, fault.New(fault.Invalid, "`%s` needs one more word.", strings.TrimSpace(a.spelled(""))).WithHint("Add one of: %s.", strings.Join(names, ", "))
 	}
+	taken := slices.Concat(a.current.options(), globalOptions())
 	for _, option := range a.options {
-		if name, _, _ := strings.Cut(option[2:], "="); a.current.ownOption(name) == nil {
+		if name, _, _ := strings.Cut(option[2:], "="); !hasOption(taken, name) {
 			return nil, a.unknownOption(name)
 		}
 	}
@@ -209,16 +170,4 @@ func (a *arrangement) finish() ([]string, error) {
 		arranged = append(arranged, argumentMark+argument)
 	}
 	return arranged, nil
-}
-
-func (c command) countArguments(path string, args []string) error {
-	synopsis := strings.Fields(c.args)
-	hint := strings.Join(append([]string{"Usage: collab", path}, synopsis...), " ")
-	if len(args) < len(synopsis) && !strings.HasPrefix(synopsis[len(args)], "[") {
-		return fault.New(fault.Invalid, "%s is missing.", strings.TrimSuffix(synopsis[len(args)], "...")).WithHint("%s", hint)
-	}
-	if len(args) > len(synopsis) && !strings.Contains(c.args, "...") {
-		return fault.New(fault.Invalid, "%q is one argument too many.", text.Line(args[len(synopsis)], 40)).WithHint("%s", hint)
-	}
-	return nil
 }

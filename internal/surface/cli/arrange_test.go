@@ -28,7 +28,7 @@ func TestNoWordIsDroppedInSilence(t *testing.T) {
 		"send all use --fresh to see it":  "",
 		"task add Push --branch main now": "",
 	} {
-		arranged, _, err := arrange(strings.Fields(line))
+		arranged, _, err := arrange(commands(), strings.Fields(line))
 		if got := strings.ReplaceAll(strings.Join(arranged, " "), argumentMark, ""); got != want || (err != nil) != (want == "") {
 			t.Errorf("%s: got %q, %v", line, got, err)
 		}

@@ -7,10 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
-
+	"collab/claims"
+	"collab/flags"
+	"collab/internal/feature/tasks"
+	"collab/internal/feature/views"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
+	"collab/internal/runtime/spec"
 )
 
 // The scripts only pass the command line to `collab completion candidates`, so they never go stale.
@@ -18,30 +22,35 @@ import (
 //go:embed shells
 var shellScripts embed.FS
 
-func completionCommands() []command {
-	script := func(shell, details string) command {
-		return command{name: shell, summary: "print the script for " + shell, details: details, run: func(in *invocation) error {
+func completionCommands() []*command {
+	script := func(shell, details string) *command {
+		about := spec.Op{Name: "completion " + shell, Summary: "print the script for " + shell, Details: details}
+		return newCommand(about, func(in *invocation, _ ops.None) error {
 			content, err := shellScripts.ReadFile("shells/collab." + shell)
 			if err == nil {
 				_, err = in.env.Stdout.Write(content)
 			}
 			return err
-		}}
+		})
 	}
-	return []command{{name: "completion", summary: "complete commands, task ids and teammates with Tab", sub: []command{
+	return []*command{
 		script("bash", "Add to ~/.bashrc: `eval \"$(collab completion bash)\"`"),
 		script("zsh", "Add to ~/.zshrc, after compinit: `eval \"$(collab completion zsh)\"`"),
 		script("fish", "Add to ~/.config/fish/config.fish: `collab completion fish | source`"),
-		{name: "candidates", args: "WORD...", hidden: true, run: runCandidates},
-	}}}
+		newCommand(spec.Op{Name: "completion candidates"}, runCandidates),
+	}
+}
+
+type completionRequest struct {
+	Words []string `cli:"WORD..."`
 }
 
 type candidate struct{ word, about string }
 
 // runCandidates prints what may stand for the last word, one a line, or ":files" for the shell's own list.
-func runCandidates(in *invocation) error {
-	at := locateCursor(in.args)
-	if at.placeholder == "FILE" || at.placeholder == "DIR" {
+func runCandidates(in *invocation, request completionRequest) error {
+	at := locateCursor(request.Words)
+	if slices.Contains([]string{"FILE", "PATH", "FOLDER"}, at.field.Value) {
 		_, err := io.WriteString(in.env.Stdout, ":files\n")
 		return err
 	}
@@ -61,15 +70,13 @@ type cursor struct {
 	arrangement
 	// typed is the start of the word, less any "--option=" before it.
 	before, typed string
-	// option is set if the word is an option's value.
-	option string
-	// placeholder is what the synopsis or the option's help calls the word.
-	placeholder string
+	// field is the argument or option that the word is a value of, if any.
+	field spec.Field
 }
 
 func locateCursor(words []string) cursor {
 	at := cursor{typed: words[len(words)-1]}
-	at.current = rootCommand()
+	at.current = commands()
 	// Bash makes a word of the sign in --option=value.
 	rest := slices.DeleteFunc(slices.Clone(words[:len(words)-1]), func(word string) bool { return word == "=" })
 	if at.typed == "=" {
@@ -81,73 +88,45 @@ func locateCursor(words []string) cursor {
 	for len(rest) > 0 {
 		word := rest[0]
 		if !isOption(word) {
-			if rest = rest[1:]; at.takeWord(word) != nil {
-				return cursor{}
+			if at.takeWord(word) != nil {
+				return cursor{arrangement: arrangement{current: &command{}}}
 			}
+			rest = rest[1:]
 			continue
 		}
-		name := strings.TrimLeft(word, "-")
-		if option := at.current.option(name); len(rest) == 1 && option != nil && takesValue(option) {
-			at.option = name
-			at.placeholder, _ = describeOption(option)
+		if option := at.current.option(strings.TrimLeft(word, "-")); len(rest) == 1 && option.Value != "" {
+			at.field = option
 			return at
 		}
-		rest, _ = at.takeOption(rest) // After a wrong option, nothing more is read.
+		rest, _ = at.takeOption(rest) // A wrong option is passed over.
 	}
-	if synopsis := strings.Fields(at.current.args); len(synopsis) > 0 && !strings.HasPrefix(at.typed, "-") {
-		if i := min(len(at.arguments), len(synopsis)-1); i == len(at.arguments) || strings.Contains(synopsis[i], "...") {
-			at.placeholder = strings.Trim(synopsis[i], "[].")
+	for i, argument := range at.current.Arguments() {
+		if !strings.HasPrefix(at.typed, "-") && (i == len(at.arguments) || i < len(at.arguments) && argument.TakesRest()) {
+			at.field = argument
 		}
 	}
 	return at
 }
 
-func rootCommand() (root command) {
-	for _, g := range groups() {
-		root.sub = append(root.sub, g.commands...)
-	}
-	return root
-}
-
-// describeOption returns the placeholder of an option's value, if it takes one, and its help.
-func describeOption(option cli.Flag) (placeholder, usage string) {
-	if documented, ok := option.(cli.DocGenerationFlag); ok {
-		usage = documented.GetUsage()
-	}
-	if !takesValue(option) {
-		return "", usage
-	}
-	if parts := strings.SplitN(usage, "`", 3); len(parts) == 3 {
-		return parts[1], strings.Join(parts, "")
-	}
-	return "VALUE", usage
-}
-
-func (at cursor) fromSyntax() (candidates []candidate) {
+func (at cursor) fromSyntax() []candidate {
 	switch {
-	case at.option != "":
+	case at.field.Option != "":
+		return nil
 	case strings.HasPrefix(at.typed, "-"):
-		for _, option := range slices.Concat(at.current.options, globalOptions(), []cli.Flag{cli.HelpFlag}) {
-			_, usage := describeOption(option)
-			candidates = append(candidates, candidate{"--" + option.Names()[0], usage})
-		}
+		options := slices.Concat(at.current.options(), globalOptions(), []spec.Field{{Option: "help", Help: "show help"}})
+		return list.Map(options, func(option spec.Field) candidate { return candidate{"--" + option.Option, option.Help} })
 	case len(at.arguments) == 0:
-		for _, sub := range at.current.sub {
-			if !sub.hidden {
-				candidates = append(candidates, candidate{sub.name, sub.summary})
-			}
-		}
+		return list.Map(at.current.visible(), func(sub *command) candidate { return candidate{sub.word(), sub.Summary} })
+	default:
+		return nil
 	}
-	return candidates
 }
 
-// fromState offers what this machine already knows. Tab never waits for the network, and where
-// there is no session there is just nothing to offer.
+// fromState offers the field's choices, or what this machine already knows. Tab never waits for the
+// network, and where there is no session there is just nothing to offer.
 func (at cursor) fromState(in *invocation) (candidates []candidate) {
-	states, wantsTask := at.taskStates()
-	wantsAgent := slices.Contains([]string{"TO", "AGENT", "WHO"}, at.placeholder)
-	if !wantsTask && !wantsAgent && at.placeholder != "FLAG" {
-		return nil
+	if !slices.Contains([]string{"ID", "TASK", "FLAG", "TO", "AGENT", "WHO"}, at.field.Value) {
+		return list.Map(at.field.Choices, func(choice string) candidate { return candidate{word: choice} })
 	}
 	client, err := in.connect()
 	if err != nil {
@@ -155,51 +134,21 @@ func (at cursor) fromState(in *invocation) (candidates []candidate) {
 	}
 	client = client.Cached()
 	client.Caller.Background = true
-	if wantsTask {
-		list, _ := ops.Do(in.ctx, client, ops.TaskList, ops.TaskListRequest{States: states})
-		for _, task := range list.Tasks {
-			candidates = append(candidates, candidate{task.ID, task.Title})
-		}
-		return candidates
+	if at.field.Value == "ID" || at.field.Value == "TASK" {
+		listed, _ := ops.Do(in.ctx, client, tasks.List, tasks.ListRequest{States: at.field.Choices})
+		return list.Map(listed.Tasks, func(task claims.Summary) candidate { return candidate{task.ID, task.Title} })
 	}
-	status, _ := ops.Do(in.ctx, client, ops.Status, ops.StatusRequest{})
-	if !wantsAgent {
-		for _, flag := range status.Flags {
-			candidates = append(candidates, candidate{flag.ID, string(flag.Decision)})
-		}
-		return candidates
+	status, _ := ops.Do(in.ctx, client, views.Status, views.StatusRequest{})
+	if at.field.Value == "FLAG" {
+		return list.Map(status.Flags, func(flag flags.Flag) candidate { return candidate{flag.ID, string(flag.Decision)} })
 	}
 	for _, participant := range status.Participants {
 		for _, agent := range participant.Agents {
 			candidates = append(candidates, candidate{agent.Agent, agent.Activity})
 		}
 	}
-	if at.placeholder == "TO" {
+	if at.field.Value == "TO" {
 		candidates = append(candidates, candidate{"all", "everyone"})
 	}
 	return candidates
-}
-
-// taskStates says whether the word names a task, and in which states one makes sense; none means any.
-func (at cursor) taskStates() (states []string, wantsTask bool) {
-	if at.placeholder != "ID" && at.placeholder != "TASK" || at.option == "id" {
-		return nil, false
-	}
-	if at.option != "" {
-		return nil, true
-	}
-	switch strings.Join(at.path, " ") {
-	case "answer", "ack", "thread", "worker reply":
-		return nil, false
-	case "claim":
-		return []string{"ready"}, true
-	case "work":
-		return []string{"ready", "claimed"}, true
-	case "done", "release", "fail", "handoff", "land":
-		return []string{"claimed", "review"}, true
-	case "task reopen":
-		return []string{"done", "failed", "cancelled"}, true
-	default:
-		return nil, true
-	}
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/urfave/cli/v2"
+	"collab/internal/runtime/spec"
 )
 
 //go:generate go test -run TestTheReferenceIsCurrent -write-reference
@@ -57,43 +57,36 @@ func reference() string {
 	var page strings.Builder
 	page.WriteString(strings.ReplaceAll(referenceIntroduction, "´", "`"))
 	documentOptions(&page, globalOptions())
-	for _, g := range groups() {
-		fmt.Fprintf(&page, "\n## %s\n", g.title)
-		for _, c := range g.commands {
-			document(&page, "collab", c)
+	group := ""
+	for _, c := range commands().visible() {
+		if _, title, _ := strings.Cut(c.group, ". "); title != group {
+			fmt.Fprintf(&page, "\n## %s\n", title)
+			group = title
 		}
+		document(&page, c)
 	}
 	return page.String()
 }
 
-func document(page *strings.Builder, parent string, c command) {
-	if c.hidden {
-		return
-	}
-	path := parent + " " + c.name
-	if c.run != nil || c.details != "" {
-		fmt.Fprintf(page, "\n### `%s`\n\n%s\n", strings.TrimSpace(path+" "+c.args), sentence(c.summary))
-		if c.details != "" {
-			fmt.Fprintf(page, "\n%s\n", literal(c.details))
+func document(page *strings.Builder, c *command) {
+	if c.run != nil {
+		fmt.Fprintf(page, "\n### `collab %s`\n\n%s\n", c.Usage(), sentence(c.Summary))
+		if c.Details != "" {
+			fmt.Fprintf(page, "\n%s\n", literal(c.Details))
 		}
-		documentOptions(page, c.options)
+		documentOptions(page, c.options())
 	}
-	for _, sub := range c.sub {
-		document(page, path, sub)
+	for _, sub := range c.visible() {
+		document(page, sub)
 	}
 }
 
-func documentOptions(page *strings.Builder, options []cli.Flag) {
+func documentOptions(page *strings.Builder, options []spec.Field) {
 	if len(options) > 0 {
 		page.WriteString("\n| Option | Meaning |\n|---|---|\n")
 	}
 	for _, option := range options {
-		placeholder, usage := describeOption(option)
-		if _, repeats := option.(*cli.StringSliceFlag); repeats {
-			usage += "; may be repeated"
-		}
-		spelled := strings.TrimSpace("--" + option.Names()[0] + " " + placeholder)
-		fmt.Fprintf(page, "| `%s` | %s |\n", spelled, strings.ReplaceAll(sentence(usage), "|", `\|`))
+		fmt.Fprintf(page, "| `%s` | %s |\n", option.Synopsis, strings.ReplaceAll(sentence(optionHelp(option)), "|", `\|`))
 	}
 }
 

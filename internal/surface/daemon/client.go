@@ -20,7 +20,8 @@ import (
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/proc"
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
+	"collab/internal/state/local"
 )
 
 // glance is the pause between looks at a daemon that is starting or stopping.
@@ -42,7 +43,7 @@ func For(repo git.Repo, sandboxed bool) *Handle {
 			repo.Top = filepath.Dir(repo.Common)
 		}
 	}
-	return &Handle{repo: repo, home: homeOf(ops.LocalDir(repo)), sandboxed: sandboxed}
+	return &Handle{repo: repo, home: homeOf(local.Dir(repo)), sandboxed: sandboxed}
 }
 
 // connection is a daemon that has greeted us.
@@ -77,7 +78,7 @@ func (h home) dial(ctx context.Context) (*connection, error) {
 
 // Call has the daemon run a request. A caller that must not wait only sets a missing daemon going.
 func (h *Handle) Call(ctx context.Context, request ops.Request) (reply ops.Reply, err error) {
-	c, err := h.connect(ctx, !request.Caller.Cached || request.Op == ops.Await.Name())
+	c, err := h.connect(ctx, !request.Caller.Cached || request.Parks)
 	if err != nil {
 		return reply, fmt.Errorf("%w: %w", ops.ErrNoDaemon, err)
 	}

@@ -15,7 +15,7 @@ import (
 
 	"collab/gitstate/git"
 	"collab/internal/leaf/proc"
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 )
 
 const (

@@ -19,7 +19,8 @@ import (
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/proc"
 	"collab/internal/leaf/text"
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
+	"collab/internal/state/local"
 )
 
 const tickEvery = 500 * time.Millisecond
@@ -35,7 +36,7 @@ type server struct {
 
 // Run is the daemon. It returns when it is stopped or has no more reason to run.
 func Run(ctx context.Context, options ops.Options) error {
-	s := &server{home: homeOf(ops.LocalDir(options.Repo))}
+	s := &server{home: homeOf(local.Dir(options.Repo))}
 	s.greeting.Build, s.greeting.Since = build(), time.Now().UTC().Truncate(time.Second)
 	s.greeting.Doorbell, s.greeting.Access = doorbellDigest(), accessDigest()
 	s.greeting.Addresses = addressDigest()
@@ -105,7 +106,11 @@ func (s *server) serve(ctx context.Context) error {
 	defer abort()
 	var running sync.WaitGroup
 	running.Go(func() { s.keepUp(ctx) })
-	running.Go(func() { runWorker(ctx, s.service) })
+	for _, feature := range s.service.Features {
+		if feature.Serve != nil {
+			running.Go(func() { feature.Serve(ctx, s.service) })
+		}
+	}
 	context.AfterFunc(ctx, func() {
 		_ = listener.Close()
 		time.AfterFunc(grace, abort)
@@ -187,7 +192,7 @@ func (s *server) answer(serving, working context.Context, conn net.Conn) {
 		s.stop(errors.New("it was asked to"))
 		return
 	}
-	if received.Request.Op == ops.Await.Name() {
+	if received.Request.Parks {
 		working = serving
 	}
 	ctx, hangUp := context.WithCancel(working)

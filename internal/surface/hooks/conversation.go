@@ -7,7 +7,7 @@ import (
 
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/proc"
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 )
 
 // A conversation is what one running client's hooks, monitor and shell tell each other. It is

@@ -8,7 +8,7 @@ import (
 
 	"collab/internal/adapter/codebase"
 	"collab/internal/leaf/text"
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 )
 
 // resolve follows the links in a file's path, as far as it exists, and gives the nearest folder

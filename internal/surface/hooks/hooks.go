@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 )
 
 // Connect opens a client for a folder; an empty one is the working directory.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 	"collab/internal/testkit/testhost"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"collab/internal/leaf/proc"
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 )
 
 // wakeLine holds none of a teammate's words. The turn that it starts fires the prompt hook, which delivers them.

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 	"collab/internal/testkit/testhost"
 )
 

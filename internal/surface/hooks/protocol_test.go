@@ -15,7 +15,7 @@ import (
 	"collab/flags"
 	"collab/gitstate"
 	"collab/internal/leaf/fault"
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 )
 
 func TestMain(m *testing.M) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"collab/internal/domain/risk"
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 )
 
 const turnBack = "collab: the user asked you to work without stopping. If this is about something destructive or irreversible, it is not yours to decide: " +

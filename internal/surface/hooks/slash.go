@@ -11,7 +11,7 @@ import (
 
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 )
 
 // The client pastes a skill's arguments into shell commands as they are. So they go another way:

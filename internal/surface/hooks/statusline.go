@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"collab/internal/leaf/text"
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 )
 
 // StatusLine prints the line under the client's prompt. Outside a session it prints nothing.

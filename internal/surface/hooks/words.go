@@ -9,7 +9,7 @@ import (
 
 	"collab/internal/domain/inbox"
 	"collab/internal/leaf/text"
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 )
 
 const (

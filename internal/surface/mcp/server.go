@@ -14,7 +14,7 @@ import (
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
 	"collab/internal/leaf/version"
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 )
 
 const instructions = "collab coordinates a team of people and agents through its git remote. Claim a task before you build it, reserve the paths you will change, " +

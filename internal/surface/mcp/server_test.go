@@ -12,7 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"collab/internal/leaf/fault"
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 	"collab/internal/surface/setup"
 	"collab/internal/testkit/testhost"
 )

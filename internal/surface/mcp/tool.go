@@ -14,7 +14,7 @@ import (
 
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 )
 
 // A tool is a few related operations, since every tool on offer costs an agent context.

@@ -5,7 +5,7 @@ import (
 	"context"
 	"encoding/json"
 
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 )
 
 // tools is everything that agents are offered. What belongs to a person is left out: starting,

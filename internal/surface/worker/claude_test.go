@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 	"collab/internal/state/notebook"
 	"collab/internal/testkit/claudetest"
 	"collab/internal/testkit/testhost"

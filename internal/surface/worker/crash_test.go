@@ -6,7 +6,7 @@ import (
 	"os"
 	"testing"
 
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 	"collab/internal/testkit/testhost"
 )
 

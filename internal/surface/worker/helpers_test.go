@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"collab/internal/leaf/proc"
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 	"collab/internal/testkit/claudetest"
 	"collab/internal/testkit/testhost"
 )

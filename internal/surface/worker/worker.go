@@ -7,7 +7,7 @@ import (
 	"context"
 	"time"
 
-	"collab/internal/ops"
+	"collab/internal/runtime/ops"
 )
 
 // glance is the longest that a change of the worker's settings, or of the clock, goes unnoticed.

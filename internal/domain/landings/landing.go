@@ -1,0 +1,126 @@
+// Package landings is the branch's record of code on its way to the base: open landings, and checkpoints.
+package landings
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"strings"
+	"time"
+
+	"collab/gitstate"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
+)
+
+const landingsDir = "landings"
+
+// Stage says what an open landing waits for.
+type Stage string
+
+// The stages.
+const (
+	// Pushing is recorded before a push that the state commit cannot ride on. Nobody takes the task
+	// over until they have looked for it on the default branch.
+	Pushing Stage = "pushing"
+	// Interrupted is a push that was looked for and not found. It is remembered until the default
+	// branch moves, because until then it may still arrive.
+	Interrupted Stage = "interrupted"
+	// InReview waits on the task's branch for someone to merge it.
+	InReview Stage = "review"
+)
+
+// Landing is a squash commit that is not yet known to be on the default branch.
+type Landing struct {
+	ID     string    `yaml:"id"`
+	Task   string    `yaml:"task"`
+	Stage  Stage     `yaml:"stage"`
+	By     string    `yaml:"by"`
+	At     time.Time `yaml:"at"`
+	Commit string    `yaml:"commit"`
+	// Base is the commit's parent: the tip that its push expects.
+	Base string `yaml:"base"`
+	// Rework is the task's list as it stood, to notice an override that came later.
+	Rework  []string         `yaml:"rework,omitempty,flow"`
+	Unknown gitstate.Unknown `yaml:",inline"`
+}
+
+const landingIDBytes = 12
+
+// NewID names one run of land.
+func NewID() string {
+	var id [landingIDBytes]byte
+	_, _ = rand.Read(id[:]) // It never fails.
+	return hex.EncodeToString(id[:])
+}
+
+// Validate keeps anything but ids from reaching git's command line.
+func (l *Landing) Validate(path string) error {
+	switch {
+	case len(l.ID) != 2*landingIDBytes || strings.Trim(l.ID, hexDigits) != "" || path != l.path():
+		return errors.New("its id is not the one in its name")
+	case l.Task == "" || !IsCommitID(l.Commit) || !IsCommitID(l.Base):
+		return errors.New("it needs a task, and full ids for commit and base")
+	case l.Stage != Pushing && l.Stage != Interrupted && l.Stage != InReview:
+		return errors.New("its stage is not pushing, interrupted or review")
+	}
+	return nil
+}
+
+func (l Landing) path() string { return landingsDir + "/" + l.ID + ".yaml" }
+
+// Save records the landing.
+func (l Landing) Save(tx *gitstate.Tx) { gitstate.Save(tx, l.path(), &l) }
+
+// Close forgets the landing.
+func (l Landing) Close(tx *gitstate.Tx) { tx.Delete(l.path()) }
+
+// Current is the landing as it is recorded now, if it still is.
+func (l Landing) Current(v *gitstate.View) *Landing { return gitstate.Load[Landing](v, l.path()).Value }
+
+// Open lists the open landings of a task, or of every task if task is empty.
+func Open(v *gitstate.View, task string) []Landing {
+	var open []Landing
+	for _, record := range gitstate.LoadAll[Landing](v, landingsDir) {
+		if record.Err == nil && (task == "" || record.Value.Task == task) {
+			open = append(open, *record.Value)
+		}
+	}
+	return open
+}
+
+// Broken names the records of this package that were set aside.
+func Broken(v *gitstate.View) []gitstate.Broken {
+	var broken []gitstate.Broken
+	for _, record := range gitstate.LoadAll[Landing](v, landingsDir) {
+		if record.Err != nil {
+			broken = append(broken, record.Broken())
+		}
+	}
+	for _, record := range gitstate.LoadAll[Checkpoint](v, checkpointsDir) {
+		if record.Err != nil {
+			broken = append(broken, record.Broken())
+		}
+	}
+	return broken
+}
+
+// CheckSettled refuses to let a task change hands or end while a push of its code may still arrive.
+func CheckSettled(v *gitstate.View, task string) error {
+	for _, landing := range Open(v, task) {
+		if landing.Stage == Pushing {
+			return fault.New(fault.Unsettled, "%s is landing %s, and it is not known yet whether the code arrived.", text.Line(landing.By, 80), task).
+				WithHint("Try again, or run `collab recover`.")
+		}
+	}
+	return nil
+}
+
+// CloseReviews forgets a task's reviews, since its claim or its state has changed.
+func CloseReviews(tx *gitstate.Tx, task string) {
+	for _, landing := range Open(&tx.View, task) {
+		if landing.Stage == InReview {
+			landing.Close(tx)
+		}
+	}
+}

@@ -1,0 +1,210 @@
+package tasks
+
+import (
+	"cmp"
+
+	"collab/claims"
+	"collab/internal/domain/landings"
+	"collab/internal/domain/session"
+	"collab/internal/leaf/text"
+	"collab/internal/leaf/words"
+	"collab/internal/runtime/ops"
+	"collab/internal/runtime/spec"
+	"collab/internal/state/team"
+	"collab/internal/state/view"
+)
+
+// Claim takes a task, or renews the caller's claim on it.
+var Claim = ops.Write(spec.Op{
+	Name: "claim", Summary: "claim a task, or renew your claim",
+	Tool:   spec.Tool{Name: "claim", Action: "claim", About: "only claim it"},
+	Action: spec.Action{Label: "Claim", Key: "c"},
+}, claim, sayClaimed)
+
+// Next picks and claims the best ready task, in one transaction.
+var Next = ops.Write(spec.Op{
+	Name: "next", Summary: "claim the best ready task", Tool: Claim.Spec().Tool,
+}, func(w *team.Writer, request NextRequest) (view.Grant, error) {
+	return claim(w, ClaimRequest{NextRequest: request})
+}, sayClaimed)
+
+// ClaimRequest asks for one task.
+type ClaimRequest struct {
+	ID    string `json:"id"              cli:"ID"      help:"a task's id, like T4" view:"-" choices:"ready"`
+	Steal bool   `json:"steal,omitempty" cli:"--steal" help:"take it from its holder, who is told" mcp:"-"`
+	NextRequest
+}
+
+// Validate keeps an empty id from being taken for "any task".
+func (r *ClaimRequest) Validate() error {
+	return cmp.Or(text.Require("the task's id", r.ID), r.NextRequest.Validate())
+}
+
+// NextRequest asks for the best ready task.
+type NextRequest struct {
+	TTL string `json:"ttl,omitempty" cli:"--ttl DURATION" help:"how long this claim lasts without a renewal" mcp:"-"`
+}
+
+// Validate checks the length.
+func (r *NextRequest) Validate() error {
+	_, err := session.ParseLease("--ttl", r.TTL)
+	return err
+}
+
+func claim(w *team.Writer, request ClaimRequest) (view.Grant, error) {
+	length, _ := session.ParseLease("", request.TTL) // Validated with the request.
+	grant, err := w.Claim(request.ID, length, request.Steal)
+	if err != nil {
+		return view.Grant{}, err
+	}
+	return view.NewGrant(&w.Reader, grant), nil
+}
+
+func sayClaimed(p *words.Printer, grant view.Grant) {
+	view.SayGrant(p, grant)
+	if !grant.Renewed {
+		p.Advise("Finish with `collab done %s`, or give it back with `collab release %[1]s`.", grant.Task)
+	}
+}
+
+// Claims lists who holds what.
+var Claims = ops.Read(spec.Op{Name: "claims", Summary: "who holds what"}, func(r *team.Reader, _ ops.None) (ClaimsResult, error) {
+	return ClaimsResult{Claims: view.Claims(r, claims.All(r.View)...)}, nil
+}, func(p *words.Printer, result ClaimsResult) {
+	view.SayClaims(p, result.Claims)
+	if len(result.Claims) == 0 {
+		p.Line("Nothing is claimed.")
+	}
+})
+
+// ClaimsResult has the claims on the branch, expired ones too.
+type ClaimsResult struct {
+	Claims []view.Claim `json:"claims"`
+	view.Freshness
+}
+
+// Done finishes a task, and unblocks what waited for it.
+var Done = ops.Write(spec.Op{
+	Name: "done", Summary: "finish a task that you hold",
+	Tool: spec.Tool{Name: "finish", Action: "done", About: "it is finished; unblocks what waits for it"},
+}, func(w *team.Writer, request DoneRequest) (FinishResult, error) {
+	return finish(w, request.Held, claims.Ending{Status: claims.Done, Note: request.Note, Result: request.Result})
+}, sayFinished)
+
+// Release gives a task back.
+var Release = ops.Write(spec.Op{
+	Name: "release", Summary: "give a task back",
+	Tool: spec.Tool{Name: "finish", Action: "release", About: "give it back"},
+}, func(w *team.Writer, request ReleaseRequest) (FinishResult, error) {
+	return finish(w, request.Held, claims.Ending{Note: request.Note})
+}, sayFinished)
+
+// Fail gives a task up. What comes after it stays blocked.
+var Fail = ops.Write(spec.Op{
+	Name: "fail", Summary: "give a task up as one that cannot be done",
+	Tool: spec.Tool{Name: "finish", Action: "fail", About: "it cannot be done; say why"},
+}, func(w *team.Writer, request FailRequest) (FinishResult, error) {
+	return finish(w, request.Held, claims.Ending{Status: claims.Failed, Note: request.Reason})
+}, sayFinished)
+
+// Handoff passes a claim on.
+var Handoff = ops.Write(spec.Op{
+	Name: "handoff", Summary: "pass your claim to another agent",
+	Tool: spec.Tool{Name: "finish", Action: "handoff", About: "pass it to another agent"},
+}, func(w *team.Writer, request HandoffRequest) (view.Grant, error) {
+	grant, err := w.Handoff(request.ID, request.Generation, request.To, request.Note)
+	if err != nil {
+		return view.Grant{}, err
+	}
+	return view.NewGrant(&w.Reader, grant), nil
+}, func(p *words.Printer, grant view.Grant) {
+	p.Line("Handed %s to %s, who has been told.", grant.Task, grant.Holder)
+})
+
+// Held names one of the caller's claims.
+type Held struct {
+	ID         string `json:"id"                   cli:"ID" help:"a task's id, like T4" choices:"claimed review"`
+	Generation int    `json:"generation,omitempty" cli:"--generation N" help:"refuse unless your claim is still generation N" mcp:"-"`
+}
+
+// ReleaseRequest ends a claim.
+type ReleaseRequest struct {
+	Held
+	Note string `json:"note,omitempty" cli:"--note TEXT" help:"where the work stands, for whoever comes next"`
+}
+
+// Validate checks the note.
+func (r *ReleaseRequest) Validate() error { return text.Check("the note", r.Note) }
+
+// DoneRequest ends a claim, and its task.
+type DoneRequest struct {
+	ReleaseRequest
+	Result string `json:"result,omitempty" cli:"--result FILE" help:"what a research or decision task found"`
+}
+
+// Validate checks the texts.
+func (r *DoneRequest) Validate() error {
+	return cmp.Or(r.ReleaseRequest.Validate(), text.Check("the result", r.Result))
+}
+
+// FailRequest says why a task cannot be done.
+type FailRequest struct {
+	Held
+	Reason string `json:"note" cli:"REASON..."`
+}
+
+// Validate checks the reason.
+func (r *FailRequest) Validate() error { return text.Require("the reason", r.Reason) }
+
+// HandoffRequest names the next holder.
+type HandoffRequest struct {
+	ReleaseRequest
+	To string `json:"to" cli:"AGENT" help:"an agent, like ben or ben/api"`
+}
+
+// FinishResult is a task that has no claim any more.
+type FinishResult struct {
+	view.Finish
+	// Unlanded names the task's branch, if it was checkpointed but not landed.
+	Unlanded string `json:"unlanded,omitempty"`
+}
+
+func finish(w *team.Writer, held Held, ending claims.Ending) (result FinishResult, err error) {
+	task, repeated, err := w.Board().MayEnd(w.Me.Actor, held.ID, held.Generation, ending)
+	if err != nil {
+		return result, err
+	}
+	if repeated {
+		return FinishResult{Finish: view.Unchanged(&w.Reader, task)}, nil
+	}
+	if err := landings.CheckSettled(w.View, task.ID); err != nil {
+		return result, err
+	}
+	if ending.Status == claims.Done {
+		if err := w.Flags().MayFinish(task.ID); err != nil {
+			return result, err
+		}
+		if task.Status != claims.Review && landings.CheckpointOf(w.View, task.ID) != nil {
+			result.Unlanded = landings.Branch(task.ID)
+		}
+	}
+	result.Finish = view.EndTask(w, task, ending)
+	return result, nil
+}
+
+func sayFinished(p *words.Printer, r FinishResult) {
+	switch {
+	case r.Already:
+		p.Line("%s was already %s; nothing changed.", r.Task, r.State)
+	case r.State == claims.Failed:
+		p.Line("%s is marked as failed. `collab task reopen %[1]s` lets someone try again.", r.Task)
+	case r.State == claims.Done, r.State == claims.Cancelled:
+		p.Line("%s is %s: %s", r.Task, r.State, words.Short(r.Title))
+	default:
+		p.Line("Released %s: %s", r.Task, words.Short(r.Title))
+	}
+	if r.Unlanded != "" {
+		p.Line("collab has not landed %s. Unless you merged it yourself, run `collab task reopen %s`, `collab work %[2]s` and `collab land %[2]s`.", r.Unlanded, r.Task)
+	}
+	r.SayUnblocked(p)
+}

@@ -1,0 +1,57 @@
+package ops
+
+import (
+	"context"
+	"time"
+
+	"collab/internal/runtime/spec"
+)
+
+// Await parks until something may have changed, and keeps polling brisk meanwhile. An empty Tip
+// returns promptly, with the tip to pass next. Follow it with reads from Client.Cached.
+var Await = &Op[AwaitRequest, AwaitResult]{spec: spec.Op{Name: "await", ReadOnly: true}, hosted: await, parks: true}
+
+// AwaitRequest parks until the state is no longer at Tip.
+type AwaitRequest struct {
+	Tip     string        `json:"tip"`
+	Timeout time.Duration `json:"timeout"`
+}
+
+// AwaitResult is where the state stands now. It may be where it stood: the wait also ends at the
+// timeout, when the remote is lost or regained, and when this machine queues something.
+type AwaitResult struct {
+	Tip string `json:"tip"`
+}
+
+func await(ctx context.Context, c *Call, request AwaitRequest) (AwaitResult, error) {
+	l := c.Link
+	l.waiting.Add(1)
+	defer l.waiting.Add(-1)
+	l.Follow()
+	// A standing wait has the pace looked at again, but must not undo the back-off from an outage.
+	if l.Engine.Contact().Err == nil {
+		l.poller.Nudge()
+	}
+	tip := func() AwaitResult {
+		snapshot, _ := l.Engine.Cached()
+		return AwaitResult{Tip: snapshot.Tip().String()}
+	}
+	// Reading the tip announces one that another process has stored, so it goes before Changed.
+	tip()
+	changed := l.Engine.Changed()
+	if tip().Tip != request.Tip {
+		if l.Engine.Polled() {
+			return tip(), nil
+		}
+		// The first poll gets a moment, so that a view does not open as stale.
+		request.Timeout = min(request.Timeout, time.Second)
+	}
+	select {
+	case <-changed:
+	case <-time.After(request.Timeout):
+	case <-l.Life.Done():
+	case <-ctx.Done():
+		return AwaitResult{}, ctx.Err()
+	}
+	return tip(), nil
+}

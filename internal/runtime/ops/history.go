@@ -1,0 +1,68 @@
+package ops
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"collab/gitstate"
+	"collab/internal/leaf/list"
+)
+
+// Update is one event from the branch's history.
+type Update struct {
+	// ID is the commit and the event's place in it.
+	ID string `json:"id"`
+	gitstate.Event
+	At time.Time `json:"at"`
+}
+
+// UpdatesIn returns a commit's events, newest first.
+func UpdatesIn(commit *gitstate.Commit) []Update {
+	updates := make([]Update, len(commit.Events))
+	for i, event := range commit.Events {
+		updates[i] = Update{ID: fmt.Sprintf("%.8s.%d", commit.Hash.String(), i+1), Event: event, At: commit.Time}
+	}
+	slices.Reverse(updates)
+	return updates
+}
+
+// History visits the commits that this clone has, newest first, until visit returns false. It
+// reports whether the remote has older ones.
+func (r *Reading) History(visit func(*gitstate.Commit) bool) (more bool) {
+	return r.Call.Link.Engine.History(r.Snapshot, visit)
+}
+
+// Updates returns the latest events, at most limit and none before since, oldest first. It fetches
+// older history if this clone has too little, unless the remote is out of reach.
+func (r *Reading) Updates(limit int, since time.Time) []Update {
+	const deepest = 20_000
+	for {
+		updates, commits := []Update{}, 0
+		more := r.History(func(commit *gitstate.Commit) bool {
+			commits++
+			if commit.Time.Before(since) {
+				return false
+			}
+			updates = append(updates, UpdatesIn(commit)...)
+			return len(updates) < limit
+		})
+		if !more || r.Age.Stale || commits >= deepest || !r.deepen(max(4*commits, min(2*limit, 200)), commits) {
+			updates = list.First(updates, limit)
+			slices.Reverse(updates)
+			return updates
+		}
+	}
+}
+
+// deepen reports whether more than the commits that this clone had are now here.
+func (r *Reading) deepen(depth, had int) bool {
+	if r.Call.Link.Engine.Deepen(r.ctx, r.Snapshot, depth) != nil {
+		return false
+	}
+	r.History(func(*gitstate.Commit) bool {
+		had--
+		return had >= 0
+	})
+	return had < 0
+}

@@ -1,0 +1,189 @@
+// Package ops runs operations, and names none. An operation is a description, a typed function from
+// a request to a result, and the words for that result. This package carries a call to the daemon or
+// runs it in place, wraps it in a transaction, queues it while offline, and keeps leases alive.
+//
+// The constructors go from least to most power. Read, Write and Queued get only the team's state,
+// so they cannot reach the disk or the network.
+package ops
+
+import (
+	"context"
+	"encoding/json"
+	"reflect"
+
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/words"
+	"collab/internal/runtime/spec"
+	"collab/internal/state/team"
+)
+
+// Op is an operation from a request Q to a result R.
+//
+// A request with a method Validate() error is checked, and may tidy its fields, before anything is
+// read or sent. A result that embeds view.Age or view.Freshness has it filled in, and put into words.
+type Op[Q, R any] struct {
+	spec spec.Op
+	say  func(*words.Printer, R)
+	// Exactly one of hosted and flow is set; check and apply are set as well for a queued write.
+	hosted func(context.Context, *Call, Q) (R, error)
+	flow   func(context.Context, *Client, Q) (R, error)
+	check  func(*team.Reader, Q) error
+	apply  func(*team.Writer, Q) (R, error)
+
+	afterShown func(context.Context, *Client, R) error
+	parks      bool
+}
+
+// Operation is an Op of any type, for surfaces that work from the table.
+type Operation interface {
+	Spec() spec.Op
+	// Run takes a request from Spec().NewRequest. Say and Shown take its result.
+	Run(ctx context.Context, c *Client, request any) (result any, err error)
+	Say(p *words.Printer, result any)
+	// Shown is for a surface to call once it has handed the whole result over.
+	Shown(ctx context.Context, c *Client, result any) error
+
+	host(context.Context, *Call, json.RawMessage) (json.RawMessage, error)
+	deliver(w *team.Writer, input json.RawMessage, checked bool) (json.RawMessage, error)
+}
+
+// None is a request or result with nothing in it.
+type None struct{}
+
+func newOp[Q, R any](about spec.Op, say func(*words.Printer, R)) *Op[Q, R] {
+	about.Request = reflect.TypeFor[Q]()
+	return &Op[Q, R]{spec: about, say: say}
+}
+
+// Read defines a function of the team's state, which anyone with read access may call.
+func Read[Q, R any](about spec.Op, run func(*team.Reader, Q) (R, error), say func(*words.Printer, R)) *Op[Q, R] {
+	return LocalRead(about, func(r *Reading, request Q) (R, error) { return run(r.Reader, request) }, say)
+}
+
+// LocalRead is Read for a function that also needs this clone's history or local state.
+func LocalRead[Q, R any](about spec.Op, run func(*Reading, Q) (R, error), say func(*words.Printer, R)) *Op[Q, R] {
+	about.ReadOnly = true
+	return Hosted(about, func(ctx context.Context, call *Call, request Q) (R, error) {
+		return Look(ctx, call, func(r *Reading) (R, error) { return run(r, request) })
+	}, say)
+}
+
+// Write defines a transaction. run is called again after each lost race, and whatever it did is
+// dropped if it fails.
+func Write[Q, R any](about spec.Op, run func(*team.Writer, Q) (R, error), say func(*words.Printer, R)) *Op[Q, R] {
+	return Hosted(about, func(ctx context.Context, call *Call, request Q) (R, error) {
+		return Transact(ctx, call, Push{Label: about.Name}, func(w *team.Writer) (R, error) { return run(w, request) })
+	}, say)
+}
+
+// Queued defines a write that survives being offline. check, which may be nil, runs only while the
+// caller is there to hear a refusal. apply may run much later, so it must not refuse for what can
+// have changed by then. R should embed view.Receipt or view.Delivery. A request whose method Lazy
+// says so waits a little to share another write's push, and must then post no message.
+func Queued[Q, R any](about spec.Op, check func(*team.Reader, Q) error, apply func(*team.Writer, Q) (R, error), say func(*words.Printer, R)) *Op[Q, R] {
+	op := Hosted(about, func(ctx context.Context, call *Call, request Q) (R, error) {
+		return enqueue[R](ctx, call, about.Name, request)
+	}, say)
+	op.check, op.apply = check, apply
+	return op
+}
+
+// Hosted defines an operation that runs where the state is held, and calls Look and Transact itself.
+func Hosted[Q, R any](about spec.Op, run func(context.Context, *Call, Q) (R, error), say func(*words.Printer, R)) *Op[Q, R] {
+	op := newOp[Q](about, say)
+	op.hosted = run
+	return op
+}
+
+// Flow defines an operation that runs in the caller's process, with their terminal, environment
+// and checkout, and composes other operations.
+func Flow[Q, R any](about spec.Op, run func(context.Context, *Client, Q) (R, error), say func(*words.Printer, R)) *Op[Q, R] {
+	op := newOp[Q](about, say)
+	op.flow = run
+	return op
+}
+
+// ForMembers has a read or a hosted operation refuse a caller who is not in the session.
+func (o *Op[Q, R]) ForMembers() *Op[Q, R] {
+	anyone := o.hosted
+	o.hosted = func(ctx context.Context, call *Call, request Q) (none R, err error) {
+		if err := call.Member(); err != nil {
+			return none, err
+		}
+		return anyone(ctx, call, request)
+	}
+	return o
+}
+
+// AfterShown adds what may happen only once the caller has the whole result.
+func (o *Op[Q, R]) AfterShown(then func(context.Context, *Client, R) error) *Op[Q, R] {
+	o.afterShown = then
+	return o
+}
+
+// Spec describes the operation.
+func (o *Op[Q, R]) Spec() spec.Op { return o.spec }
+
+// Run is Do for a surface that does not know the types.
+func (o *Op[Q, R]) Run(ctx context.Context, c *Client, request any) (any, error) {
+	return Do(ctx, c, o, *request.(*Q))
+}
+
+// Say puts a result into words, with a warning if it is less than the whole truth.
+func (o *Op[Q, R]) Say(p *words.Printer, result any) {
+	o.say(p, result.(R))
+	if read, ok := result.(interface{ Warn(*words.Printer) }); ok {
+		read.Warn(p)
+	}
+}
+
+// Shown runs what AfterShown added.
+func (o *Op[Q, R]) Shown(ctx context.Context, c *Client, result any) error {
+	if o.afterShown == nil {
+		return nil
+	}
+	return o.afterShown(ctx, c, result.(R))
+}
+
+func (o *Op[Q, R]) host(ctx context.Context, call *Call, input json.RawMessage) (json.RawMessage, error) {
+	if o.hosted == nil {
+		return nil, fault.New(fault.Internal, "%s runs only in its caller's process.", o.spec.Name)
+	}
+	return throughJSON(input, func(request Q) (R, error) { return o.hosted(ctx, call, request) })
+}
+
+func (o *Op[Q, R]) deliver(w *team.Writer, input json.RawMessage, checked bool) (json.RawMessage, error) {
+	return throughJSON(input, func(request Q) (none R, err error) {
+		if o.apply == nil {
+			return none, fault.New(fault.Invalid, "%s cannot be queued.", o.spec.Name)
+		}
+		if checked && o.check != nil {
+			if err := o.check(&w.Reader, request); err != nil {
+				return none, err
+			}
+		}
+		return o.apply(w, request)
+	})
+}
+
+func throughJSON[Q, R any](input json.RawMessage, run func(Q) (R, error)) (json.RawMessage, error) {
+	var request Q
+	if err := json.Unmarshal(input, &request); err != nil {
+		return nil, fault.New(fault.Invalid, "The request is not valid: %w.", err).WithHint("Check the names and types of its fields.")
+	}
+	if err := validate(&request); err != nil {
+		return nil, err
+	}
+	result, err := run(request)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(result)
+}
+
+func validate(request any) error {
+	if checked, ok := request.(interface{ Validate() error }); ok {
+		return checked.Validate()
+	}
+	return nil
+}

@@ -1,0 +1,76 @@
+package local
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"collab/internal/leaf/disk"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
+)
+
+// Settings are the keys of `collab config` that have been set on this clone. The branch cannot set them.
+type Settings map[string]string
+
+// Setting describes one key.
+type Setting struct {
+	Key, Default, About string
+	// Choices, if any, are the only values. Check, if set, may refuse any other.
+	Choices []string
+	Check   func(value string) error
+	// Secret values are never shown.
+	Secret bool
+	// Restart says that the daemon reads it only when it starts.
+	Restart bool
+}
+
+// Parse returns a value as it is to be stored. An empty one restores the default.
+func (s Setting) Parse(value string) (string, error) {
+	switch choice := strings.ToLower(value); {
+	case value == "":
+		return "", nil
+	case slices.Contains(s.Choices, choice):
+		return choice, nil
+	case len(s.Choices) > 0:
+		return "", fault.New(fault.Invalid, "%s cannot be %q.", s.Key, text.Line(choice, 60)).WithHint("Choose one of: %s.", strings.Join(s.Choices, ", "))
+	case s.Check != nil:
+		return value, s.Check(value)
+	default:
+		return value, nil
+	}
+}
+
+func (c Clone) settingsPath() string { return c.Path("settings.json") }
+
+// Settings reads those that have been set; defaults are not filled in.
+func (c Clone) Settings() Settings {
+	settings, _ := disk.ReadJSON[Settings](c.settingsPath()) // CheckSettings reports a damaged file.
+	return settings
+}
+
+// CheckSettings refuses a file that cannot be read, for whatever must not fall back on defaults.
+func (c Clone) CheckSettings() error {
+	if _, err := disk.ReadJSON[Settings](c.settingsPath()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fault.New(fault.Invalid, "%s cannot be read: %w.", c.settingsPath(), err).WithHint("Fix or delete that file.")
+	}
+	return nil
+}
+
+// SetSetting stores a setting; an empty value removes it.
+func (c Clone) SetSetting(key, value string) error {
+	return disk.Locked(c.settingsPath()+".lock", func() error {
+		if err := c.CheckSettings(); err != nil {
+			return err
+		}
+		settings := Settings{}
+		maps.Copy(settings, c.Settings())
+		settings[key] = value
+		if value == "" {
+			delete(settings, key)
+		}
+		return disk.WriteJSON(c.settingsPath(), settings)
+	})
+}

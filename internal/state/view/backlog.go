@@ -1,0 +1,77 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"collab/claims"
+	"collab/internal/leaf/list"
+	"collab/internal/leaf/text"
+	"collab/internal/leaf/words"
+	"collab/internal/state/team"
+)
+
+// ReadyShown is how many ready tasks are printed in a summary.
+const ReadyShown = 8
+
+// Backlog is who holds what, and what can be taken next.
+type Backlog struct {
+	Claims []Claim              `json:"claims"`
+	Ready  []claims.Summary     `json:"ready"`
+	Counts map[claims.State]int `json:"counts"`
+}
+
+// NewBacklog lists the first ready tasks, or all if the limit is zero.
+func NewBacklog(r *team.Reader, limit int) Backlog {
+	board := r.Board()
+	return Backlog{Claims: Claims(r, board.Claims()...), Ready: board.Summaries(board.Ready(), limit), Counts: board.Counts()}
+}
+
+// SayBacklog ends with the counts, and the next step.
+func SayBacklog(p *words.Printer, backlog Backlog) {
+	if len(backlog.Claims) > 0 {
+		p.Heading("Claimed")
+		SayClaims(p, backlog.Claims)
+	}
+	ready := list.First(backlog.Ready, ReadyShown)
+	if len(ready) > 0 {
+		p.Heading("Ready")
+		p.Table(list.Map(ready, func(task claims.Summary) []string { return []string{task.ID, words.Short(task.Title), Remarks(task)} }))
+		p.More(backlog.Counts[claims.Ready]-len(ready), "")
+	}
+	var counts []string
+	for _, state := range []claims.State{claims.Ready, claims.Claimed, claims.Blocked, claims.Review, claims.Done, claims.Failed, claims.Cancelled} {
+		if count := backlog.Counts[state]; count > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", count, strings.Replace(string(state), "review", "in review", 1)))
+		}
+	}
+	switch summary := strings.Join(counts, ", "); {
+	case summary == "":
+		p.Heading("No tasks yet. Add one with `collab task add TITLE`, or a list with `collab task import FILE`.")
+	case len(ready) > 0:
+		p.Heading("%s. Take one with `collab next`.", summary)
+	default:
+		p.Heading("%s.", summary)
+	}
+}
+
+// Remarks is what is unusual about a task, for the end of its row.
+func Remarks(task claims.Summary) string {
+	var remarks []string
+	if task.Holder != "" {
+		remarks = append(remarks, "held by "+task.Holder)
+	}
+	if len(task.BlockedBy) > 0 {
+		remarks = append(remarks, "waits for "+text.List(task.BlockedBy, 3))
+	}
+	if task.Priority != 0 {
+		remarks = append(remarks, fmt.Sprint("priority ", task.Priority))
+	}
+	if task.Type != claims.Coding {
+		remarks = append(remarks, string(task.Type))
+	}
+	if len(task.Rework) > 0 {
+		remarks = append(remarks, "rework for "+text.List(task.Rework, 3))
+	}
+	return strings.Join(remarks, "; ")
+}

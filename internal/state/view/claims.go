@@ -1,0 +1,108 @@
+package view
+
+import (
+	"time"
+
+	"collab/claims"
+	"collab/internal/leaf/lease"
+	"collab/internal/leaf/list"
+	"collab/internal/leaf/text"
+	"collab/internal/leaf/words"
+	"collab/internal/state/team"
+)
+
+// Claim is a claim as users see it.
+type Claim struct {
+	Task       string         `json:"task"`
+	Title      string         `json:"title"`
+	Holder     string         `json:"holder"`
+	Generation int            `json:"generation"`
+	RenewedAt  time.Time      `json:"renewed_at"`
+	ExpiresAt  time.Time      `json:"expires_at"`
+	Standing   lease.Standing `json:"standing"`
+	// Lease says the same in words: "renewed 40s ago, 9m left".
+	Lease string `json:"lease"`
+}
+
+// Claims describes some claims.
+func Claims(r *team.Reader, held ...*claims.Claim) []Claim {
+	board := r.Board()
+	return list.Map(held, func(claim *claims.Claim) Claim {
+		described := Claim{
+			Task: claim.Task, Holder: claim.Holder, Generation: claim.Generation, RenewedAt: claim.RenewedAt.UTC().Truncate(time.Second),
+			ExpiresAt: claim.ExpiresAt(), Standing: claim.Standing(r.Now), Lease: claim.Describe(r.Now),
+		}
+		if task := board.Find(claim.Task); task != nil {
+			described.Title = string(task.Title)
+		}
+		return described
+	})
+}
+
+// SayClaims prints a row for each claim.
+func SayClaims(p *words.Printer, held []Claim) {
+	p.Table(list.Map(held, func(claim Claim) []string {
+		return []string{claim.Task, claim.Holder, words.Short(claim.Title), claim.Lease}
+	}))
+}
+
+// Grant is a claim that was just made.
+type Grant struct {
+	Claim
+	PreviousHolder string `json:"previous_holder"`
+	// Renewed says that the caller already held the task.
+	Renewed bool `json:"renewed"`
+	// Guidance says that `task show` has a description, notes, inputs or decisions to read first.
+	Guidance bool `json:"guidance"`
+}
+
+// NewGrant describes what Writer.Claim or Handoff returned.
+func NewGrant(r *team.Reader, grant claims.Grant) Grant {
+	task := grant.Task
+	guidance := task.Body != "" || len(task.Notes)+len(task.Rework)+len(r.DecisionsFor(task))+len(r.Board().Inputs(task)) > 0
+	return Grant{Claim: Claims(r, grant.Claim)[0], PreviousHolder: grant.Previous, Renewed: grant.Renewed, Guidance: guidance}
+}
+
+// SayGrant says that the caller holds a task, and what they should know before they start.
+func SayGrant(p *words.Printer, grant Grant) {
+	if grant.Renewed {
+		p.Line("You already hold %s: %s. The lease is renewed.", grant.Task, words.Short(grant.Title))
+	} else {
+		p.Line("Claimed %s: %s", grant.Task, words.Short(grant.Title))
+	}
+	if grant.PreviousHolder != "" {
+		p.Line("%s held it before you.", words.Short(grant.PreviousHolder))
+	}
+	if grant.Guidance {
+		p.Advise("Read this first: collab task show %s", grant.Task)
+	}
+}
+
+// Finish is where a task stands after its claim ended.
+type Finish struct {
+	Task  string       `json:"task"`
+	Title string       `json:"title"`
+	State claims.State `json:"state"`
+	// Unblocked are the tasks that this made ready.
+	Unblocked []string `json:"unblocked"`
+	// Already says that it stood so before, and nothing changed.
+	Already bool `json:"already"`
+}
+
+// EndTask is Writer.EndTask, with its outcome described.
+func EndTask(w *team.Writer, task *claims.Task, ending claims.Ending) Finish {
+	task, unblocked := w.EndTask(task, ending)
+	return Finish{Task: task.ID, Title: string(task.Title), State: w.Board().State(task), Unblocked: claims.IDs(unblocked)}
+}
+
+// Unchanged describes a task that had already ended as the caller wanted.
+func Unchanged(r *team.Reader, task *claims.Task) Finish {
+	return Finish{Task: task.ID, Title: string(task.Title), State: r.Board().State(task), Unblocked: []string{}, Already: true}
+}
+
+// SayUnblocked names the tasks that became ready, if any did.
+func (f Finish) SayUnblocked(p *words.Printer) {
+	if len(f.Unblocked) > 0 {
+		p.Line("That unblocks %s.", text.List(f.Unblocked, 10))
+	}
+}

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode"
+
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
+	"collab/internal/leaf/words"
+	"collab/internal/runtime/ops"
+)
+
+// do runs an operation and prints its result.
+func (in *invocation) do(op ops.Operation, request any) error {
+	client, err := in.connect()
+	if err != nil {
+		return err
+	}
+	result, err := op.Run(in.ctx, client, request)
+	if err != nil {
+		return err
+	}
+	return in.report(op, result)
+}
+
+// report prints an operation's result. One with a method Failure is a verdict, which sets the exit status.
+func (in *invocation) report(op ops.Operation, result any) error {
+	if err := in.show(result, func(p *words.Printer) { op.Say(p, result) }); err != nil {
+		return err
+	}
+	if verdict, ok := result.(interface{ Failure() fault.Code }); ok && verdict.Failure() != "" {
+		return exitStatus(verdict.Failure().Exit())
+	}
+	return op.Shown(in.ctx, in.client, result)
+}
+
+// call runs an operation, and prints nothing.
+func call[Q, R any](in *invocation, op *ops.Op[Q, R], request Q) (none R, err error) {
+	client, err := in.connect()
+	if err != nil {
+		return none, err
+	}
+	return ops.Do(in.ctx, client, op, request)
+}
+
+// show prints a result: as JSON if that was asked for, and otherwise in words.
+func (in *invocation) show(result any, say func(*words.Printer)) error {
+	if in.JSON {
+		return writeJSON(in.env.Stdout, result)
+	}
+	return writeWords(in.env.Stdout, say)
+}
+
+func writeWords(to io.Writer, say func(*words.Printer)) error {
+	p := &words.Printer{Bold: isTerminal(to) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	say(p)
+	_, err := io.WriteString(to, p.String())
+	return err
+}
+
+// printFault has nowhere else to report that it failed.
+func printFault(env Env, failure *fault.Error, asJSON bool) {
+	if asJSON {
+		_ = writeJSON(env.Stdout, struct {
+			Error *fault.Error `json:"error"`
+		}{failure})
+		return
+	}
+	_ = writeWords(env.Stderr, func(p *words.Printer) {
+		p.Line("%s", text.Redact(strings.TrimSpace(failure.Message+"\n"+strings.TrimSpace(failure.Hint))))
+	})
+}
+
+// writeJSON prints one object on one line. It also escapes the controls that JSON lets through.
+func writeJSON(to io.Writer, result any) error {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(result); err != nil {
+		return err
+	}
+	out := encoded.Bytes()
+	steers := func(r rune) bool {
+		return r >= unicode.MaxASCII && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
+	}
+	if bytes.ContainsFunc(out, steers) {
+		out = nil
+		for _, r := range encoded.String() {
+			if steers(r) {
+				out = fmt.Appendf(out, `\u%04x`, r)
+			} else {
+				out = append(out, string(r)...)
+			}
+		}
+	}
+	_, err := to.Write(out)
+	return err
+}

@@ -1,0 +1,24 @@
+package cli
+
+import (
+	"collab/internal/runtime/ops"
+)
+
+// ownCommands serve, or look after this machine, and so are no operations. Each list follows the
+// feature that has its key as a title.
+func ownCommands() map[string][]*command {
+	return map[string][]*command{
+		"Session":            {demoCommand()},
+		"Views":              viewCommands(),
+		"With coding agents": agentCommands(),
+		"Upkeep":             append(daemonCommands(), completionCommands()...),
+	}
+}
+
+// extension returns the command of an operation that needs more of the terminal than printing, or nil.
+func extension(op ops.Operation) *command {
+	switch op {
+	default:
+		return nil
+	}
+}
