@@ -1,4 +1,4 @@
-package notebook_test
+package worker_test
 
 import (
 	"errors"
@@ -12,18 +12,18 @@ import (
 	"collab/internal/adapter/provider"
 	"collab/internal/domain/turn"
 	"collab/internal/leaf/fault"
-	"collab/internal/state/notebook"
+	"collab/internal/state/worker"
 )
 
 var noon = time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
 
-func fresh() notebook.State {
-	return notebook.State{Settings: notebook.Settings{Limits: notebook.DefaultLimits()}}
+func fresh() worker.State {
+	return worker.State{Settings: worker.Settings{Limits: worker.DefaultLimits()}}
 }
 
 func TestBudgetIsSixtyAttemptsInAnyHourAcrossRestarts(t *testing.T) {
-	dir := notebook.Notebook(t.TempDir())
-	if _, err := dir.Update(func(s *notebook.State) error {
+	dir := worker.Store(t.TempDir())
+	if _, err := dir.Update(func(s *worker.State) error {
 		*s = fresh()
 		for i := range 60 {
 			if err := s.Charge(noon.Add(time.Duration(i) * 10 * time.Second)); err != nil {
@@ -109,11 +109,11 @@ func TestTheLatestEightFactsWithinSixteenKiB(t *testing.T) {
 }
 
 func TestDamagedStateIsNotAFreshBudget(t *testing.T) {
-	dir := notebook.Notebook(t.TempDir())
+	dir := worker.Store(t.TempDir())
 	if err := os.WriteFile(dir.File(), []byte(`{"on":tr`), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := dir.Update(func(s *notebook.State) error { return s.Charge(noon) }); !fault.Is(err, fault.LocalDisk) {
+	if _, err := dir.Update(func(s *worker.State) error { return s.Charge(noon) }); !fault.Is(err, fault.LocalDisk) {
 		t.Errorf("got %v", err)
 	}
 }

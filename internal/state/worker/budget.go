@@ -1,4 +1,4 @@
-package notebook
+package worker
 
 import (
 	"errors"

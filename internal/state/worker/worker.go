@@ -1,5 +1,5 @@
-// Package notebook keeps a worker's state on its owner's machine, in one file that changes atomically.
-package notebook
+// Package worker keeps a worker's state on its owner's machine, in one file that changes atomically.
+package worker
 
 import (
 	"context"
@@ -20,6 +20,7 @@ import (
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/proc"
 	"collab/internal/leaf/text"
+	"collab/internal/state/local"
 )
 
 // Limits on what the owner supplies.
@@ -30,8 +31,11 @@ const (
 	MaxSoul      = 32 << 10
 )
 
-// Notebook is the folder of one clone's worker.
-type Notebook string
+// Store is the folder of one clone's worker.
+type Store string
+
+// Open reads nothing yet.
+func Open(clone local.Clone) Store { return Store(clone.Path("worker")) }
 
 // Settings are the owner's choices at `worker start`.
 type Settings struct {
@@ -88,24 +92,24 @@ type Stats struct {
 }
 
 // File is where the state is.
-func (n Notebook) File() string { return filepath.Join(string(n), "worker.json") }
+func (s Store) File() string { return filepath.Join(string(s), "worker.json") }
 
 // Read returns the state; a worker that was never started has the zero one. A damaged file is an
 // error, since starting afresh would forget the budget.
-func (n Notebook) Read() (State, error) {
-	state, err := disk.ReadJSON[State](n.File())
+func (s Store) Read() (State, error) {
+	state, err := disk.ReadJSON[State](s.File())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return State{}, fault.New(fault.LocalDisk, "The worker's state cannot be read: %w.", err).
-			WithHint("Delete %s, and run `collab worker start` again.", text.ShellWord(n.File()))
+			WithHint("Delete %s, and run `collab worker start` again.", text.ShellWord(s.File()))
 	}
 	return state, nil
 }
 
 // Update applies all of a change durably, or none of it, and returns the new state.
-func (n Notebook) Update(change func(*State) error) (State, error) {
+func (s Store) Update(change func(*State) error) (State, error) {
 	var state State
-	err := disk.Locked(n.File()+".lock", func() error {
-		before, err := n.Read()
+	err := disk.Locked(s.File()+".lock", func() error {
+		before, err := s.Read()
 		if err != nil {
 			return err
 		}
@@ -114,14 +118,14 @@ func (n Notebook) Update(change func(*State) error) (State, error) {
 		if err := change(&state); err != nil || reflect.DeepEqual(state, before) {
 			return err
 		}
-		return disk.WriteJSON(n.File(), state)
+		return disk.WriteJSON(s.File(), state)
 	})
 	return state, err
 }
 
 // Lock waits until no other process takes a step for this worker.
-func (n Notebook) Lock(ctx context.Context) (unlock func(), err error) {
-	lock := flock.New(filepath.Join(string(n), "step.lock"))
+func (s Store) Lock(ctx context.Context) (unlock func(), err error) {
+	lock := flock.New(filepath.Join(string(s), "step.lock"))
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
 		return nil, err
 	}

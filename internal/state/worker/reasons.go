@@ -1,4 +1,4 @@
-package notebook
+package worker
 
 import (
 	"path/filepath"
@@ -15,11 +15,11 @@ type reason struct {
 	Why      string `json:"why"`
 }
 
-func (n Notebook) reasonsFile() string { return filepath.Join(string(n), "reasons.json") }
+func (s Store) reasonsFile() string { return filepath.Join(string(s), "reasons.json") }
 
 // KeepReason stores a reason under the wording of its flag, which has no id until the remote has it.
-func (n Notebook) KeepReason(decision, why string) error {
-	return disk.Update(n.reasonsFile(), func(all *[]reason) error {
+func (s Store) KeepReason(decision, why string) error {
+	return disk.Update(s.reasonsFile(), func(all *[]reason) error {
 		kept := append(slices.DeleteFunc(*all, func(r reason) bool { return r.Decision == decision }), reason{decision, why})
 		*all = kept[max(0, len(kept)-keptReasons):]
 		return nil
@@ -27,8 +27,8 @@ func (n Notebook) KeepReason(decision, why string) error {
 }
 
 // Reason returns what KeepReason stored, if anything.
-func (n Notebook) Reason(decision string) string {
-	all, _ := disk.ReadJSON[[]reason](n.reasonsFile()) // Without the file, the decision was made elsewhere.
+func (s Store) Reason(decision string) string {
+	all, _ := disk.ReadJSON[[]reason](s.reasonsFile()) // Without the file, the decision was made elsewhere.
 	if i := slices.IndexFunc(all, func(r reason) bool { return r.Decision == decision }); i >= 0 {
 		return all[i].Why
 	}
