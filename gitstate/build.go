@@ -8,6 +8,7 @@ import (
 
 	"collab/gitstate/transport"
 	"collab/internal/leaf/disk"
+	"collab/internal/leaf/list"
 )
 
 // build runs the next batch of jobs, each on the changes of those before it.
@@ -17,29 +18,29 @@ func (l *loop) build(base *Snapshot) (*attempt, error) {
 		tx = base.View().Fork()
 	}
 	next := &attempt{uncertain: l.sent != nil && l.sent.uncertain}
-	var events []Event
 	for i, job := range l.active {
-		if i > 0 && (job.alone || l.active[0].alone || len(events) > maxBatchEvents) {
+		if i > 0 && (job.alone || l.active[0].alone || len(next.events) > maxBatchEvents) {
 			break
 		}
 		next.jobs = append(next.jobs, job)
 		if twin := slices.IndexFunc(next.jobs[:i], func(other *pending) bool { return other.ID == job.ID }); twin >= 0 {
-			job.verdict = next.jobs[twin].verdict
+			job.outcome = next.jobs[twin].outcome
 			continue
 		}
 		trial := tx.Fork()
-		job.verdict.Result, job.verdict.Err = job.Run(trial)
+		job.outcome.Result, job.outcome.Err = job.Run(trial)
 		if err := trial.Err(); errors.Is(err, ErrDamaged) {
 			return nil, err
 		} else if err != nil {
-			job.verdict = Outcome{Err: err}
+			job.outcome = Outcome{Err: err}
 		}
-		if job.verdict.Err == nil && (trial.root.seal() != tx.root.seal() || len(job.Along) > 0) {
-			tx, events, next.changed = trial, append(events, trial.events...), append(next.changed, job)
+		if job.outcome.Err == nil && (trial.Hash() != tx.Hash() || len(job.Along) > 0) {
+			tx = trial
+			next.events = append(next.events, trial.Events()...)
+			next.changed = append(next.changed, job)
 		}
 	}
-	tx.events = events
-	next.draft, next.root = tx, tx.root
+	next.draft = tx
 	return next, nil
 }
 
@@ -48,44 +49,37 @@ const maxBatchEvents = 200
 
 // seal makes the commit, and stores its results before anything is sent.
 func (l *loop) seal(ctx context.Context, base *Snapshot, next *attempt) error {
-	tx := next.draft
 	if l.options.Finish != nil {
-		finished, before := tx.Fork(), &NewTx().View
+		finished, before := next.draft.Fork(), &NewTx().View
 		if base != nil {
 			before = base.View()
 		}
-		if l.options.Finish(finished, before); finished.Err() == nil {
-			next.root = finished.root
+		l.options.Finish(finished, before)
+		if finished.Err() == nil {
+			next.draft = finished
 		} else if errors.Is(finished.Err(), ErrDamaged) {
 			return finished.Err()
 		}
 	}
-	var before *node
-	if base != nil {
-		before = base.root
-	}
-	objects := next.root.newObjects(&tx.View, before, nil)
-	if err := tx.Err(); err != nil {
+	objects := next.draft.NewObjects(base.filesOrNil())
+	if err := next.draft.Err(); err != nil {
 		return err
 	}
-	ids := make([]string, len(next.changed))
-	for i, job := range next.changed {
-		ids[i] = job.ID
-	}
+	ids := list.Map(next.changed, func(job *pending) string { return job.ID })
 	when, known := l.HostTime()
 	if !known {
 		when = l.options.Clock().Wall
 	}
 	author := l.options.Author()
 	commit, err := l.makeCommit(ctx, author, draftCommit{
-		tree: next.root.hash, parent: base.Tip(), when: when, message: commitMessage(tx.events, ids, author.Machine), objects: objects,
+		tree: next.draft.Hash(), parent: base.Tip(), when: when, message: commitMessage(next.events, ids, author.Machine), objects: objects,
 	})
 	if err != nil {
 		return err
 	}
 	next.push = transport.Push{Old: base.Tip(), New: commit.Hash, Objects: append(objects, commit), Along: next.changed[0].Along}
 	for _, job := range next.changed {
-		if err := disk.Cache(l.journalPath(job.ID, commit.Hash), job.verdict.Result); err != nil {
+		if err := disk.Cache(l.journalPath(job.ID, commit.Hash), job.outcome.Result); err != nil {
 			return err
 		}
 	}

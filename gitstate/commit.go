@@ -24,18 +24,6 @@ const (
 	maxEventText = 240
 )
 
-// Event is one line of the audit log, kept in a commit's message.
-type Event struct {
-	// Kind is one word, such as "claimed".
-	Kind string `json:"kind"`
-	// By is the agent that acted.
-	By string `json:"by"`
-	// Subject is the id of what it acted on, if anything.
-	Subject string `json:"subject,omitempty"`
-	// Text continues a sentence that starts with By: "claimed T4: Login form".
-	Text string `json:"text"`
-}
-
 // Commit is one entry of the branch's history.
 type Commit struct {
 	Hash    store.Hash

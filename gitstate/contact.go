@@ -73,7 +73,7 @@ func (m Moment) confirms(contact Contact) bool {
 	return !contact.At.Wall.IsZero() && m.Follows(contact.At)
 }
 
-// Polled reports whether polling has told how things stand, for better or worse, since the machine last slept.
+// Polled reports whether a poll has succeeded or failed since the machine last slept.
 func (e *Engine) Polled() bool {
 	contact := e.Contact()
 	return contact.Err != nil || e.options.Clock().confirms(contact)
@@ -133,7 +133,7 @@ func (e *Engine) Staleness() Staleness {
 	if contact.Err != nil || polling && now.confirms(contact) {
 		return StalenessAfter(contact.Err)
 	}
-	// Where nothing polls, only its age can vouch for the state.
+	// Where nothing polls, the state is judged by its age.
 	if !polling && !e.options.Resident && now.Wall.Sub(e.SyncedAt()).Abs() < e.patience+syncedResolution {
 		return Fresh
 	}

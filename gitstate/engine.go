@@ -4,12 +4,12 @@ import (
 	"context"
 	"path/filepath"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"collab/gitstate/git"
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/disk"
 )
 
@@ -42,15 +42,18 @@ type Options struct {
 // Snapshot is the branch at one commit.
 type Snapshot struct {
 	Commit *Commit
-	root   *node
-	store  *store.Store
-
-	overdrawn atomic.Bool
+	files  *tree.Tree
 }
 
 // View starts reading the snapshot.
-func (s *Snapshot) View() *View {
-	return &View{root: s.root, objects: s.store, err: new(error), overdrawn: &s.overdrawn}
+func (s *Snapshot) View() *View { return s.files.View() }
+
+// filesOrNil allows for a nil snapshot.
+func (s *Snapshot) filesOrNil() *tree.Tree {
+	if s == nil {
+		return nil
+	}
+	return s.files
 }
 
 // Tip is the snapshot's commit, or zero for a nil snapshot.
@@ -207,7 +210,7 @@ func (e *Engine) Cached() (*Snapshot, error) {
 }
 
 // load makes tip the current snapshot, sharing all that it can with the one before.
-func (e *Engine) load(tip store.Hash, built *node) (*Snapshot, error) {
+func (e *Engine) load(tip store.Hash, built *Tx) (*Snapshot, error) {
 	if tip == e.snapshot.Tip() {
 		return e.snapshot, nil
 	}
@@ -217,16 +220,13 @@ func (e *Engine) load(tip store.Hash, built *node) (*Snapshot, error) {
 	}
 	commit, err := e.commit(tip)
 	if err != nil {
-		return nil, damaged(err)
+		return nil, tree.Damaged(err)
 	}
-	next := &Snapshot{Commit: commit, root: built, store: e.store}
-	if built == nil {
-		next.root = emptyDir("")
-		next.root.hash, next.root.loaded = commit.Tree, false
-		if e.snapshot != nil && !e.snapshot.overdrawn.Load() {
-			// Whatever cannot be read now is met again, and reported, when it is needed.
-			next.root = next.root.inherit(next.View(), e.snapshot.root)
-		}
+	next := &Snapshot{Commit: commit}
+	if built != nil {
+		next.files = tree.Committed(e.store, built)
+	} else {
+		next.files = tree.Open(e.store, commit.Tree, e.snapshot.filesOrNil())
 	}
 	e.snapshot = next
 	e.Announce()

@@ -1,18 +1,12 @@
 package gitstate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
-	"github.com/go-git/go-git/v5/plumbing"
-
-	"collab/gitstate/git"
+	"collab/gitstate/sign"
 	"collab/gitstate/store"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
@@ -68,7 +62,9 @@ func (e *Engine) makeCommit(ctx context.Context, author Author, draft draftCommi
 	}
 	ctx, cancel := context.WithTimeout(ctx, signingPatience)
 	defer cancel()
-	signed, err := e.sign(ctx, author, draft)
+	signed, err := sign.Commit(ctx, e.options.Repo, e.store, sign.Draft{
+		Tree: draft.tree, Parent: draft.parent, Name: author.Name, Email: author.Email, When: draft.when, Message: draft.message,
+	})
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("the signing program did not answer within %s", signingPatience)
 	}
@@ -82,69 +78,3 @@ func (e *Engine) makeCommit(ctx context.Context, author Author, draft draftCommi
 
 // signingPatience ends a signer that waits for a touch or a dialog of its own.
 const signingPatience = 15 * time.Second
-
-// sign has system git make the commit, since only git knows all the ways that users sign.
-func (e *Engine) sign(ctx context.Context, author Author, draft draftCommit) (store.Object, error) {
-	config, err := e.options.Repo.Config(ctx)
-	if err != nil {
-		return store.Object{}, err
-	}
-	scratch, err := e.store.Scratch(nil, nil)
-	if err != nil {
-		return store.Object{}, err
-	}
-	defer scratch.Remove()
-	args, env, err := signingSetup(config, scratch.Dir())
-	if err != nil {
-		return store.Object{}, err
-	}
-	args = append(args, "commit-tree", "--gpg-sign", draft.tree.String())
-	if !draft.parent.IsZero() {
-		args = append(args, "-p", draft.parent.String())
-	}
-	for _, role := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
-		env = append(env, role+"NAME="+author.Name, role+"EMAIL="+author.Email, fmt.Sprintf("%sDATE=@%d +0000", role, draft.when.Unix()))
-	}
-	commit := scratch.Command(args...)
-	// The path of a key or a program may be relative to the user's checkout.
-	commit.Dir, commit.Env, commit.Stdin = e.options.Repo.Dir(), append(commit.Env, env...), strings.NewReader(draft.message)
-	id, err := commit.Run(ctx)
-	if err != nil {
-		return store.Object{}, err
-	}
-	var data strings.Builder
-	read := scratch.Command("cat-file", "commit", id)
-	read.Stdout = &data
-	_, err = read.Run(ctx)
-	return store.NewObject(plumbing.CommitObject, []byte(data.String())), err
-}
-
-// quietGPG stands in for GnuPG, to which git passes no options. Its agent would otherwise ask for
-// the passphrase on the user's desktop, or in a terminal that is in use.
-const quietGPG = "#!/bin/sh\nexec \"$COLLAB_GPG\" --batch --pinentry-mode error \"$@\"\n"
-
-// signingSetup returns the options and variables with which git, in another repository, signs as
-// the user's configuration says. It may write a file into dir.
-func signingSetup(config git.Config, dir string) (options, env []string, err error) {
-	options = []string{"-c", "i18n.commitEncoding=UTF-8"}
-	format := cmp.Or(config.Get("gpg.format"), "openpgp")
-	programKey := "gpg." + format + ".program"
-	program := map[string]string{"openpgp": "gpg", "x509": "gpgsm"}[format]
-	for _, setting := range config {
-		if setting.Key == "user.signingkey" || strings.HasPrefix(setting.Key, "gpg.") {
-			options = append(options, "-c", setting.Key+"="+setting.Value)
-		}
-		if setting.Key == programKey || setting.Key == "gpg.program" && format == "openpgp" {
-			program = setting.Value
-		}
-	}
-	if !strings.HasPrefix(filepath.Base(program), "gpg") {
-		return options, nil, nil
-	}
-	if rest, inHome := strings.CutPrefix(program, "~/"); inHome {
-		home, _ := os.UserHomeDir() // Without one, the error names the program.
-		program = filepath.Join(home, rest)
-	}
-	script := filepath.Join(dir, "quiet-gpg")
-	return append(options, "-c", programKey+"="+script), []string{"COLLAB_GPG=" + program}, os.WriteFile(script, []byte(quietGPG), 0o700)
-}

@@ -18,24 +18,24 @@ import (
 type loop struct {
 	*Engine
 	active []*pending
-	// stale says that the remote must be asked before the next attempt; named is its hint.
+	// stale says that the remote must be asked before the next attempt; named is the tip that a rejection gave.
 	stale bool
 	named store.Hash
 	// missing says that the remote has just been seen without the branch.
 	missing bool
-	// sent is the latest commit pushed, while its fate on its base is open.
+	// sent is the latest commit pushed, while it may still land on its base.
 	sent     *attempt
 	failures int
 	rebuilds int
-	contest  contest
+	races    lostRaces
 }
 
 // attempt is one commit, and what has come of pushing it.
 type attempt struct {
 	push transport.Push
-	// draft is what the jobs made, and root the commit's tree.
-	draft *Tx
-	root  *node
+	// draft has the commit's files, and events its audit log.
+	draft  *Tx
+	events []Event
 	// jobs all ran, in order; those in changed made the commit.
 	jobs, changed []*pending
 	rejection     *transport.Rejection
@@ -103,7 +103,7 @@ func (l *loop) base(ctx context.Context) (*Snapshot, error) {
 	if l.missing = errors.Is(err, ErrNoBranch); err != nil && !l.missing {
 		return nil, err
 	}
-	l.stale, l.contest.fetchTook = false, min(time.Since(asked), cmp.Or(l.contest.fetchTook, time.Second))
+	l.stale, l.races.fetchTook = false, min(time.Since(asked), cmp.Or(l.races.fetchTook, time.Second))
 	for _, job := range l.active {
 		job.confirmed = true
 	}
@@ -157,11 +157,11 @@ func (l *loop) clearDoubt(jobs []*pending, tip store.Hash) {
 func (l *loop) concludeUnchanged(jobs []*pending) {
 	for _, job := range jobs {
 		switch {
-		case job.confirmed && job.doubtOn != nil && job.verdict.Err != nil:
+		case job.confirmed && job.doubtOn != nil && job.outcome.Err != nil:
 			// An earlier commit, in which the job succeeded, may still land on this very tip.
-			l.giveUp(job, job.verdict.Err)
-		case job.confirmed, fault.Is(job.verdict.Err, fault.TooLarge, fault.Secret):
-			l.finish(job, job.verdict)
+			l.giveUp(job, job.outcome.Err)
+		case job.confirmed, fault.Is(job.outcome.Err, fault.TooLarge, fault.Secret):
+			l.finish(job, job.outcome)
 		default:
 			l.stale = true
 		}
@@ -178,7 +178,7 @@ func (l *loop) send(ctx context.Context, sent *attempt) error {
 	if err == nil {
 		l.noteContact(nil)
 		// The remote has it, so a disk that is too full to note that must not turn it into a failure.
-		_, _ = l.observe(sighting{asked: sent.push.Old, tip: sent.push.New, certain: true, built: sent.root})
+		_, _ = l.observe(remoteTip{asked: sent.push.Old, tip: sent.push.New, certain: true, built: sent.draft})
 		l.accepted(sent)
 		return nil
 	}
@@ -186,7 +186,7 @@ func (l *loop) send(ctx context.Context, sent *attempt) error {
 	sent.uncertain = sent.uncertain || failed && failure.Uncertain || ctx.Err() != nil
 	var rejected bool
 	if sent.rejection, rejected = errors.AsType[*transport.Rejection](err); rejected {
-		// The doubt stays until history is read: this may be the echo of a copy that landed.
+		// The doubt stays until history is read: an earlier copy of this push may have landed and caused the rejection.
 		sent.rejections++
 		l.stale, l.named = true, sent.rejection.Tip
 		return nil
@@ -227,7 +227,7 @@ func (l *loop) resend(ctx context.Context, sent *attempt) error {
 		l.refuse(sent, refusal)
 		return nil
 	}
-	if l.expire(refusal.Fault) || !proc.Sleep(ctx, backoff(sent.rejections+1)) {
+	if l.expire(refusal.Fault) || !proc.Sleep(ctx, retryWait(sent.rejections+1)) {
 		return ctx.Err()
 	}
 	return l.send(ctx, sent)
@@ -237,9 +237,9 @@ func (l *loop) accepted(sent *attempt) {
 	if commit, err := l.commit(sent.push.New); err == nil && l.options.Pushed != nil {
 		l.options.Pushed(commit)
 	}
-	l.sent, l.failures, l.missing, l.contest = nil, 0, false, contest{}
+	l.sent, l.failures, l.missing, l.races = nil, 0, false, lostRaces{}
 	for _, job := range sent.jobs {
-		l.finish(job, job.verdict)
+		l.finish(job, job.outcome)
 	}
 }
 
@@ -261,7 +261,7 @@ func (l *loop) refuse(sent *attempt, err error) {
 
 func (l *loop) afterLoss() {
 	l.sent, l.failures = nil, 0
-	l.contest.losses++
+	l.races.losses++
 	for _, job := range l.active {
 		if job.deadline = time.Now().Add(patience); time.Since(job.submitted) > longestWrite {
 			job.deadline = time.Time{}
@@ -270,7 +270,7 @@ func (l *loop) afterLoss() {
 	l.expire(fault.New(fault.Throttled, "Teammates' writes kept getting in first, and nothing was changed.").WithHint("Try again."))
 }
 
-// handle waits out a passing failure, mends a damaged store, and otherwise ends every job.
+// handle waits out a transient failure, rebuilds a damaged store, and otherwise ends every job.
 func (l *loop) handle(ctx context.Context, err error) {
 	const mostRebuilds = 2
 	if errors.Is(err, ErrDamaged) && l.rebuilds < mostRebuilds {
@@ -285,7 +285,7 @@ func (l *loop) handle(ctx context.Context, err error) {
 	if isTransient(err) {
 		l.failures++
 		if !l.expire(err) {
-			proc.Sleep(ctx, backoff(l.failures))
+			proc.Sleep(ctx, retryWait(l.failures))
 		}
 		return
 	}
@@ -307,8 +307,8 @@ func (l *loop) expire(cause error) (expired bool) {
 }
 
 func (l *loop) giveUp(job *pending, cause error) {
-	if fault.Is(job.verdict.Err, fault.Invalid) {
-		cause = job.verdict.Err
+	if fault.Is(job.outcome.Err, fault.Invalid) {
+		cause = job.outcome.Err
 	}
 	l.writer.mu.Lock()
 	if !job.abandoned {

@@ -7,11 +7,12 @@ import (
 	"time"
 
 	"collab/gitstate/store"
+	"collab/internal/leaf/backoff"
 	"collab/internal/leaf/fault"
 )
 
-// attention is how long someone is taken to be there after a command or a look.
-const attention = 2 * time.Minute
+// activeFor is how long someone is taken to be there after a command, or after being shown the state.
+const activeFor = 2 * time.Minute
 
 // Demand is what decides how often to poll.
 type Demand struct {
@@ -19,7 +20,7 @@ type Demand struct {
 	Idle time.Duration
 	// Machines is how many are polling the same remote.
 	Machines int
-	// Doorbell says that changes are announced, so that polling is only a safety net.
+	// Doorbell says that changes are announced, so that polling only catches what was missed.
 	Doorbell bool
 }
 
@@ -34,7 +35,7 @@ func (d Demand) Interval() time.Duration {
 		return max(interval, min(10*interval, slowest))
 	case d.Idle > 30*time.Minute:
 		return max(interval, slowest)
-	case d.Idle > attention:
+	case d.Idle > activeFor:
 		return max(interval, min(5*interval, slowest))
 	default:
 		return interval
@@ -44,9 +45,9 @@ func (d Demand) Interval() time.Duration {
 // retryInterval is the wait after so many failed polls. It stays short while anyone is there, unless
 // the host itself said no: asking often prolongs a rate limit, and failed logins can lock an account.
 func (d Demand) retryInterval(failure error, failures int, looking bool) time.Duration {
-	const longest, longestWatched = time.Minute, 8 * time.Second
-	wait := min(time.Second<<min(max(failures-1, 0), 10), longest)
-	if looking || d.Idle <= attention {
+	const longestWatched = 8 * time.Second
+	wait := backoff.Doubling{First: time.Second, Longest: time.Minute}.After(failures)
+	if looking || d.Idle <= activeFor {
 		d = Demand{Machines: d.Machines}
 		if !fault.Is(failure, fault.Throttled, fault.Denied) {
 			wait = min(wait, longestWatched)
@@ -93,7 +94,7 @@ func (p *Poller) Ring(tip string) {
 // Look notes that someone is being shown the state, and so wants to see the end of an outage soon.
 func (p *Poller) Look() {
 	now := time.Now()
-	if before := p.lookedAt.Swap(&now); before == nil || now.Sub(*before) > attention {
+	if before := p.lookedAt.Swap(&now); before == nil || now.Sub(*before) > activeFor {
 		p.Nudge()
 	}
 }
@@ -105,14 +106,14 @@ func (p *Poller) Run(ctx context.Context) {
 	var last time.Time
 	failures, spread := 0, 1.0
 	for ctx.Err() == nil {
-		var rumour store.Hash
+		var announced store.Hash
 		demand, failure := p.demand(), e.Contact().Err
 		interval := demand.Interval()
 		if failure == nil {
 			failures = 0
 		} else {
 			lookedAt := p.lookedAt.Load()
-			interval = demand.retryInterval(failure, failures, lookedAt != nil && time.Since(*lookedAt) < attention)
+			interval = demand.retryInterval(failure, failures, lookedAt != nil && time.Since(*lookedAt) < activeFor)
 		}
 		wait := max(time.Until(last.Add(time.Duration(spread*float64(interval)))), 0)
 		e.expectPoll(time.Now().Add(wait))
@@ -124,7 +125,7 @@ func (p *Poller) Run(ctx context.Context) {
 			failures = min(failures, 1)
 			continue
 		case tip := <-p.rung:
-			rumour = tip // Only the remote says what the tip is.
+			announced = tip // Only the remote says what the tip is.
 			if cached, _ := e.Cached(); !tip.IsZero() && cached != nil && e.store.Has(tip) && e.descends(cached.Tip(), tip) {
 				continue
 			}
@@ -134,9 +135,9 @@ func (p *Poller) Run(ctx context.Context) {
 				continue
 			}
 		}
-		last, spread = time.Now(), float64(jitter(time.Second, 0.15))/float64(time.Second)
+		last, spread = time.Now(), backoff.Spread(time.Second, 0.15).Seconds()
 		e.expectPoll(last)
-		if p.poll(ctx, rumour) != nil {
+		if p.poll(ctx, announced) != nil {
 			failures++
 		}
 	}
@@ -144,7 +145,7 @@ func (p *Poller) Run(ctx context.Context) {
 
 // poll asks the remote until something answers or fails. A request that is overdue may be a long
 // download or may hang for good, so it is left running, and new ones are tried beside it, one at a time.
-func (p *Poller) poll(ctx context.Context, rumour store.Hash) error {
+func (p *Poller) poll(ctx context.Context, announced store.Hash) error {
 	e := p.engine
 	var requests sync.WaitGroup
 	defer requests.Wait()
@@ -152,7 +153,7 @@ func (p *Poller) poll(ctx context.Context, rumour store.Hash) error {
 	defer cancel()
 	ended := make(chan error, 1)
 	ask := func(ctx context.Context) {
-		if _, err := e.syncOnce(ctx, store.Hash{}, rumour); err == nil || ctx.Err() == nil {
+		if _, err := e.syncOnce(ctx, store.Hash{}, announced); err == nil || ctx.Err() == nil {
 			select {
 			case ended <- err:
 			default:

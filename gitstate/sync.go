@@ -3,13 +3,14 @@ package gitstate
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
+	"collab/gitstate/tree"
+	"collab/internal/leaf/backoff"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/proc"
@@ -27,7 +28,7 @@ func (e *Engine) Sync(ctx context.Context) (*Snapshot, error) {
 	const attempts = 4
 	for attempt := 1; ; attempt++ {
 		snapshot, err := e.syncOnce(ctx, store.Hash{}, store.Hash{})
-		if attempt == attempts || !isTransient(err) || !proc.Sleep(ctx, backoff(attempt)) {
+		if attempt == attempts || !isTransient(err) || !proc.Sleep(ctx, retryWait(attempt)) {
 			return snapshot, err
 		}
 	}
@@ -44,12 +45,12 @@ func (e *Engine) Settle(ctx context.Context) (*Snapshot, error) {
 }
 
 // syncOnce asks the remote once. A named tip comes from a rejected push, and so not from a replica.
-func (e *Engine) syncOnce(ctx context.Context, named, rumour store.Hash) (*Snapshot, error) {
-	snapshot, err := e.fetch(ctx, named, rumour)
+func (e *Engine) syncOnce(ctx context.Context, named, announced store.Hash) (*Snapshot, error) {
+	snapshot, err := e.fetch(ctx, named, announced)
 	// A store that is damaged, or too far behind to catch up, starts again from the tip alone.
 	if errors.Is(err, ErrDamaged) || fault.Is(err, fault.TooLarge) && e.Known().Tip != "" {
 		if err = e.Discard(); err == nil {
-			snapshot, err = e.fetch(ctx, named, rumour)
+			snapshot, err = e.fetch(ctx, named, announced)
 		}
 	}
 	if ctx.Err() == nil || err == nil {
@@ -58,12 +59,12 @@ func (e *Engine) syncOnce(ctx context.Context, named, rumour store.Hash) (*Snaps
 	return snapshot, err
 }
 
-func (e *Engine) fetch(ctx context.Context, named, rumour store.Hash) (*Snapshot, error) {
+func (e *Engine) fetch(ctx context.Context, named, announced store.Hash) (*Snapshot, error) {
 	before, err := e.Cached()
 	if err != nil {
 		return nil, err
 	}
-	request := transport.Fetch{Want: named, Rumour: rumour, Have: before.Tip()}
+	request := transport.Fetch{Want: named, Rumour: announced, Have: before.Tip()}
 	if before == nil {
 		request.Depth = 1
 	}
@@ -79,7 +80,7 @@ func (e *Engine) fetch(ctx context.Context, named, rumour store.Hash) (*Snapshot
 		}
 		return nil, err
 	}
-	return e.observe(sighting{asked: before.Tip(), tip: tip, certain: !named.IsZero() && tip == named})
+	return e.observe(remoteTip{asked: before.Tip(), tip: tip, certain: !named.IsZero() && tip == named})
 }
 
 // ask makes one request, once the pause that the host asked for is over.
@@ -101,28 +102,28 @@ func (e *Engine) pause() time.Duration {
 	return time.Until(e.notBefore)
 }
 
-// A sighting is the remote's word on where the branch stands.
-type sighting struct {
+// remoteTip is where the remote says that the branch stands.
+type remoteTip struct {
 	// asked is our tip when the question was put.
 	asked, tip store.Hash
 	// certain says that it came from the copy that takes writes.
 	certain bool
 	// built is the tip's tree, if it was made here.
-	built *node
+	built *Tx
 }
 
 // observe moves this machine's tip forward, and backward only once that is no longer in doubt.
-func (e *Engine) observe(seen sighting) (*Snapshot, error) {
+func (e *Engine) observe(seen remoteTip) (*Snapshot, error) {
 	e.tipMu.Lock()
 	defer e.tipMu.Unlock()
 	if !seen.tip.IsZero() {
 		if _, err := e.commit(seen.tip); err != nil {
-			return nil, damaged(err)
+			return nil, tree.Damaged(err)
 		}
 	}
 	var after Known
 	err := disk.Update(knownPath(e.options.Dir), func(known *Known) error {
-		e.judge(known, seen)
+		e.updateKnown(known, seen)
 		after = *known
 		return nil
 	})
@@ -138,7 +139,7 @@ func (e *Engine) observe(seen sighting) (*Snapshot, error) {
 	return e.load(parseHash(after.Tip), seen.built)
 }
 
-func (e *Engine) judge(known *Known, seen sighting) {
+func (e *Engine) updateKnown(known *Known, seen remoteTip) {
 	now, ours := e.options.Clock(), parseHash(known.Tip)
 	forward := !seen.tip.IsZero() && (ours.IsZero() || e.descends(seen.tip, ours))
 	switch {
@@ -173,11 +174,6 @@ func isTransient(err error) bool {
 	return ok && failure.Transient
 }
 
-// backoff grows from about 50 ms to about 2 s.
-func backoff(attempt int) time.Duration {
-	return jitter(min(25*time.Millisecond<<min(attempt, 10), 2*time.Second), 0.5)
-}
-
-func jitter(d time.Duration, spread float64) time.Duration {
-	return time.Duration(float64(d) * (1 + spread*(2*rand.Float64()-1)))
+func retryWait(failures int) time.Duration {
+	return backoff.Spread(backoff.Doubling{First: 50 * time.Millisecond, Longest: 2 * time.Second}.After(failures), 0.5)
 }

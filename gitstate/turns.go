@@ -9,31 +9,31 @@ import (
 	"collab/internal/leaf/proc"
 )
 
-// contest is one run of lost races.
+// lostRaces is one run of lost races.
 //
 // Only one writer can win each tip, so a crowd that retries at once wastes all its pushes but
 // one. After a second loss, machines therefore queue in the order of their ids, starting after
 // the last winner. The first two in line push, so that the loser learns the next tip from its
 // rejection; the others watch the tip until their turn comes or the branch goes still.
-type contest struct {
+type lostRaces struct {
 	losses int
 	// fetchTook is the quickest fetch, which is about one round trip.
 	fetchTook time.Duration
 	// queued counts the rounds spent in line, each of which moves this machine up at least one place.
 	queued int
-	// watched is the tip at the latest round, and served says that the wait is over for good.
-	watched store.Hash
-	served  bool
+	// watched is the tip at the latest round, and waitOver says that this machine waits no more.
+	watched  store.Hash
+	waitOver bool
 }
 
 // giveWay waits if it is another machine's turn, and then reports that the state must be read again.
 func (l *loop) giveWay(ctx context.Context, base *Snapshot, justLost bool) bool {
 	const crowdLosses, pushers, nearFront = 2, 2, 5
-	c, pushTook := &l.contest, l.writer.pace.took
-	if l.options.Peers == nil || base == nil || c.served {
+	c, pushTook := &l.races, l.writer.pace.took
+	if l.options.Peers == nil || base == nil || c.waitOver {
 		return false
 	}
-	if c.losses == 0 && l.writer.pace.hogging() && len(l.options.Peers(base.View())) > 1 {
+	if c.losses == 0 && l.writer.pace.starvesOthers() && len(l.options.Peers(base.View())) > 1 {
 		// A winner needs no fetch, so without a pause it would beat every other machine for ever.
 		l.writer.pace.streak = time.Time{}
 		proc.Sleep(ctx, 3*pushTook)
@@ -44,11 +44,11 @@ func (l *loop) giveWay(ctx context.Context, base *Snapshot, justLost bool) bool 
 	}
 	peers := l.options.Peers(base.View())
 	place := min(l.place(base, peers), len(peers)-c.queued)
-	if c.served = place < pushers || base.Tip() == c.watched; c.served {
+	if c.waitOver = place < pushers || base.Tip() == c.watched; c.waitOver {
 		return false
 	}
 	c.queued, c.watched, l.stale = c.queued+1, base.Tip(), true
-	// A look takes about as long as a round, so once it falls just after a winner's push, it stays there.
+	// A fetch takes about as long as a round, so once it falls just after a winner's push, it stays there.
 	wait := c.fetchTook / 10
 	if justLost {
 		wait = c.fetchTook / 3
@@ -60,9 +60,9 @@ func (l *loop) giveWay(ctx context.Context, base *Snapshot, justLost bool) bool 
 	return true
 }
 
-// place counts the machines ahead of this one that have not won since the contest began.
+// place counts the machines ahead of this one that have not won since the first loss.
 func (l *loop) place(base *Snapshot, peers []string) int {
-	me, recent := l.options.Author().Machine, l.contest.losses+l.contest.queued
+	me, recent := l.options.Author().Machine, l.races.losses+l.races.queued
 	won := map[string]bool{}
 	l.History(base, func(commit *Commit) bool {
 		won[commit.Machine] = true
@@ -94,7 +94,7 @@ func (p *pace) pushed(started time.Time) {
 	p.took = min(p.last.Sub(started), 2*time.Second)
 }
 
-func (p *pace) hogging() bool {
+func (p *pace) starvesOthers() bool {
 	const longestStreak = 2 * time.Second
 	return !p.streak.IsZero() && time.Since(p.last) < 2*p.took && p.last.Sub(p.streak) > max(longestStreak, 8*p.took)
 }

@@ -87,7 +87,7 @@ type pending struct {
 	confirmed bool
 	// alone keeps the job out of a shared push, to find out which one the host refuses.
 	alone   bool
-	verdict Outcome
+	outcome Outcome
 
 	// doubtOn is the tip on which a push of this job may still land.
 	doubtOn   *store.Hash
@@ -153,7 +153,7 @@ func (e *Engine) abandon(job *pending) Outcome {
 	job.abandoned = true
 	cause := e.Contact().Err
 	if cause == nil || errors.Is(cause, ErrNoBranch) {
-		cause = fault.New(fault.Unreachable, "%s did not answer in time.", e.options.Endpoint).WithHint("Check your network, then try again.")
+		cause = e.ErrSilent()
 	}
 	return Outcome{Err: e.inDoubt(job, cause)}
 }

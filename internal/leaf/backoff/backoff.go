@@ -20,3 +20,8 @@ func (d Doubling) After(failures int) time.Duration {
 
 // Random is a wait of up to After, so that those who failed together try again apart.
 func (d Doubling) Random(failures int) time.Duration { return rand.N(d.After(failures)) }
+
+// Spread makes a wait longer or shorter at random, by up to a share of it.
+func Spread(wait time.Duration, share float64) time.Duration {
+	return time.Duration(float64(wait) * (1 + share*(2*rand.Float64()-1)))
+}

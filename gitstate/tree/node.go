@@ -1,4 +1,4 @@
-package gitstate
+package tree
 
 import (
 	"errors"
@@ -50,7 +50,7 @@ func (n *node) entries(v *View) []*node {
 	if n.loaded {
 		return n.children
 	}
-	if !v.afford(n.name, 0) {
+	if !v.charge(n.name, 0) {
 		return nil
 	}
 	data, err := v.objects.Read(n.hash, maxTree)
@@ -59,7 +59,7 @@ func (n *node) entries(v *View) []*node {
 		listed, err = store.DecodeTree(data)
 	}
 	if errors.Is(err, store.ErrTooLarge) || errors.Is(err, store.ErrMalformed) {
-		*v.err = unreadableFolder(n.name, err)
+		*v.err = Broken{Path: n.name + "/", Reason: err.Error()}.Fault()
 		return nil
 	}
 	if err != nil {
@@ -67,7 +67,7 @@ func (n *node) entries(v *View) []*node {
 		return nil
 	}
 	const entryCost = 512
-	if !v.afford(n.name, entryCost*len(listed)) {
+	if !v.charge(n.name, entryCost*len(listed)) {
 		return nil
 	}
 	n.children = make([]*node, len(listed))
@@ -147,7 +147,8 @@ func (n *node) object() store.Object {
 
 // newObjects appends the objects under n that differ from base, children first.
 func (n *node) newObjects(v *View, base *node, objects []store.Object) []store.Object {
-	if n.seal(); base != nil && base.hash == n.hash {
+	hash := n.seal()
+	if base != nil && base.hash == hash {
 		return objects
 	}
 	for _, child := range n.children {

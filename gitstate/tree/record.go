@@ -1,4 +1,4 @@
-package gitstate
+package tree
 
 import (
 	"bytes"
@@ -197,17 +197,4 @@ func Save[T any](tx *Tx, path string, value *T) {
 	if err != nil && tx.Err() == nil {
 		*tx.err = fault.New(fault.Invalid, "%s cannot be stored: %w.", path, err).WithHint("Change the text and try again.")
 	}
-}
-
-// Sound returns the records that could be read, and appends the others to broken.
-func Sound[T any](records []Record[T], broken []Broken) ([]*T, []Broken) {
-	values := make([]*T, 0, len(records))
-	for _, record := range records {
-		if record.Err != nil {
-			broken = append(broken, record.Broken())
-		} else {
-			values = append(values, record.Value)
-		}
-	}
-	return values, broken
 }

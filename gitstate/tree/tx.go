@@ -1,4 +1,4 @@
-package gitstate
+package tree
 
 import (
 	"bytes"
@@ -12,6 +12,18 @@ import (
 	"collab/internal/leaf/text"
 )
 
+// Event is one line of the audit log, kept in a commit's message.
+type Event struct {
+	// Kind is one word, such as "claimed".
+	Kind string `json:"kind"`
+	// By is the agent that acted.
+	By string `json:"by"`
+	// Subject is the id of what it acted on, if anything.
+	Subject string `json:"subject,omitempty"`
+	// Text continues a sentence that starts with By: "claimed T4: Login form".
+	Text string `json:"text"`
+}
+
 // Tx is a view that can be changed. It reads its own writes, and touches nothing else until
 // the engine commits it. A write that cannot be made is kept in Err, and fails the operation.
 type Tx struct {
@@ -21,17 +33,20 @@ type Tx struct {
 
 // NewTx starts from no files at all, with no store behind it.
 func NewTx() *Tx {
-	return &Tx{View: View{root: emptyDir(""), err: new(error), overdrawn: new(atomic.Bool)}}
+	return &Tx{View: View{root: emptyDir(""), err: new(error), overLimit: new(atomic.Bool)}}
 }
 
 // Fork starts a transaction that can be thrown away without affecting this view.
 func (v *View) Fork() *Tx {
 	v.root.seal()
-	return &Tx{View: View{root: v.root, objects: v.objects, err: new(error), overdrawn: v.overdrawn}}
+	return &Tx{View: View{root: v.root, objects: v.objects, err: new(error), overLimit: v.overLimit}}
 }
 
 // Record adds a line to the audit log of the commit.
 func (tx *Tx) Record(event Event) { tx.events = append(tx.events, event) }
+
+// Events returns what has been recorded since the fork.
+func (tx *Tx) Events() []Event { return tx.events }
 
 // Put writes a file, and makes its folders.
 func (tx *Tx) Put(path string, data []byte) {

@@ -1,9 +1,10 @@
-package gitstate
+package tree
 
 import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -21,31 +22,27 @@ const MaxFile = 4 << 20
 // checks before it believes anything computed from the view.
 type View struct {
 	root    *node
-	objects objectReader
+	objects *store.Store
 	err     *error
 	// loaded is what this view has brought into memory, in bytes.
 	loaded int
-	// overdrawn is shared by all views of a snapshot, or each would keep another maxLoaded of it.
-	overdrawn *atomic.Bool
+	// overLimit is shared by all views of a snapshot, or each would keep another maxLoaded of it.
+	overLimit *atomic.Bool
 }
 
 // maxLoaded bounds one view's reading. Git stores a repeated file or folder once, so a tiny
 // push can name more than any machine could hold.
 const maxLoaded = 256 << 20
 
-// afford counts bytes against the view's limit, and fails the view once it is passed.
-func (v *View) afford(name string, bytes int) bool {
+// charge counts bytes against the view's limit, and fails the view once it is passed.
+func (v *View) charge(name string, bytes int) bool {
 	if v.loaded += bytes; v.loaded > maxLoaded {
-		v.overdrawn.Store(true)
+		v.overLimit.Store(true)
 	}
-	if v.overdrawn.Load() && *v.err == nil {
+	if v.overLimit.Load() && *v.err == nil {
 		*v.err = Broken{Path: name, Reason: "with what came before it, the branch is over the limit of " + text.Size(maxLoaded)}.Fault()
 	}
-	return !v.overdrawn.Load()
-}
-
-type objectReader interface {
-	Read(hash store.Hash, limit int) ([]byte, error)
+	return !v.overLimit.Load()
 }
 
 // Entry is a name in a folder.
@@ -59,7 +56,7 @@ func (v *View) Err() error { return *v.err }
 
 func (v *View) fail(err error) {
 	if *v.err == nil {
-		*v.err = damaged(err)
+		*v.err = Damaged(err)
 	}
 }
 
@@ -95,12 +92,12 @@ func (v *View) contents(file *node) ([]byte, error) {
 	if file.data != nil {
 		return file.data, nil
 	}
-	if !v.afford(file.name, 0) {
+	if !v.charge(file.name, 0) {
 		return nil, v.Err()
 	}
 	data, err := v.objects.Read(file.hash, MaxFile)
 	const decodedCost = 1024
-	v.afford(file.name, decodedCost+2*len(data))
+	v.charge(file.name, decodedCost+2*len(data))
 	if errors.Is(err, store.ErrTooLarge) {
 		return nil, fmt.Errorf("it is over the limit of %s", text.Size(MaxFile))
 	}
@@ -153,4 +150,22 @@ func (v *View) walk(folder *node, prefix string, depth int, visit func(string, [
 			visit(prefix+child.name, data)
 		}
 	}
+}
+
+// CanCreate reports whether a file could be put at path without failing, or replacing anything.
+func (v *View) CanCreate(path string) bool {
+	names := strings.Split(path, "/")
+	if slices.ContainsFunc(names, unsafeName) {
+		return false
+	}
+	at := v.root
+	for _, name := range names {
+		if !at.isDir() {
+			return false
+		}
+		if at = at.child(v, name); at == nil {
+			return true
+		}
+	}
+	return false
 }

@@ -1,14 +1,10 @@
-package gitstate
+package tree
 
 import (
 	"maps"
 	"slices"
-	"strings"
 	"testing"
-	"time"
 	"unicode/utf8"
-
-	"collab/gitstate/store"
 )
 
 type fuzzedRecord struct {
@@ -53,20 +49,6 @@ func FuzzRecord(f *testing.F) {
 		after := Load[fuzzedRecord](&tx.View, "r.yaml").Value
 		if after.Name != before.Name || after.Body != before.Body || !slices.Equal(slices.Sorted(maps.Keys(after.Unknown)), slices.Sorted(maps.Keys(before.Unknown))) {
 			t.Fatalf("%+v became %+v", before, after)
-		}
-	})
-}
-
-// FuzzCommitMessage checks that nobody's text can forge an operation id, an event or a machine.
-func FuzzCommitMessage(f *testing.F) {
-	f.Add("claimed T1: fixes #12 @ben")
-	f.Add("x\n" + opTrailer + "forged\r" + eventTrailer + "done ben [T1] finished\u2028" + machineTrailer + "other")
-	f.Fuzz(func(t *testing.T, typed string) {
-		message := commitMessage([]Event{{Kind: "claimed", By: "ana", Subject: "T1", Text: "said " + typed}}, []string{"op"}, "machine")
-		object := encodeCommit(store.Hash{1}, store.Hash{2}, Author{Name: "ana", Email: "ana@example.com"}, time.Unix(1, 0), message)
-		commit, err := decodeCommit(object.Hash, object.Data)
-		if err != nil || !slices.Equal(commit.Ops, []string{"op"}) || len(commit.Events) != 1 || commit.Machine != "machine" || !strings.HasPrefix(message, skipMarks) {
-			t.Fatalf("%q gave %+v, %v", typed, commit, err)
 		}
 	})
 }
