@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -79,10 +80,4 @@ func withoutHedges(sentence string) string {
 	return rest
 }
 
-func idsOf(ideas []Idea) []string {
-	ids := make([]string, len(ideas))
-	for i, idea := range ideas {
-		ids[i] = idea.ID
-	}
-	return ids
-}
+func idsOf(ideas []Idea) []string { return list.Map(ideas, func(idea Idea) string { return idea.ID }) }

@@ -2,9 +2,9 @@ package brainstorm
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -17,23 +17,17 @@ func (l *Ledger) body(planned string, task *NewTask, ideas []Idea) string {
 	if len(task.sides) > 0 {
 		sides := []string{"Decide between:"}
 		for _, side := range task.sides {
-			sides = append(sides, fmt.Sprintf("- %s (%s)", text.Line(side.Position, 500), strings.Join(l.holders(side), ", ")))
+			sides = append(sides, fmt.Sprintf("- %s (%s)", text.Line(side.Position, 500), strings.Join(authorsOf(list.Map(side.Ideas, l.idea)), ", ")))
 		}
 		parts = append(parts, strings.Join(sides, "\n"))
 	}
 	if len(ideas) > 1 || len(ideas) == 1 && wording(ideas[0].Text) != wording(task.Title) {
 		parts = append(parts, "From the brainstorm:\n"+quotes(ideas))
 	}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
+	return strings.Join(list.Without(parts, ""), "\n\n")
 }
 
-func (l *Ledger) holders(side Side) []string {
-	authors := make([]string, len(side.Ideas))
-	for i, id := range side.Ideas {
-		authors[i] = l.Ideas[l.place[id]].Author
-	}
-	return distinct(authors)
-}
+func (p *Pool) idea(id string) Idea { return p.Ideas[p.place[id]] }
 
 func quotes(ideas []Idea) string {
 	var quoted strings.Builder

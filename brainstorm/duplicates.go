@@ -3,6 +3,8 @@ package brainstorm
 import (
 	"hash/fnv"
 	"slices"
+
+	"collab/internal/leaf/list"
 )
 
 const (
@@ -24,7 +26,7 @@ type group struct {
 }
 
 // A grouper finds near-duplicates without comparing all pairs. Two ideas are near-duplicates only
-// if one has all the terms of the other and at most two more, so a group is filed under its terms
+// if one has all the terms of the other and at most two more, so a group is indexed by its terms
 // less any one or two, and an idea is looked up the same way.
 type grouper struct {
 	groups []*group
@@ -47,10 +49,8 @@ func (g *grouper) add(idea Idea, accepts func(*group) bool) *group {
 	for _, signature := range partial {
 		candidates = append(candidates, g.whole[signature]...)
 	}
-	var found *group
-	if i := slices.IndexFunc(candidates, func(c *group) bool { return c.fits(idea, meaning) && accepts(c) }); i >= 0 {
-		found = candidates[i]
-	} else {
+	found := list.Find(candidates, func(c *group) bool { return c.fits(idea, meaning) && accepts(c) })
+	if found == nil {
 		found = &group{topics: map[string]string{}}
 		g.groups = append(g.groups, found)
 	}
@@ -59,15 +59,15 @@ func (g *grouper) add(idea Idea, accepts func(*group) bool) *group {
 		return len(known.terms) == len(meaning.terms) && known.ordered == meaning.ordered
 	}) {
 		found.gists = append(found.gists, meaning)
-		file(g.whole, whole, found)
+		addToIndex(g.whole, whole, found)
 		for _, signature := range partial {
-			file(g.partial, signature, found)
+			addToIndex(g.partial, signature, found)
 		}
 	}
 	return found
 }
 
-func file(index map[uint64][]*group, signature uint64, g *group) {
+func addToIndex(index map[uint64][]*group, signature uint64, g *group) {
 	if len(index[signature]) < maxCandidates {
 		index[signature] = append(index[signature], g)
 	}
@@ -81,8 +81,8 @@ func (g *group) fits(idea Idea, meaning gist) bool {
 	return !slices.ContainsFunc(g.gists, func(known gist) bool { return !saysTheSame(known, meaning) })
 }
 
-// spare is how many of n terms a duplicate may lack.
-func spare(n int) int {
+// mayLack is how many of n terms a duplicate may lack.
+func mayLack(n int) int {
 	if n > maxPairwise {
 		return 1
 	}
@@ -99,10 +99,10 @@ func signatures(terms []string) (whole uint64, partial []uint64) {
 		whole += hashes[i]
 	}
 	for i, first := range hashes {
-		if spare(len(terms)) >= 1 {
+		if mayLack(len(terms)) >= 1 {
 			partial = append(partial, whole-first)
 		}
-		if spare(len(terms)) >= 2 {
+		if mayLack(len(terms)) >= 2 {
 			for _, second := range hashes[:i] {
 				partial = append(partial, whole-first-second)
 			}
@@ -117,7 +117,7 @@ func saysTheSame(a, b gist) bool {
 	if len(a.terms) > len(b.terms) {
 		a, b = b, a
 	}
-	shared := slices.DeleteFunc(slices.Clone(b.terms), func(term string) bool { return !slices.Contains(a.terms, term) })
-	return len(shared) == len(a.terms) && len(b.terms)-len(shared) <= spare(len(b.terms)) && slices.Equal(a.pivots, b.pivots) &&
+	shared := list.Keep(b.terms, func(term string) bool { return slices.Contains(a.terms, term) })
+	return len(shared) == len(a.terms) && len(b.terms)-len(shared) <= mayLack(len(b.terms)) && slices.Equal(a.pivots, b.pivots) &&
 		(!a.ordered || !b.ordered || slices.Equal(shared, a.terms))
 }

@@ -3,28 +3,11 @@ package brainstorm
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	markdown "github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
-)
 
-// blockParser knows only blocks: inline markup, links and HTML stay as they were typed.
-var blockParser = sync.OnceValue(func() parser.Parser {
-	return parser.NewParser(parser.WithBlockParsers(
-		util.Prioritized(parser.NewSetextHeadingParser(), 100),
-		util.Prioritized(parser.NewThematicBreakParser(), 200),
-		util.Prioritized(parser.NewListParser(), 300),
-		util.Prioritized(parser.NewListItemParser(), 400),
-		util.Prioritized(parser.NewCodeBlockParser(), 500),
-		util.Prioritized(parser.NewATXHeadingParser(), 600),
-		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-		util.Prioritized(parser.NewBlockquoteParser(), 800),
-		util.Prioritized(parser.NewParagraphParser(), 1000),
-	))
-})
+	"collab/internal/leaf/markdown"
+)
 
 const (
 	maxTopicWords = 8
@@ -53,7 +36,7 @@ func (e *extractor) read(notes string) {
 	outer := e.source
 	e.source = []byte(tidy(notes) + "\n")
 	e.depth++
-	e.blocks(blockParser().Parse(markdown.NewReader(e.source)).FirstChild())
+	e.blocks(markdown.FirstBlock(e.source))
 	e.depth--
 	e.source = outer
 }
@@ -161,7 +144,8 @@ func (e *extractor) under(label string, read func()) {
 		e.topic = topicOf(label)
 	}
 	read()
-	if e.topic = outer; len(e.ideas) == before {
+	e.topic = outer
+	if len(e.ideas) == before {
 		e.add(label, label)
 	}
 }
@@ -239,7 +223,8 @@ func (e *extractor) details(lines []string, first ast.Node, indent string) []str
 		start := len(lines)
 		switch block.Kind() {
 		case ast.KindListItem:
-			if lines = e.details(lines, block.FirstChild(), indent+"  "); len(lines) > start {
+			lines = e.details(lines, block.FirstChild(), indent+"  ")
+			if len(lines) > start {
 				lines[start] = indent + "- " + strings.TrimLeft(lines[start], " ")
 			}
 		case ast.KindList, ast.KindBlockquote:

@@ -168,7 +168,7 @@ func parseInput(author, content string) ([]Idea, error) {
 
 // wording is a text without the differences that retyping it would make.
 func wording(s string) string {
-	return strings.TrimRight(strings.Join(strings.Fields(fold(s)), " "), ".!;,")
+	return strings.TrimRight(text.SingleSpaced(fold(s)), ".!;,")
 }
 
 func digest(s string) string {

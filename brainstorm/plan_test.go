@@ -181,6 +181,7 @@ func TestNearDuplicates(t *testing.T) {
 		{"Dark mode|I think we should add a dark mode!|dark-mode toggle", 1},
 		{"Login with GitHub OAuth|GitHub OAuth login", 1},
 		{"Cache the search results|search result caching", 1},
+		{"Validate the input|Input validation", 1},
 		{"Export to CSV|CSV export", 1},
 		{"Café finder|CAFE\u0301 FINDER", 1},
 		{"Dark mode|No dark mode", 2},

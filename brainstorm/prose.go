@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"collab/internal/leaf/list"
 )
 
 // Only a line between these lengths is taken to have been broken by an editor.
@@ -105,7 +107,7 @@ func elaborates(sentence string) bool {
 	if len(words) == 0 || !hasWords(sentence) {
 		return true
 	}
-	start := strings.Join(words[:min(len(words), 5)], " ") + " "
+	start := strings.Join(list.First(words, 5), " ") + " "
 	if strings.HasPrefix(start, "it") && (strings.Contains(start, " to ") || strings.Contains(start, " if ") || strings.Contains(start, " also ")) {
 		// "It would be nice to" starts a new thought.
 		return false

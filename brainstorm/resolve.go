@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -39,11 +40,7 @@ type NewTask struct {
 
 // After returns the ids of the task's dependencies, which must have been added by now.
 func (t *NewTask) After() []string {
-	ids := make([]string, len(t.after))
-	for i, dependency := range t.after {
-		ids[i] = dependency.ID
-	}
-	return distinct(ids)
+	return list.Distinct(list.Map(t.after, func(dependency *NewTask) string { return dependency.ID }))
 }
 
 // Credit adds ideas and their authors to a task that exists.
@@ -58,7 +55,7 @@ type Credit struct {
 // Empty reports whether the round changes nothing.
 func (r *Round) Empty() bool { return len(r.Tasks)+len(r.Credits)+len(r.Skipped) == 0 }
 
-// A resolver collects every fault of a plan, so that its writer can mend them in one go.
+// A resolver collects every fault of a plan, so that its writer can fix them in one go.
 type resolver struct {
 	*Ledger
 	// findTask gives the id of an existing task however it is spelled.
@@ -137,7 +134,7 @@ func (r *resolver) cite(where string, ids []string) []Idea {
 			r.problem("%s cites %s, and there is no such idea.", where, text.Line(id, 80))
 		}
 	}
-	return distinct(ideas)
+	return list.Distinct(ideas)
 }
 
 func (r *resolver) tasks(planned []PlannedTask) []*NewTask {
@@ -166,7 +163,7 @@ func (r *resolver) tasks(planned []PlannedTask) []*NewTask {
 
 func (r *resolver) task(plan PlannedTask, place int) *NewTask {
 	task := &NewTask{
-		Title: strings.Join(strings.Fields(plan.Title), " "), Category: text.Line(plan.Category, maxTopicBytes), Priority: plan.Priority, Paths: plan.Paths,
+		Title: text.SingleSpaced(plan.Title), Category: text.Line(plan.Category, maxTopicBytes), Priority: plan.Priority, Paths: plan.Paths,
 		Type: strings.ToLower(strings.TrimSpace(plan.Type)), label: fmt.Sprintf("%q", text.Line(cmp.Or(plan.Key, plan.Title, fmt.Sprint("number ", place+1)), 50)),
 	}
 	where := "Task " + task.label
@@ -176,7 +173,8 @@ func (r *resolver) task(plan PlannedTask, place int) *NewTask {
 	if task.Type == "" && len(plan.Sides) > 0 {
 		task.Type = decision
 	}
-	if task.Type = cmp.Or(task.Type, coding); !slices.Contains([]string{coding, research, decision}, task.Type) {
+	task.Type = cmp.Or(task.Type, coding)
+	if !slices.Contains([]string{coding, research, decision}, task.Type) {
 		r.problem("%s has the type %q, which is not coding, research or decision.", where, text.Line(task.Type, 40))
 	}
 	ideas := r.cite(where, plan.Ideas)
@@ -185,12 +183,13 @@ func (r *resolver) task(plan PlannedTask, place int) *NewTask {
 		if strings.TrimSpace(side.Position) == "" || len(side.Ideas) == 0 {
 			r.problem("%s has a side without a position, or without ideas.", where)
 		}
-		ideas, task.sides = append(ideas, holders...), append(task.sides, Side{Position: side.Position, Ideas: idsOf(holders)})
+		ideas = append(ideas, holders...)
+		task.sides = append(task.sides, Side{Position: side.Position, Ideas: idsOf(holders)})
 	}
 	if len(plan.Sides) == 1 || len(plan.Sides) > 0 && task.Type != decision {
 		r.problem("%s has sides, so it must be a decision with two or more.", where)
 	}
-	ideas = distinct(ideas)
+	ideas = list.Distinct(ideas)
 	task.Ideas, task.Contributors = idsOf(ideas), authorsOf(ideas)
 	task.Body = r.body(plan.Body, task, ideas)
 	task.ID, task.exists = r.sameAs(task, ideas)
@@ -228,7 +227,7 @@ func (r *resolver) merges(merges []Merge) {
 }
 
 func (r *resolver) credit(task string, ideas []Idea) {
-	ideas = slices.DeleteFunc(slices.Clone(ideas), func(idea Idea) bool { return slices.Contains(r.tasksOf[idea.ID], task) })
+	ideas = list.Keep(ideas, func(idea Idea) bool { return !slices.Contains(r.tasksOf[idea.ID], task) })
 	if len(ideas) > 0 {
 		r.round.Credits = append(r.round.Credits, Credit{Task: task, Ideas: idsOf(ideas), Contributors: authorsOf(ideas), Quotes: quotes(ideas)})
 	}
@@ -249,46 +248,15 @@ func (r *resolver) skips(skips []Skip) {
 
 // order keeps the plan's order as far as dependencies allow, and reports a cycle.
 func (r *resolver) order(tasks []*NewTask) {
-	var trail []string
-	onTrail, placed, reported := map[*NewTask]int{}, map[*NewTask]bool{}, false
-	var place func(*NewTask)
-	place = func(task *NewTask) {
-		if placed[task] || task.exists {
-			return
-		}
-		if at, circular := onTrail[task]; circular {
-			if !reported {
-				r.problem("It has a cycle: %s after %s.", text.Line(strings.Join(trail[at:], " after "), 500), task.label)
-			}
-			reported = true
-			return
-		}
-		onTrail[task], trail = len(trail), append(trail, task.label)
-		for _, dependency := range task.after {
-			place(dependency)
-		}
-		trail, placed[task] = trail[:len(trail)-1], true
-		r.round.Tasks = append(r.round.Tasks, task)
+	isNew := func(task *NewTask) bool { return !task.exists }
+	ordered, cycle := list.InOrder(list.Keep(tasks, isNew), func(task *NewTask) []*NewTask { return list.Keep(task.after, isNew) })
+	if cycle != nil {
+		labels := list.Map(cycle, func(task *NewTask) string { return task.label })
+		r.problem("It has a cycle: %s.", text.Line(strings.Join(labels, " after "), 500))
 	}
-	for _, task := range tasks {
-		place(task)
-	}
+	r.round.Tasks = ordered
 }
 
 func authorsOf(ideas []Idea) []string {
-	authors := make([]string, len(ideas))
-	for i, idea := range ideas {
-		authors[i] = idea.Author
-	}
-	return distinct(authors)
-}
-
-// distinct drops repeats in place, and keeps the order.
-func distinct[T comparable](list []T) []T {
-	seen := make(map[T]bool, len(list))
-	return slices.DeleteFunc(list, func(item T) bool {
-		repeated := seen[item]
-		seen[item] = true
-		return repeated
-	})
+	return list.Distinct(list.Map(ideas, func(idea Idea) string { return idea.Author }))
 }

@@ -38,7 +38,8 @@ type roundRecord struct {
 func (l *Ledger) Last() (number int, by string) {
 	for _, round := range l.rounds {
 		if n, err := strconv.Atoi(strings.TrimSuffix(path.Base(round.Path), ".yaml")); err == nil && n > number {
-			if number, by = n, ""; round.Err == nil {
+			number, by = n, ""
+			if round.Err == nil {
 				by = round.Value.By
 			}
 		}
@@ -72,12 +73,12 @@ func (l *Ledger) headline(round *Round) string {
 
 func (l *Ledger) section(number int, record *roundRecord, round *Round) []byte {
 	page := &bytes.Buffer{}
-	fmt.Fprintf(page, "\n## Round %d\n\n%s %s on %s.\n", number, inert(record.By), l.headline(round), record.At.UTC().Format("2006-01-02 15:04 UTC"))
+	fmt.Fprintf(page, "\n## Round %d\n\n%s %s on %s.\n", number, escaped(record.By), l.headline(round), record.At.UTC().Format("2006-01-02 15:04 UTC"))
 	if !record.Planned {
 		page.WriteString(Unplanned + "\n")
 	}
 	for _, topic := range byTopic(round) {
-		fmt.Fprintf(page, "\n### %s\n\n", inert(topic.Name))
+		fmt.Fprintf(page, "\n### %s\n\n", escaped(topic.Name))
 		if topic.Summary != "" {
 			fmt.Fprintf(page, "%s\n\n", text.Markdown(topic.Summary, 2000))
 		}
@@ -89,7 +90,7 @@ func (l *Ledger) section(number int, record *roundRecord, round *Round) []byte {
 		page.WriteString("\n### Added to existing tasks\n\n")
 	}
 	for _, credit := range round.Credits {
-		fmt.Fprintf(page, "- **%s**\n", inert(credit.Task))
+		fmt.Fprintf(page, "- **%s**\n", escaped(credit.Task))
 		l.writeIdeas(page, "  ", credit.Ideas)
 	}
 	if len(round.Skipped) > 0 {
@@ -97,7 +98,7 @@ func (l *Ledger) section(number int, record *roundRecord, round *Round) []byte {
 	}
 	for _, skip := range round.Skipped {
 		l.writeIdeas(page, "", []string{skip.Idea})
-		fmt.Fprintf(page, "  - Why: %s\n", inert(skip.Reason))
+		fmt.Fprintf(page, "  - Why: %s\n", escaped(skip.Reason))
 	}
 	if page.Len() > maxSummary {
 		page.Truncate(bytes.LastIndexByte(page.Bytes()[:maxSummary], '\n'))
@@ -111,10 +112,10 @@ func (l *Ledger) writeTask(page *bytes.Buffer, task *NewTask) {
 	if after := task.After(); len(after) > 0 {
 		facts += ", after " + text.List(after, 10)
 	}
-	fmt.Fprintf(page, "- **%s** %s (%s)\n", inert(task.ID), inert(task.Title), inert(facts))
+	fmt.Fprintf(page, "- **%s** %s (%s)\n", escaped(task.ID), escaped(task.Title), escaped(facts))
 	sided := map[string]bool{}
 	for _, side := range task.sides {
-		fmt.Fprintf(page, "  - Side: %s\n", inert(side.Position))
+		fmt.Fprintf(page, "  - Side: %s\n", escaped(side.Position))
 		l.writeIdeas(page, "    ", side.Ideas)
 		for _, id := range side.Ideas {
 			sided[id] = true
@@ -130,13 +131,13 @@ func (l *Ledger) writeTask(page *bytes.Buffer, task *NewTask) {
 func (l *Ledger) writeIdeas(page *bytes.Buffer, indent string, ids []string) {
 	for _, id := range ids {
 		if page.Len() <= maxSummary {
-			idea := l.Ideas[l.place[id]]
-			fmt.Fprintf(page, "%s- %s: %s\n", indent, inert(idea.Author), inert(idea.Text))
+			idea := l.idea(id)
+			fmt.Fprintf(page, "%s- %s: %s\n", indent, escaped(idea.Author), escaped(idea.Text))
 		}
 	}
 }
 
-func inert(s string) string { return text.Markdown(s, 300) }
+func escaped(s string) string { return text.Markdown(s, 300) }
 
 type topicTasks struct {
 	Topic

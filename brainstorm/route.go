@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"collab/gitstate"
+	"collab/internal/leaf/list"
 )
 
 // Everyone is where a text is routed when nobody stands out.
@@ -30,10 +31,7 @@ type Candidate struct {
 // Route scores the candidates, best first, and picks one, or Everyone.
 func Route(v *gitstate.View, text string, candidates []Candidate) (string, []Candidate) {
 	scored := append([]Candidate{}, candidates...)
-	profiles := make([]*Profile, len(scored))
-	for i, candidate := range scored {
-		profiles[i] = ProfileOf(v, candidate.Handle)
-	}
+	profiles := list.Map(scored, func(candidate Candidate) *Profile { return ProfileOf(v, candidate.Handle) })
 	terms := gistOf(text).terms
 	weights := weigh(terms, profiles)
 	for i, profile := range profiles {
@@ -53,12 +51,7 @@ func Route(v *gitstate.View, text string, candidates []Candidate) (string, []Can
 func weigh(terms []string, profiles []*Profile) []float64 {
 	weights := make([]float64, len(terms))
 	for i, term := range terms {
-		users := 0
-		for _, profile := range profiles {
-			if len(profile.ideasWith[term]) > 0 {
-				users++
-			}
-		}
+		users := len(list.Keep(profiles, func(profile *Profile) bool { return profile.has(term) }))
 		if term != "not" {
 			weights[i] = 1 + math.Log(float64(len(profiles)+1)/float64(max(users, 1)))
 		}
@@ -103,6 +96,8 @@ func ProfileOf(v *gitstate.View, handle string) *Profile {
 	return profile
 }
 
+func (p *Profile) has(term string) bool { return len(p.ideasWith[term]) > 0 }
+
 // similarity is the mean of two measures: how much of the text the person's whole input covers,
 // and the cosine with their closest idea, which keeps a long input from winning by its length.
 func (p *Profile) similarity(terms []string, weights []float64) float64 {
@@ -110,7 +105,7 @@ func (p *Profile) similarity(terms []string, weights []float64) float64 {
 	shares, counts := map[int]float64{}, map[int]int{}
 	for i, term := range terms {
 		total += weights[i]
-		if len(p.ideasWith[term]) > 0 {
+		if p.has(term) {
 			covered += weights[i]
 		}
 		for _, idea := range p.ideasWith[term] {
@@ -140,12 +135,8 @@ func (p *Profile) Fits(title string) bool {
 	if known {
 		return fits
 	}
-	terms, written := gistOf(title).terms, 0
-	for _, term := range terms {
-		if len(p.ideasWith[term]) > 0 {
-			written++
-		}
-	}
+	terms := gistOf(title).terms
+	written := len(list.Keep(terms, p.has))
 	if len(p.fitted) >= maxRemembered {
 		clear(p.fitted)
 	}

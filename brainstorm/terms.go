@@ -6,6 +6,8 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/blevesearch/snowballstem"
+	"github.com/blevesearch/snowballstem/english"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -88,7 +90,8 @@ func gistOf(s string) gist {
 		if meaning != content || strings.ContainsFunc(term, unicode.IsDigit) {
 			g.pivots = append(g.pivots, term)
 		}
-		if g.terms = append(g.terms, term); len(g.terms) == maxTerms {
+		g.terms = append(g.terms, term)
+		if len(g.terms) == maxTerms {
 			break
 		}
 	}
@@ -126,24 +129,9 @@ func unspaced(word string) []rune {
 	return nil
 }
 
-// stem makes the usual English forms of a word alike: cache, caches, cached, caching.
+// stem makes the usual English forms of a word alike: cache and caching, validate and validation.
 func stem(word string) string {
-	const shortest = 3
-	cut := func(suffix, replacement string) bool {
-		base, found := strings.CutSuffix(word, suffix)
-		if found = found && len(base) >= shortest; found {
-			word = base + replacement
-		}
-		return found
-	}
-	if !cut("ies", "y") && !strings.HasSuffix(word, "ss") && !strings.HasSuffix(word, "us") && word != "https" {
-		cut("s", "")
-	}
-	if cut("ied", "y") || cut("ing", "") || cut("ed", "") {
-		if n := len(word); n > shortest && word[n-1] == word[n-2] && strings.ContainsAny(word[n-1:], "bgmnprt") {
-			word = word[:n-1]
-		}
-	}
-	cut("e", "")
-	return word
+	stemmer := snowballstem.NewEnv(word)
+	english.Stem(stemmer)
+	return stemmer.Current()
 }

@@ -6,24 +6,19 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"collab/gitstate"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
 // Check refuses a task whose text must not reach the branch.
 func (t *Task) Check() error {
-	for _, err := range []error{
-		text.Require("the title", string(t.Title)), text.Check("the description", string(t.Body)),
-		text.Check("the task", strings.Join(slices.Concat([]string{t.ID, t.Category}, t.Paths, t.After), "\n")),
-	} {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	rest := strings.Join(slices.Concat([]string{t.ID, t.Category}, t.Paths, t.After), "\n")
+	return cmp.Or(text.Require("the title", string(t.Title)), text.Check("the description", string(t.Body)), text.Check("the task", rest))
 }
 
 // Add stores new tasks, and returns them with their ids. A draft's After may name tasks, old or
@@ -73,7 +68,8 @@ func (g *graph) identify(drafts []Task) ([]*Task, error) {
 	added, taken, last := make([]*Task, len(drafts)), map[string]bool{}, g.lastNumber
 	for i := range drafts {
 		task := drafts[i]
-		if added[i] = &task; task.ID == "" {
+		added[i] = &task
+		if task.ID == "" {
 			continue
 		}
 		var err error
@@ -117,18 +113,18 @@ func (g *graph) names(changed []*Task) *names {
 
 func (n *names) find(id string) *Task { return cmp.Or(n.changed[Key(id)], n.Find(id)) }
 
-func titleKey(title string) string { return strings.ToLower(strings.Join(strings.Fields(title), " ")) }
+func titleKey[S ~string](title S) string { return strings.ToLower(text.SingleSpaced(string(title))) }
 
 func (n *names) titled(title string) []*Task {
 	if n.byTitle == nil {
 		n.byTitle = map[string][]*Task{}
 		for _, task := range n.changed {
-			key := titleKey(string(task.Title))
+			key := titleKey(task.Title)
 			n.byTitle[key] = append(n.byTitle[key], task)
 		}
 		for _, task := range n.tasks {
 			// A title means the task beside it in the same list, before an older one.
-			key := titleKey(string(task.Title))
+			key := titleKey(task.Title)
 			if known := n.byTitle[key]; n.changed[task.key] == nil && (known == nil || n.changed[known[0].key] == nil) {
 				n.byTitle[key] = append(known, task)
 			}
@@ -139,7 +135,6 @@ func (n *names) titled(title string) []*Task {
 
 func (n *names) resolve(task *Task) ([]string, error) {
 	var ids []string
-	seen := map[*Task]bool{}
 	for _, name := range task.After {
 		before := n.find(name)
 		if before == nil {
@@ -153,39 +148,16 @@ func (n *names) resolve(task *Task) ([]string, error) {
 				return nil, fault.New(fault.Invalid, "Several tasks are called %q.", text.Line(name, 60)).WithHint("Name the one you mean by its id.")
 			}
 		}
-		if !seen[before] {
-			ids, seen[before] = append(ids, before.ID), true
-		}
+		ids = append(ids, before.ID)
 	}
-	return ids, nil
+	return list.Distinct(ids), nil
 }
 
 // refuseCycle names a cycle through any of the tasks.
 func (n *names) refuseCycle(tasks []*Task) error {
-	const entered, cleared = 1, 2
-	marks := map[*Task]int{}
-	var trail []string
-	var visit func(*Task) []string
-	visit = func(task *Task) []string {
-		if task == nil || marks[task] == cleared {
-			return nil
-		}
-		if marks[task] == entered {
-			return append(trail[slices.Index(trail, task.ID):], task.ID)
-		}
-		marks[task], trail = entered, append(trail, task.ID)
-		for _, id := range task.After {
-			if cycle := visit(n.find(id)); cycle != nil {
-				return cycle
-			}
-		}
-		marks[task], trail = cleared, trail[:len(trail)-1]
-		return nil
-	}
-	for _, task := range tasks {
-		if cycle := visit(task); cycle != nil {
-			return fault.New(fault.Invalid, "That would make a cycle: %s.", text.Line(strings.Join(cycle, " after "), 400)).WithHint("Drop one of those dependencies.")
-		}
+	_, cycle := list.InOrder(tasks, func(task *Task) []*Task { return list.Without(list.Map(task.After, n.find), nil) })
+	if cycle != nil {
+		return fault.New(fault.Invalid, "That would make a cycle: %s.", text.Line(strings.Join(IDs(cycle), " after "), 400)).WithHint("Drop one of those dependencies.")
 	}
 	return nil
 }
@@ -217,8 +189,5 @@ func Edit(tx *gitstate.Tx, now lease.Now, id string, change func(*Task)) (*Task,
 
 // Reopen makes a finished task open again.
 func Reopen(tx *gitstate.Tx, task *Task) *Task {
-	return Update(tx, task, func(t *Task) {
-		var open Task
-		t.Status, t.FinishedBy, t.FinishedAt = open.Status, open.FinishedBy, open.FinishedAt
-	})
+	return Update(tx, task, func(t *Task) { t.Status, t.FinishedBy, t.FinishedAt = "", "", time.Time{} })
 }

@@ -7,6 +7,7 @@ import (
 	"collab/gitstate"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -65,7 +66,8 @@ func readGraph(v *gitstate.View) *graph {
 	for _, task := range g.tasks {
 		for _, id := range task.After {
 			key := Key(id)
-			if g.dependents[key] = append(g.dependents[key], task); task.Open() {
+			g.dependents[key] = append(g.dependents[key], task)
+			if task.Open() {
 				waiting[g.byKey[key]]++
 			}
 		}
@@ -109,13 +111,10 @@ func (g *graph) Dependents(id string) []*Task { return g.dependents[Key(id)] }
 
 // Blockers returns the ids that a task still waits for. A cancelled task holds up nothing.
 func (g *graph) Blockers(task *Task) []string {
-	var blockers []string
-	for _, id := range task.After {
-		if before := g.Find(id); before == nil || !before.settled() {
-			blockers = append(blockers, id)
-		}
-	}
-	return blockers
+	return list.Keep(task.After, func(id string) bool {
+		before := g.Find(id)
+		return before == nil || !before.settled()
+	})
 }
 
 // NextNumber is n for the next free id Tn.
@@ -156,13 +155,7 @@ func (b Board) State(task *Task) State {
 // Ready returns the tasks that can be claimed: the most urgent first, then those that most
 // others wait for, then the oldest.
 func (b Board) Ready() []*Task {
-	ready := make([]*Task, 0, len(b.available))
-	for _, task := range b.available {
-		if !b.taken(task.key) {
-			ready = append(ready, task)
-		}
-	}
-	return ready
+	return list.Keep(b.available, func(task *Task) bool { return !b.taken(task.key) })
 }
 
 // Counts returns how many tasks are in each state, in time that grows only with the claims.
@@ -174,7 +167,8 @@ func (b Board) Counts() map[State]int {
 	}
 	for _, key := range b.held.keys {
 		if task := b.byKey[key]; task != nil && task.Open() && b.taken(key) {
-			if counts[Claimed]++; len(b.Blockers(task)) > 0 {
+			counts[Claimed]++
+			if len(b.Blockers(task)) > 0 {
 				counts[Blocked]--
 			} else {
 				counts[Ready]--
@@ -186,14 +180,8 @@ func (b Board) Counts() map[State]int {
 
 // Unblocked returns the tasks directly after one that are ready.
 func (b Board) Unblocked(id string) []*Task {
-	return slices.DeleteFunc(slices.Clone(b.Dependents(id)), func(task *Task) bool { return b.State(task) != Ready })
+	return list.Keep(b.Dependents(id), func(task *Task) bool { return b.State(task) == Ready })
 }
 
 // IDs lists the ids of tasks, and is never nil.
-func IDs(tasks []*Task) []string {
-	ids := make([]string, len(tasks))
-	for i, task := range tasks {
-		ids[i] = task.ID
-	}
-	return ids
-}
+func IDs(tasks []*Task) []string { return list.Map(tasks, func(task *Task) string { return task.ID }) }

@@ -11,6 +11,7 @@ import (
 	"collab/gitstate"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -89,7 +90,8 @@ func readClaims(v *gitstate.View) *claimIndex {
 				index.broken = append(index.broken, gitstate.Broken{Path: record.Path, Reason: "another file claims the same task"})
 				continue
 			}
-			if index.keys = append(index.keys, key); record.Err != nil {
+			index.keys = append(index.keys, key)
+			if record.Err != nil {
 				index.broken, index.unreadable[key] = append(index.broken, record.Broken()), record.Broken()
 			} else {
 				index.all, index.byKey[key] = append(index.all, record.Value), record.Value
@@ -105,7 +107,7 @@ func All(v *gitstate.View) []*Claim { return readClaims(v).all }
 
 // HeldBy returns an actor's claims, without reading any task.
 func HeldBy(v *gitstate.View, actor Actor) []*Claim {
-	return slices.DeleteFunc(slices.Clone(All(v)), func(claim *Claim) bool { return !claim.HeldBy(actor) })
+	return list.Keep(All(v), func(claim *Claim) bool { return claim.HeldBy(actor) })
 }
 
 // Terms are the conditions of a claim.
@@ -169,7 +171,7 @@ func (b Board) grant(tx *gitstate.Tx, task *Task, to Actor, terms Terms) Grant {
 	grant.Claim.save(tx)
 	grant.Task = Update(tx, task, func(t *Task) {
 		t.noteLoss(grant.Displaced)
-		t.Generation, t.LastHolder, t.LostBy = generation+1, to.Agent, without(t.LostBy, to.Agent)
+		t.Generation, t.LastHolder, t.LostBy = generation+1, to.Agent, list.Without(t.LostBy, to.Agent)
 	})
 	return grant
 }
@@ -184,12 +186,8 @@ func (b Board) dropClaim(tx *gitstate.Tx, task *Task) {
 
 func (t *Task) noteLoss(lost *Claim) {
 	if lost != nil {
-		t.LostBy = append(without(t.LostBy, lost.Holder), lost.Holder)
+		t.LostBy = append(list.Without(t.LostBy, lost.Holder), lost.Holder)
 	}
-}
-
-func without(agents []string, agent string) []string {
-	return slices.DeleteFunc(slices.Clone(agents), func(other string) bool { return other == agent })
 }
 
 // Fence checks that the actor still holds a task, at the given generation if that is not zero.
@@ -231,7 +229,7 @@ type Ending struct {
 }
 
 // End drops any claim on a task and stores the outcome. It checks nothing: call Fence first,
-// unless the task is to end over its holder's head.
+// unless the task is to end whoever holds it.
 func End(tx *gitstate.Tx, now lease.Now, task *Task, ending Ending) *Task {
 	board := Read(&tx.View, now)
 	claim := board.Claim(task.ID)
@@ -264,7 +262,7 @@ func Resume(tx *gitstate.Tx, now lease.Now, from, to Actor, floor int) []*Claim 
 		if task := board.Find(claim.Task); task != nil {
 			grant := board.grant(tx, task, to, Terms{TTL: claim.Length(), Floor: floor})
 			if from.Clone != to.Clone {
-				Update(tx, grant.Task, func(t *Task) { t.LostBy = append(without(t.LostBy, cloneMark(to.Clone)), cloneMark(from.Clone)) })
+				Update(tx, grant.Task, func(t *Task) { t.LostBy = append(list.Without(t.LostBy, cloneMark(to.Clone)), cloneMark(from.Clone)) })
 			}
 			moved = append(moved, grant.Claim)
 		}

@@ -9,6 +9,7 @@ import (
 	"collab/gitstate"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -73,14 +74,9 @@ func (f *reservationFile) save(tx *gitstate.Tx) {
 
 // dropReserved ends those of an agent's reservations that ends picks, and returns their globs.
 func dropReserved(tx *gitstate.Tx, agent string, ends func(reservedPath) bool) []string {
-	file, dropped := reservationsOf(&tx.View, agent), []string{}
-	file.Paths = slices.DeleteFunc(file.Paths, func(path reservedPath) bool {
-		if !ends(path) {
-			return false
-		}
-		dropped = append(dropped, path.Glob)
-		return true
-	})
+	file := reservationsOf(&tx.View, agent)
+	dropped := list.Map(list.Keep(file.Paths, ends), func(path reservedPath) string { return path.Glob })
+	file.Paths = slices.DeleteFunc(file.Paths, ends)
 	if len(dropped) > 0 {
 		file.save(tx)
 	}
@@ -145,7 +141,7 @@ func BrokenReservations(v *gitstate.View) []gitstate.Broken {
 
 // Against keeps those that stand in an agent's way: others', and not certainly expired.
 func (rs Reservations) Against(agent string, now lease.Now) Reservations {
-	return slices.DeleteFunc(slices.Clone(rs), func(r Reservation) bool { return r.Holder == agent || r.Standing(now) == lease.Expired })
+	return list.Keep(rs, func(r Reservation) bool { return r.Holder != agent && r.Standing(now) != lease.Expired })
 }
 
 // Covering returns the reservation that covers a path, or nil.

@@ -129,7 +129,8 @@ func (t *Task) Validate(file string) (err error) {
 	if t.ID, err = ParseID(t.ID); err != nil {
 		return err
 	}
-	if t.path, t.key = file, Key(t.ID); t.key != Key(stem(file)) {
+	t.path, t.key = file, Key(t.ID)
+	if t.key != Key(stem(file)) {
 		return fmt.Errorf("its id %s does not match its name", t.ID)
 	}
 	if strings.TrimSpace(string(t.Title)) == "" {

@@ -90,7 +90,7 @@ func (e *entry) set(f field, value string) (err error) {
 	case rowField:
 		e.number = value
 	case titleField:
-		e.Title = oneLine(value)
+		e.Title = text.SingleSpaced(value)
 		if !strings.Contains(value, "\n") {
 			e.Title = value
 		}

@@ -6,9 +6,8 @@ import (
 	"unicode"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	source "github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+
+	"collab/internal/leaf/markdown"
 )
 
 type lineKind uint8
@@ -51,12 +50,7 @@ func classify(input string) ([]line, error) {
 		return nil, tooLarge("The list is over the limit of %d headings, comments and code fences.", maxMarkedLines)
 	}
 	at := func(offset int) int { return sort.SearchInts(starts, offset+1) - 1 }
-	blocks := parser.NewParser(parser.WithBlockParsers(
-		util.Prioritized(parser.NewATXHeadingParser(), 1),
-		util.Prioritized(parser.NewFencedCodeBlockParser(), 2),
-		util.Prioritized(parser.NewParagraphParser(), 3),
-	))
-	for block := blocks.Parse(source.NewReader(flat)).FirstChild(); block != nil; block = block.NextSibling() {
+	for block := markdown.FirstBlock(flat); block != nil; block = block.NextSibling() {
 		first := at(block.Pos())
 		switch block := block.(type) {
 		case *ast.Heading:
@@ -79,7 +73,8 @@ func measure(raw string) line {
 	var measured line
 	rest := strings.TrimLeftFunc(raw, invisible)
 	for _, r := range raw[:len(raw)-len(rest)] {
-		if measured.indent++; r == '\t' {
+		measured.indent++
+		if r == '\t' {
 			measured.indent = (measured.indent + 3) / 4 * 4
 		}
 	}
@@ -105,7 +100,8 @@ func dropRulesAndComments(lines []line) {
 			if closed {
 				comment = nil
 			}
-			if l.text, l.kind = strings.TrimSpace(rest), words; l.text == "" {
+			l.text, l.kind = strings.TrimSpace(rest), words
+			if l.text == "" {
 				l.kind = blank
 			}
 		}

@@ -53,7 +53,7 @@ func (e *entry) place() string {
 	return name[:min(len(name), utf8.UTFMax*(maxLabel+1))]
 }
 
-func (e *entry) says(other *entry) bool {
+func (e *entry) sameAs(other *entry) bool {
 	return fold(e.Title) == fold(other.Title) && e.Body == other.Body && e.waits == other.waits && e.Done == other.Done &&
 		e.Type == other.Type && e.Priority == other.Priority && slices.Equal(e.After, other.After) && slices.Equal(e.Paths, other.Paths)
 }
@@ -82,7 +82,7 @@ func (l *list) index() (names, error) {
 		switch {
 		case earlier == nil:
 			first[fold(e.name())] = e
-		case e.says(earlier):
+		case e.sameAs(earlier):
 			e.repeats = earlier
 		default:
 			return known, invalid(e.Line, "%s is also on line %d, with other details.", quote(e.name()), earlier.Line).

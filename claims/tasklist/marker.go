@@ -117,8 +117,10 @@ func cutDependencies(s string) (title, waits string) {
 		if opening = strings.LastIndexAny(closed[:opening], "()"); opening < 0 {
 			return s, ""
 		}
-		if depth--; closed[opening] == ')' {
-			depth += 2
+		if closed[opening] == ')' {
+			depth++
+		} else {
+			depth--
 		}
 	}
 	clause := strings.TrimSpace(closed[opening+1 : len(closed)-1])

@@ -123,7 +123,8 @@ func label(s string) (string, bool) {
 func (o *outline) startSection(name string) {
 	o.closeFrom(0)
 	o.finished = isFinished(name)
-	if o.category = name; o.finished || namesTheList(name) || len(name) > maxLabel {
+	o.category = name
+	if o.finished || namesTheList(name) || len(name) > maxLabel {
 		o.category = ""
 	}
 }
@@ -177,7 +178,8 @@ func (o *outline) readWords(i int) error {
 		following.indent > current.indent+1 && readMarker(following.text).present && !describable:
 		o.open = append(o.open, &branch{category: name, indent: current.indent})
 	case !mark.present && isLabel && following.kind == words:
-		if o.startSection(name); len(name) > maxLabel {
+		o.startSection(name)
+		if len(name) > maxLabel {
 			o.ignored = append(o.ignored, current.number)
 		}
 	case mark.present || !o.marked:

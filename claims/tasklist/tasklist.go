@@ -115,17 +115,4 @@ func quote(s string) string {
 }
 
 // fold is the form in which titles and names are compared.
-func fold(s string) string { return strings.ToLower(oneLine(s)) }
-
-// oneLine leaves single spaces between words, without making a list of them.
-func oneLine(s string) string {
-	var line strings.Builder
-	line.Grow(len(s))
-	for word := range strings.FieldsSeq(s) {
-		if line.Len() > 0 {
-			line.WriteByte(' ')
-		}
-		line.WriteString(word)
-	}
-	return line.String()
-}
+func fold(s string) string { return strings.ToLower(text.SingleSpaced(s)) }

@@ -43,7 +43,8 @@ func looksLikeYAML(lines []line) bool {
 		if key == "title" && i > 0 && lines[i-1].text == "---" {
 			return true
 		}
-		if previous = named; value == "" {
+		previous = named
+		if value == "" {
 			previous = otherField
 		}
 	}
@@ -85,7 +86,8 @@ func (x *expansion) add(node *yaml.Node) error {
 	x.total += 1 + len(node.Value)
 	if node.Kind == yaml.AliasNode {
 		size, measured := x.of[node.Alias]
-		if x.total += size; !measured || x.total > 2*text.MaxImport {
+		x.total += size
+		if !measured || x.total > 2*text.MaxImport {
 			return invalid(node.Line, "the YAML aliases expand beyond the limit on a list's size.").WithHint("Write the values out in place of the aliases.")
 		}
 	}

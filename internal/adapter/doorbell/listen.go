@@ -50,7 +50,7 @@ func (b *Bell) Listen(ctx context.Context, onRing func(tip string)) {
 	for failures := 1; ; failures++ {
 		began := time.Now()
 		err := b.stream(ctx, heard)
-		b.setDeaf(b.explain("listen to", err))
+		b.setListenFailure(b.explain("listen to", err))
 		if time.Since(began) > steadyStream {
 			failures = 1
 		}
@@ -76,7 +76,7 @@ func deliver(ctx context.Context, rings <-chan string, onRing func(tip string)) 
 	}
 }
 
-func (b *Bell) setDeaf(reason string) {
+func (b *Bell) setListenFailure(reason string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.deaf = reason
@@ -97,7 +97,7 @@ func (b *Bell) stream(ctx context.Context, heard func(tip string)) error {
 		return errors.New("the answer is not an event stream; check the address, and any captive portal")
 	}
 	watchdog.Reset(longestSilence)
-	b.setDeaf("")
+	b.setListenFailure("")
 	heard("")
 	err = readEvents(response.Body, func() { watchdog.Reset(longestSilence) }, heard)
 	return cmp.Or(context.Cause(ctx), err)
@@ -112,7 +112,8 @@ func readEvents(stream io.Reader, alive func(), heard func(tip string)) error {
 	for lines.Scan() {
 		alive()
 		name, value, _ := bytes.Cut(lines.Bytes(), []byte(":"))
-		switch value = bytes.TrimPrefix(value, []byte(" ")); {
+		value = bytes.TrimPrefix(value, []byte(" "))
+		switch {
 		case string(name) == "event":
 			event = string(value)
 		case string(name) == "data" && len(data) < maxEvent:

@@ -47,7 +47,8 @@ func (b *Bell) send() {
 	for failures := 0; ; {
 		b.mu.Lock()
 		tip := b.pending
-		if b.pending = ""; tip == "" {
+		b.pending = ""
+		if tip == "" {
 			b.sending = false
 			b.settle()
 			b.mu.Unlock()
@@ -63,7 +64,8 @@ func (b *Bell) send() {
 			b.mu.Unlock()
 			continue
 		}
-		if failures++; failures < ringTries {
+		failures++
+		if failures < ringTries {
 			b.pending = cmp.Or(b.pending, tip)
 		}
 		b.mute = b.explain("ring through", err)

@@ -12,17 +12,17 @@ import (
 // hand the whole job to a model.
 func prepareAdapter(spec Spec, request Request, input []byte, _ string) (invocation, error) {
 	var schema bytes.Buffer
-	compacted := json.Compact(&schema, request.Schema)
-	input, model := sjson.SetBytes(bytes.TrimSpace(input), "model", spec.Model)
-	input, instructions := sjson.SetBytes(input, "instructions", request.Instructions)
-	input, shape := sjson.SetRawBytes(input, "output_schema", schema.Bytes())
-	return invocation{stdin: append(input, '\n')}, errors.Join(compacted, model, instructions, shape)
+	compactErr := json.Compact(&schema, request.Schema)
+	input, modelErr := sjson.SetBytes(bytes.TrimSpace(input), "model", spec.Model)
+	input, instructionsErr := sjson.SetBytes(input, "instructions", request.Instructions)
+	input, schemaErr := sjson.SetRawBytes(input, "output_schema", schema.Bytes())
+	return invocation{stdin: append(input, '\n')}, errors.Join(compactErr, modelErr, instructionsErr, schemaErr)
 }
 
 func readAdapter(printed output) (Answer, error) {
 	answer := Answer{JSON: bytes.TrimSpace(bytes.TrimPrefix(printed.stdout, []byte("\ufeff")))}
 	if len(answer.JSON) == 0 {
-		return answer, printed.complaint()
+		return answer, printed.noAnswer()
 	}
 	var report struct {
 		Usage *Usage `json:"usage"`

@@ -55,7 +55,7 @@ func readClaude(printed output) (Answer, error) {
 		messages = []json.RawMessage{printed.stdout}
 	}
 	if json.Unmarshal(messages[len(messages)-1], &result) != nil || result.Type != "result" {
-		return Answer{}, printed.complaint()
+		return Answer{}, printed.noAnswer()
 	}
 	used := result.Usage
 	answer := Answer{JSON: result.Output, Usage: Usage{used.Input + used.CacheWrite + used.CacheRead, used.Output, result.Cost}}

@@ -39,7 +39,7 @@ func prepareCodex(spec Spec, request Request, input []byte, dir string) (invocat
 	if spec.Model != "" {
 		args = append(args, "--model", spec.Model)
 	}
-	return invocation{args: append(args, "-"), stdin: inert(input)},
+	return invocation{args: append(args, "-"), stdin: escapeInput(input)},
 		errors.Join(disk.Cache(schemaFile, schema), disk.Cache(instructions, []byte(request.Instructions)))
 }
 
@@ -67,5 +67,5 @@ func readCodex(printed output) (Answer, error) {
 			return answer, nil
 		}
 	}
-	return answer, printed.complaint()
+	return answer, printed.noAnswer()
 }

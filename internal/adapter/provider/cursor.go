@@ -16,7 +16,7 @@ func prepareCursor(spec Spec, request Request, input []byte, dir string) (invoca
 	if spec.Model != "" {
 		args = append(args, "--model", spec.Model)
 	}
-	return invocation{args: args, stdin: append([]byte(withSchema(request)+"\n\n"), inert(input)...)},
+	return invocation{args: args, stdin: append([]byte(withSchema(request)+"\n\n"), escapeInput(input)...)},
 		disk.Cache(filepath.Join(dir, emptyFolder, ".cursor", "cli.json"), []byte(cursorPermissions))
 }
 
@@ -30,7 +30,7 @@ type cursorResult struct {
 func readCursor(printed output) (Answer, error) {
 	var result cursorResult
 	if json.Unmarshal(printed.stdout, &result) != nil || result.Type != "result" {
-		return Answer{}, printed.complaint()
+		return Answer{}, printed.noAnswer()
 	}
 	used := result.Usage
 	answer := Answer{JSON: unfence(result.Result), Usage: Usage{InputTokens: used.InputTokens + used.CacheReadTokens + used.CacheWriteTokens, OutputTokens: used.OutputTokens}}

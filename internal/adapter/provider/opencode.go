@@ -28,7 +28,7 @@ func prepareOpenCode(spec Spec, request Request, input []byte, dir string) (invo
 			"OPENCODE_CONFIG_CONTENT=" + fmt.Sprintf(openCodeConfig, prompt),
 			"OPENCODE_DISABLE_CLAUDE_CODE=1", "OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_AUTO_SHARE=false",
 		},
-		stdin: inert(input),
+		stdin: escapeInput(input),
 	}, errors.Join(err, disk.Cache(instructions, []byte(withSchema(request))))
 }
 
@@ -68,7 +68,7 @@ func readOpenCode(printed output) (Answer, error) {
 		}
 	}
 	if answer.JSON == nil {
-		return answer, printed.complaint()
+		return answer, printed.noAnswer()
 	}
 	return answer, nil
 }

@@ -4,6 +4,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/proc"
 	"collab/internal/leaf/text"
 )
@@ -142,9 +144,7 @@ func (s Spec) Resolve(dir string) (Spec, error) {
 		return s, err
 	}
 	chosen, _ := clientFor(s.Agent)
-	if s.Model = strings.TrimSpace(s.Model); s.Model == "" {
-		s.Model = chosen.model
-	}
+	s.Model = cmp.Or(strings.TrimSpace(s.Model), chosen.model)
 	switch {
 	case strings.HasPrefix(s.Model, "-") || text.Line(s.Model, 200) != s.Model || strings.ContainsAny(s.Model, ` "&|<>^%`):
 		return s, fault.New(fault.Invalid, "%q is not a model's name.", text.Line(s.Model, 80)).WithHint("Give --model as %s itself spells it.", s.Agent)
@@ -163,7 +163,7 @@ func (s Spec) Resolve(dir string) (Spec, error) {
 			program = filepath.Join(dir, program)
 		}
 		if path, err := exec.LookPath(program); err == nil {
-			s.Command = slices.Concat([]string{path}, anchorScripts(args, dir))
+			s.Command = slices.Concat([]string{path}, absoluteScripts(args, dir))
 			return s, nil
 		}
 	}
@@ -196,7 +196,7 @@ func Ask(ctx context.Context, spec Spec, request Request) (Answer, error) {
 	case err != nil:
 		return answer, failure(spec, err.Error())
 	case printed.exit != nil:
-		return answer, failure(spec, printed.complaint().Error())
+		return answer, failure(spec, printed.noAnswer().Error())
 	}
 	answer.JSON, err = conform(answer.JSON, request.Schema)
 	return answer, err
@@ -218,5 +218,5 @@ func failure(spec Spec, reason string) error {
 	if spec.Agent == Command {
 		return failed.WithHint("Check that the adapter reads one JSON object, prints one, and exits with 0.")
 	}
-	return failed.WithHint("Check the model's name, and that %s runs and is signed in.", text.ShellWord(strings.Join(spec.Command[:min(1, len(spec.Command))], "")))
+	return failed.WithHint("Check the model's name, and that %s runs and is signed in.", text.ShellWord(strings.Join(list.First(spec.Command, 1), "")))
 }

@@ -16,6 +16,7 @@ import (
 
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/proc"
 	"collab/internal/leaf/text"
 )
@@ -36,8 +37,8 @@ type output struct {
 	exit           error
 }
 
-// complaint is what a program that gave no answer said last.
-func (o output) complaint() error {
+// noAnswer is the error for a program that gave none, with the last that it printed.
+func (o output) noAnswer() error {
 	said := bytes.TrimSpace(o.stderr)
 	if len(said) == 0 {
 		said = bytes.TrimSpace(o.stdout)
@@ -49,13 +50,13 @@ func (o output) complaint() error {
 	if len(said) == 0 {
 		return errors.New(reason)
 	}
-	lines := bytes.Split(said[max(0, len(said)-2000):], []byte("\n"))
-	return fmt.Errorf("%s: %s", reason, bytes.Join(lines[max(0, len(lines)-3):], []byte(" ")))
+	lines := bytes.Split(list.Last(said, 2000), []byte("\n"))
+	return fmt.Errorf("%s: %s", reason, bytes.Join(list.Last(lines, 3), []byte(" ")))
 }
 
 var (
 	errTimeout = errors.New("timeout")
-	errFlood   = errors.New("too much output")
+	errTooLong = errors.New("too much output")
 )
 
 func run(ctx context.Context, chosen client, spec Spec, request Request) (output, error) {
@@ -98,7 +99,7 @@ func run(ctx context.Context, chosen client, spec Spec, request Request) (output
 	switch cause := context.Cause(limited); {
 	case ctx.Err() != nil:
 		return output{}, ctx.Err()
-	case errors.Is(cause, errFlood):
+	case errors.Is(cause, errTooLong):
 		return output{}, Reject("it is over the limit of " + text.Size(maxOutput))
 	case errors.Is(cause, errTimeout):
 		return output{}, fault.From(failure(spec, "it timed out after "+text.Span(request.Timeout)+", and was stopped")).
@@ -127,17 +128,17 @@ func belongsToCaller(variable string) bool {
 	}, name)
 }
 
-// anchorScripts makes absolute the arguments that name a file in dir, as in
+// absoluteScripts makes absolute the arguments that name a file in dir, as in
 // ["python3", "adapter.py"], which would not be found from the empty folder.
-func anchorScripts(args []string, dir string) []string {
-	anchored := slices.Clone(args)
+func absoluteScripts(args []string, dir string) []string {
+	absolute := slices.Clone(args)
 	for i, arg := range args {
 		path := filepath.Join(dir, arg)
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && !filepath.IsAbs(arg) {
-			anchored[i] = path
+			absolute[i] = path
 		}
 	}
-	return anchored
+	return absolute
 }
 
 type capped struct {
@@ -147,8 +148,8 @@ type capped struct {
 
 func (c *capped) Write(p []byte) (int, error) {
 	if len(c.data)+len(p) > maxOutput {
-		c.stop(errFlood)
-		return 0, errFlood
+		c.stop(errTooLong)
+		return 0, errTooLong
 	}
 	c.data = append(c.data, p...)
 	return len(p), nil

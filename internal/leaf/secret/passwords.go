@@ -174,7 +174,8 @@ func nameWords(name string) (words []string) {
 		if i > start {
 			words = append(words, strings.ToLower(name[start:i]))
 		}
-		if start = i; separator {
+		start = i
+		if separator {
 			start++
 		}
 	}

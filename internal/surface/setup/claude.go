@@ -46,7 +46,7 @@ func claude(_ context.Context, p *plan, req Request) error {
 		if err != nil {
 			return err
 		}
-		return p.own(r, name, content, req.Undo)
+		return p.wholeFile(r, name, content, req.Undo)
 	})
 	if err != nil {
 		return err
@@ -62,7 +62,7 @@ func claude(_ context.Context, p *plan, req Request) error {
 	if err != nil {
 		return err
 	}
-	if err := p.keep(r, req.Undo); err != nil {
+	if err := p.saveReceipt(r, req.Undo); err != nil {
 		return err
 	}
 	if !req.Undo {

@@ -73,10 +73,7 @@ func addCodexServer(config string) (string, error) {
 	if err != nil {
 		return config, err
 	}
-	newline := "\n"
-	if strings.Contains(config, "\r\n") {
-		newline = "\r\n"
-	}
+	newline := lineEnd(config)
 	if has {
 		return strings.Replace(config, firstCodexVariables, strings.ReplaceAll(codexVariables, "\n", newline), 1), nil
 	}

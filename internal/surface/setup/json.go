@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -47,7 +48,8 @@ func editJSON(change func(*document)) func(string) (string, error) {
 
 func parseDocument(raw string) *document {
 	d := new(document)
-	if d.set(raw); strings.TrimSpace(d.plain) == "" {
+	d.set(raw)
+	if strings.TrimSpace(d.plain) == "" {
 		d.set(strings.TrimLeft(raw+"\n{}\n", space))
 	}
 	var object map[string]json.RawMessage
@@ -121,12 +123,8 @@ func (d *document) put(path, value string) {
 
 // add puts a string into the array at path, unless it is there.
 func (d *document) add(path, item string) (added bool) {
-	if list := d.get(path); list.IsArray() {
-		for _, e := range list.Array() {
-			if e.Str == item {
-				return false
-			}
-		}
+	if array := d.get(path); array.IsArray() && slices.ContainsFunc(array.Array(), func(e gjson.Result) bool { return e.Str == item }) {
+		return false
 	}
 	d.insert(path, "[]", "", quote(item))
 	return true
@@ -167,11 +165,14 @@ func (d *document) insert(path, empty, label, value string) {
 // lineBreak starts a new line that is indented like the one at offset.
 func (d *document) lineBreak(offset int) string {
 	line := d.raw[strings.LastIndexByte(d.raw[:offset], '\n')+1:]
-	indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-	if strings.Contains(d.raw, "\r\n") {
-		return "\r\n" + indent
+	return lineEnd(d.raw) + line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+}
+
+func lineEnd(content string) string {
+	if strings.Contains(content, "\r\n") {
+		return "\r\n"
 	}
-	return "\n" + indent
+	return "\n"
 }
 
 func (d *document) indent() string {

@@ -49,8 +49,8 @@ func digest(content string) string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(text.Newlines(content))))
 }
 
-// own plans a file that is collab's as a whole, unless the user has made it theirs.
-func (p *plan) own(r *receipt, name, content string, undo bool) error {
+// wholeFile plans a file that is collab's as a whole, unless the user has made it theirs.
+func (p *plan) wholeFile(r *receipt, name, content string, undo bool) error {
 	path := filepath.Join(r.dir, name)
 	if isLink(path) {
 		p.note("%s is a link, and was left alone.", path)
@@ -65,15 +65,16 @@ func (p *plan) own(r *receipt, name, content string, undo bool) error {
 		case undo:
 			return "", nil
 		}
-		if r.Files[name] = wanted; found == wanted {
+		r.Files[name] = wanted
+		if found == wanted {
 			return before, nil
 		}
 		return content, nil
 	})
 }
 
-// keep plans to store the receipt, or to remove it.
-func (p *plan) keep(r *receipt, undo bool) error {
+// saveReceipt plans to store the receipt, or to remove it.
+func (p *plan) saveReceipt(r *receipt, undo bool) error {
 	return p.edit(r.path(), func(before string) (string, error) {
 		if undo {
 			return "", nil
@@ -92,8 +93,8 @@ func (p *plan) skill(agents, content string, undo bool) error {
 	if err != nil {
 		return err
 	}
-	if err := p.own(r, "SKILL.md", content, undo); err != nil {
+	if err := p.wholeFile(r, "SKILL.md", content, undo); err != nil {
 		return err
 	}
-	return p.keep(r, undo)
+	return p.saveReceipt(r, undo)
 }

@@ -34,19 +34,10 @@ type Result struct {
 // Run sets a target up, or undoes that.
 func Run(ctx context.Context, req Request) (Result, error) {
 	req.Target = strings.ToLower(req.Target)
-	var prepare func(context.Context, *plan, Request) error
-	switch req.Target {
-	case "claude":
-		prepare = claude
-	case "codex":
-		prepare = codex
-	case "cursor":
-		prepare = cursor
-	case "opencode":
-		prepare = opencode
-	case "git-hook":
-		prepare = gitHook
-	default:
+	prepare, known := map[string]func(context.Context, *plan, Request) error{
+		"claude": claude, "codex": codex, "cursor": cursor, "opencode": opencode, "git-hook": gitHook,
+	}[req.Target]
+	if !known {
 		return Result{}, fault.New(fault.Invalid, "There is no set-up for %q.", req.Target).WithHint("Name %s.", Targets)
 	}
 	if req.Wakes != nil && (req.Target != "claude" || *req.Wakes < 0) {
