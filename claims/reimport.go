@@ -1,13 +1,12 @@
 package claims
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"slices"
 	"strings"
 
 	"collab/gitstate"
 	"collab/internal/leaf/lease"
+	"collab/internal/leaf/text"
 )
 
 // Imported is what became of a list.
@@ -71,7 +70,7 @@ func waitForNew(tx *gitstate.Tx, now lease.Now, drafts []Task, matches, added []
 	return g.names(changed).refuseCycle(changed)
 }
 
-func digest(s string) string { return fmt.Sprintf("%.6x", sha256.Sum256([]byte(s))) }
+func digest(s string) string { return text.Digest(s, 6) }
 
 // withSources marks each draft with what it is called (its id, or else its title) and, after a
 // dot, where it stands: under which heading, and before which other item.

@@ -27,7 +27,7 @@ func TestOnlyAPersonAcceptsAFlag(t *testing.T) {
 		name     string
 		before   flags.Status
 		inPerson bool
-		standing string
+		review   string
 		awaiting []string
 	}{
 		{"a person, an open flag", flags.Open, true, "acknowledged by ben", nil},
@@ -40,8 +40,8 @@ func TestOnlyAPersonAcceptsAFlag(t *testing.T) {
 			tx := gitstate.NewTx()
 			_, err := flags.Acknowledge(tx, flagIn(tx, c.before), flags.Ack{By: "ben", InPerson: c.inPerson, Held: []string{"T1"}})
 			flag := flags.Load(&tx.View).All[0]
-			if fault.Is(err, fault.Blocked) != (c.standing == "open") || flag.Standing != c.standing || !slices.Equal(flag.Awaiting, c.awaiting) {
-				t.Errorf("got %q awaiting %v, and %v", flag.Standing, flag.Awaiting, err)
+			if fault.Is(err, fault.Blocked) != (c.review == "open") || flag.Review != c.review || !slices.Equal(flag.Awaiting, c.awaiting) {
+				t.Errorf("got %q awaiting %v, and %v", flag.Review, flag.Awaiting, err)
 			}
 		})
 	}

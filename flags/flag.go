@@ -16,6 +16,7 @@ import (
 
 	"collab/gitstate"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -55,8 +56,8 @@ type Flag struct {
 	CreatedAt      time.Time `yaml:"created_at,omitempty" json:"created_at,omitzero"`
 	Status         Status    `yaml:"status" json:"status"`
 	AcknowledgedBy string    `yaml:"acknowledged_by,omitempty" json:"acknowledged_by,omitempty"`
-	// Standing says in words whose word Decision is: "open", "acknowledged by ana" or "ana's override".
-	Standing string `yaml:"-" json:"standing"`
+	// Review says who has accepted or replaced the decision: "open", "acknowledged by ana" or "ana's override".
+	Review string `yaml:"-" json:"review"`
 	// Reviewers are the people who were told of the flag.
 	Reviewers []string `yaml:"reviewers,omitempty,flow" json:"reviewers"`
 	// Notice is the number of the message that told them.
@@ -102,13 +103,13 @@ func (f *Flag) Validate(file string) error {
 		return fmt.Errorf("its status %q is not open, acknowledged or overridden", f.Status)
 	}
 	f.CreatedAt = f.CreatedAt.UTC()
-	f.Alternatives, f.Reviewers = orEmpty(f.Alternatives), orEmpty(f.Reviewers)
-	f.History, f.Awaiting = orEmpty(f.History), orEmpty(f.Awaiting)
-	f.Standing = f.standing()
+	f.Alternatives, f.Reviewers = list.OrEmpty(f.Alternatives), list.OrEmpty(f.Reviewers)
+	f.History, f.Awaiting = list.OrEmpty(f.History), list.OrEmpty(f.Awaiting)
+	f.Review = f.review()
 	return nil
 }
 
-func (f *Flag) standing() string {
+func (f *Flag) review() string {
 	switch {
 	case f.Status == Overridden && len(f.History) > 0:
 		return f.DecidedBy() + "'s override"
@@ -119,8 +120,8 @@ func (f *Flag) standing() string {
 	}
 }
 
-// AsDecision is the flag for someone who is to follow it. Its status is that of the decision in
-// force, which is the override, and not the thing that was overridden.
+// AsDecision is the flag as shown to someone who must follow it. "Overridden" would read as if the
+// decision shown no longer held, so the status becomes "override".
 func (f *Flag) AsDecision() Flag {
 	decision := *f
 	if f.Status == Overridden {
@@ -135,13 +136,6 @@ func (f *Flag) DecidedBy() string {
 		return f.Author
 	}
 	return f.History[len(f.History)-1].By
-}
-
-func orEmpty[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
 }
 
 func idOf(number int) string { return "F" + strconv.Itoa(number) }

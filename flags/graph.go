@@ -55,7 +55,7 @@ type Ranked struct {
 // Rank orders flags for review: open ones first, then by the work that rests on them, in which
 // a started task counts twice, and then oldest first.
 func Rank(graph Graph, flags []*Flag) []Ranked {
-	weights := scale{graph: graph, nodes: map[string]*node{}}
+	weights := weigher{graph: graph, nodes: map[string]*node{}}
 	ranked := make([]Ranked, len(flags))
 	for i, flag := range flags {
 		ranked[i] = Ranked{*flag, weights.weigh(flag.Task)}
@@ -72,8 +72,8 @@ func Rank(graph Graph, flags []*Flag) []Ranked {
 	return ranked
 }
 
-// A scale weighs many tasks, and asks the graph about each task only once.
-type scale struct {
+// A weigher weighs many tasks, and asks the graph about each task only once.
+type weigher struct {
 	graph Graph
 	nodes map[string]*node
 	queue []*node
@@ -87,7 +87,7 @@ type node struct {
 	reachedFrom *node
 }
 
-func (s *scale) node(task string) *node {
+func (s *weigher) node(task string) *node {
 	n := s.nodes[task]
 	if n == nil {
 		n = &node{started: s.graph.Started(task)}
@@ -99,7 +99,7 @@ func (s *scale) node(task string) *node {
 	return n
 }
 
-func (s *scale) weigh(task string) Weight {
+func (s *weigher) weigh(task string) Weight {
 	root := s.node(task)
 	if root.weight != nil {
 		return *root.weight
@@ -111,7 +111,8 @@ func (s *scale) weigh(task string) Weight {
 				continue
 			}
 			n.reachedFrom, s.queue = root, append(s.queue, n)
-			if root.weight.Dependents++; n.started {
+			root.weight.Dependents++
+			if n.started {
 				root.weight.Started++
 			}
 		}

@@ -8,10 +8,11 @@ import (
 
 	"collab/gitstate"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
-// Ack is someone's word that they have read a flag.
+// Ack says that someone has read a flag.
 type Ack struct {
 	By string
 	// InPerson says that a person gives it, and not their agent.
@@ -66,7 +67,7 @@ func Override(tx *gitstate.Tx, flag *Flag, ruling Ruling, now time.Time) (*Flag,
 	changed.History = append(slices.Clone(flag.History), Change{Previous: flag.Decision, PreviousWhy: flag.Why, By: ruling.By, At: now, Notice: ruling.Notice})
 	changed.Decision, changed.Why = trimmed(ruling.Decision), trimmed(ruling.Why)
 	changed.Status, changed.AcknowledgedBy = Overridden, ""
-	changed.Awaiting = slices.Compact(slices.Sorted(slices.Values(slices.Concat(flag.Awaiting, ruling.Held))))
+	changed.Awaiting = list.Union(flag.Awaiting, ruling.Held)
 	record(tx, "overrode", ruling.By, &changed, "overrode")
 	return save(tx, changed)
 }
@@ -92,13 +93,7 @@ func Heed(tx *gitstate.Tx, flag *Flag, by string, tasks []string) (*Flag, error)
 
 // Unheeded returns the overrides that a task's holder has yet to acknowledge.
 func (s *Set) Unheeded(task string) []*Flag {
-	var unheeded []*Flag
-	for _, flag := range s.All {
-		if slices.Contains(flag.Awaiting, task) {
-			unheeded = append(unheeded, flag)
-		}
-	}
-	return unheeded
+	return list.Keep(s.All, func(flag *Flag) bool { return slices.Contains(flag.Awaiting, task) })
 }
 
 // MayFinish refuses a task whose holder has an override to acknowledge, and shows the override.

@@ -59,7 +59,8 @@ func (r *rig) must(err error) {
 // engine opens an engine on a store, or on a new one as another machine would.
 func (r *rig) engine(dir string) *Engine {
 	options := r.options
-	if options.Dir = dir; dir == "" {
+	options.Dir = dir
+	if dir == "" {
 		options.Dir = testhost.TempDir(r.t)
 	}
 	options.Author = func() Author {
@@ -101,7 +102,8 @@ func increment() Job {
 
 func TestAWriteIsOneRequestAndALostRaceTwoMore(t *testing.T) {
 	r, engine := newRig(t)
-	if r.write(engine, increment()); r.Host.Counts().Requests != 1 {
+	r.write(engine, increment())
+	if r.Host.Counts().Requests != 1 {
 		t.Fatalf("a write made %+v", r.Host.Counts())
 	}
 	r.write(r.engine(""), increment())
@@ -194,7 +196,8 @@ func TestATipThatGoesBackIsLagUntilItPersists(t *testing.T) {
 	if read() != 2 || r.write(engine, increment()) != "3" || read() != 3 || engine.Known().Rewritten {
 		t.Fatal("a lagging replica moved the state back")
 	}
-	if r.passed.Add(int64(2 * lagPatience)); read() != 1 || !engine.Known().Rewritten {
+	r.passed.Add(int64(2 * lagPatience))
+	if read() != 1 || !engine.Known().Rewritten {
 		t.Fatal("a tip that stayed back was not adopted")
 	}
 }

@@ -58,7 +58,8 @@ func (e *Engine) walk(tip, stop store.Hash, visit func(*Commit) bool) (met, cut 
 	seen := map[store.Hash]bool{}
 	for queue := []store.Hash{tip}; len(queue) > 0; queue = queue[1:] {
 		hash := queue[0]
-		if met = met || hash == stop; hash == stop || seen[hash] {
+		met = met || hash == stop
+		if hash == stop || seen[hash] {
 			continue
 		}
 		seen[hash] = true

@@ -74,7 +74,9 @@ func (e *Engine) Settled(tip *Snapshot) []Doubt {
 			continue
 		}
 		found, complete := e.findOpHere(doubt.ID, parseHash(doubt.Base), tip)
-		if doubt.Applied = found != nil; os.Remove(path) == nil && complete {
+		doubt.Applied = found != nil
+		// Only the process that removes the file reports it.
+		if err := os.Remove(path); err == nil && complete {
 			settled = append(settled, doubt)
 		}
 	}

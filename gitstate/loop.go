@@ -263,7 +263,8 @@ func (l *loop) afterLoss() {
 	l.sent, l.failures = nil, 0
 	l.races.losses++
 	for _, job := range l.active {
-		if job.deadline = time.Now().Add(patience); time.Since(job.submitted) > longestWrite {
+		job.deadline = time.Now().Add(patience)
+		if time.Since(job.submitted) > longestWrite {
 			job.deadline = time.Time{}
 		}
 	}

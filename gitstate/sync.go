@@ -22,7 +22,7 @@ const lagPatience = 10 * time.Second
 
 func parseHash(hex string) store.Hash { return plumbing.NewHash(hex) }
 
-// Sync fetches what is new and returns the fresh state, trying again after a passing failure.
+// Sync fetches what is new and returns the fresh state, trying again after a transient failure.
 // If the remote has no such branch, the error is ErrNoBranch.
 func (e *Engine) Sync(ctx context.Context) (*Snapshot, error) {
 	const attempts = 4
@@ -64,7 +64,7 @@ func (e *Engine) fetch(ctx context.Context, named, announced store.Hash) (*Snaps
 	if err != nil {
 		return nil, err
 	}
-	request := transport.Fetch{Want: named, Rumour: announced, Have: before.Tip()}
+	request := transport.Fetch{Want: named, Announced: announced, Have: before.Tip()}
 	if before == nil {
 		request.Depth = 1
 	}

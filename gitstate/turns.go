@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"collab/gitstate/store"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/proc"
 )
 
@@ -69,7 +70,7 @@ func (l *loop) place(base *Snapshot, peers []string) int {
 		recent--
 		return recent > 0
 	})
-	ring := slices.Compact(slices.Sorted(slices.Values(append([]string{me, base.Commit.Machine}, peers...))))
+	ring := list.Union([]string{me, base.Commit.Machine}, peers)
 	start, ahead := slices.Index(ring, base.Commit.Machine), 0
 	for i := start + 1; ring[i%len(ring)] != me; i++ {
 		if !won[ring[i%len(ring)]] {

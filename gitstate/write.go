@@ -115,13 +115,14 @@ func (e *Engine) Write(ctx context.Context, jobs ...Job) []Outcome {
 		if job.Shared {
 			submitted[i].inherited = e.journalled(job.ID)
 		}
-		if base := submitted[i].searched; len(submitted[i].inherited) > 0 {
-			submitted[i].doubtOn = &base
+		if len(submitted[i].inherited) > 0 {
+			submitted[i].doubtOn = new(parseHash(job.Base))
 		}
 	}
 	w := &e.writer
 	w.mu.Lock()
-	if w.queue = append(w.queue, submitted...); !w.busy {
+	w.queue = append(w.queue, submitted...)
+	if !w.busy {
 		w.busy = true
 		w.running.Go(func() { (&loop{Engine: e}).run(e.life) })
 	}

@@ -18,7 +18,7 @@ const (
 	BranchRewritten  Class = "branch_rewritten"
 )
 
-// Remedy names what mends a class.
+// Remedy names what repairs a class.
 type Remedy string
 
 // The remedies.
@@ -56,7 +56,7 @@ type Diagnosis struct {
 	Plan    string `json:"plan"`
 }
 
-// Classify names the fault that must be mended first.
+// Classify names the fault that must be repaired first.
 func Classify(f Facts) Diagnosis {
 	switch {
 	case f.Participant == Absent && !f.Enabled:

@@ -71,7 +71,8 @@ func (s *Store) unpack(pack []byte) ([]Object, error) {
 			return nil, err
 		}
 		object = NewObject(object.Type, object.Data)
-		if byOffset[header.Offset] = object; object.Type == plumbing.CommitObject {
+		byOffset[header.Offset] = object
+		if object.Type == plumbing.CommitObject {
 			commits = append(commits, object)
 		} else {
 			files = append(files, object)

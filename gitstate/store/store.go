@@ -123,7 +123,8 @@ func (s *Store) scanPacks() error {
 	present := map[string]bool{}
 	for _, entry := range entries {
 		name, isIndex := strings.CutSuffix(entry.Name(), ".idx")
-		if present[name] = present[name] || isIndex; !isIndex || s.packs[name] != nil {
+		present[name] = present[name] || isIndex
+		if !isIndex || s.packs[name] != nil {
 			continue
 		}
 		pack, err := openPack(filepath.Join(dir, name))

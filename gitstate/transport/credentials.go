@@ -2,14 +2,13 @@ package transport
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/base64"
-	"fmt"
 	"strings"
 	"sync"
 	"time"
 
 	"collab/gitstate/git"
+	"collab/internal/leaf/text"
 )
 
 type login struct {
@@ -30,10 +29,7 @@ func (l *login) header() string {
 }
 
 // checksum tells a changed login from the one before. At 16 bits it cannot give a password away.
-func (l *login) checksum() string {
-	sum := sha256.Sum256([]byte(l.filled))
-	return fmt.Sprintf("%x", sum[:2])
-}
+func (l *login) checksum() string { return text.Digest(l.filled, 2) }
 
 // credentials come from git's helpers, and are kept in memory only. They are never erased.
 type credentials struct {

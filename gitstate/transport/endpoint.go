@@ -46,7 +46,7 @@ func Resolve(ctx context.Context, repo git.Repo, name string) (Endpoint, error) 
 	} else if err != nil {
 		return Endpoint{}, err
 	}
-	endpoint.URL, endpoint.PushURL = anchored(repo, endpoint.URL), anchored(repo, endpoint.PushURL)
+	endpoint.URL, endpoint.PushURL = absolute(repo, endpoint.URL), absolute(repo, endpoint.PushURL)
 	switch {
 	case endpoint.PushURL == "":
 		endpoint.PushURL = endpoint.URL
@@ -57,8 +57,8 @@ func Resolve(ctx context.Context, repo git.Repo, name string) (Endpoint, error) 
 	return endpoint, nil
 }
 
-// anchored makes a relative path mean the same from every worktree.
-func anchored(repo git.Repo, address string) string {
+// absolute makes a relative path mean the same from every worktree.
+func absolute(repo git.Repo, address string) string {
 	if address == "" || !IsPath(address) || filepath.IsAbs(address) || strings.HasPrefix(address, "~") {
 		return address
 	}

@@ -235,12 +235,12 @@ func TestARumouredTipIsFetchedAtOnceAndKeptOnlyIfTrue(t *testing.T) {
 		}
 		return testhost.Fault{Served: func() { close(fetched) }}
 	})
-	ben.fetches(transport.Fetch{Rumour: second.New, Have: root.New}, second)
+	ben.fetches(transport.Fetch{Announced: second.New, Have: root.New}, second)
 	s.team.Host.SetFault(nil)
 
 	lie := s.client(t, func(o *transport.Options) { o.Branch = "another" }).write(none, "not the state").New
-	ben.fetches(transport.Fetch{Rumour: lie, Have: second.New}, ana.write(second.New, "three"))
+	ben.fetches(transport.Fetch{Announced: lie, Have: second.New}, ana.write(second.New, "three"))
 	if ben.options.Store.Has(lie) {
-		t.Error("a false rumour reached the store")
+		t.Error("a false announcement reached the store")
 	}
 }

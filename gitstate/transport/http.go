@@ -36,7 +36,7 @@ type smartHTTP struct {
 	Options
 	origin      *url.URL
 	headers     http.Header
-	lanes       *lanes
+	pool        *connectionPool
 	credentials *credentials
 
 	mu      sync.Mutex
@@ -70,7 +70,7 @@ func newSmartHTTP(ctx context.Context, options Options, config git.Config) (*sma
 	if err != nil {
 		return nil, err
 	}
-	t.headers, t.lanes = settings.headers, newLanes(settings, options.Warm)
+	t.headers, t.pool = settings.headers, newConnectionPool(settings, options.Warm)
 	if learned, _ := disk.ReadJSON[discovery](t.discoveryPath()); learned.From == origin.String() && t.sameHost(parse(learned.URL)) {
 		t.learned = learned
 	}
@@ -79,7 +79,7 @@ func newSmartHTTP(ctx context.Context, options Options, config git.Config) (*sma
 
 func (t *smartHTTP) Name() string { return "http" }
 
-func (t *smartHTTP) Reconnect() { t.lanes.closeIdle() }
+func (t *smartHTTP) Reconnect() { t.pool.closeIdle() }
 
 func (t *smartHTTP) discoveryPath() string { return filepath.Join(t.Dir, "http.json") }
 
@@ -160,9 +160,9 @@ func (t *smartHTTP) send(ctx context.Context, address, service string, body []by
 	if err != nil {
 		return answer{err: errNotCovered}
 	}
-	lane := t.lanes.take()
-	defer t.lanes.release(lane)
-	response, err := lane.RoundTrip(request)
+	connection := t.pool.take()
+	defer t.pool.release(connection)
+	response, err := connection.RoundTrip(request)
 	switch {
 	case err == nil:
 	case connected.Load():
@@ -294,7 +294,7 @@ func (t *smartHTTP) answerFailure(err error) error {
 func (t *smartHTTP) Fetch(ctx context.Context, request Fetch) (store.Hash, error) {
 	tip := request.Want
 	if tip.IsZero() {
-		rumoured := t.prefetch(ctx, request)
+		announced := t.prefetch(ctx, request)
 		err := t.call(ctx, uploadPack, lsRefsRequest(t.ref()), func(answer io.Reader) (err error) {
 			tip, err = readTip(answer, t.ref())
 			return err
@@ -302,8 +302,8 @@ func (t *smartHTTP) Fetch(ctx context.Context, request Fetch) (store.Hash, error
 		if err != nil || tip.IsZero() {
 			return store.Hash{}, err
 		}
-		if tip == request.Rumour {
-			if pack := <-rumoured; pack != nil && t.Store.Ingest(ctx, bytes.NewReader(pack)) == nil {
+		if tip == request.Announced {
+			if pack := <-announced; pack != nil && t.Store.Ingest(ctx, bytes.NewReader(pack)) == nil {
 				return tip, nil
 			}
 		}
@@ -320,19 +320,19 @@ func (t *smartHTTP) Fetch(ctx context.Context, request Fetch) (store.Hash, error
 	})
 }
 
-// prefetch downloads the rumoured tip's pack into memory. It yields nil if that fails, or is more
-// than a rumour is worth.
+// prefetch downloads the announced tip's pack into memory. It yields nil if that fails, or is more
+// than an announcement is worth.
 func (t *smartHTTP) prefetch(ctx context.Context, request Fetch) <-chan []byte {
 	const limit = 256 << 10
 	result := make(chan []byte, 1)
-	if request.Rumour.IsZero() || t.Store.Has(request.Rumour) {
+	if request.Announced.IsZero() || t.Store.Has(request.Announced) {
 		close(result)
 		return result
 	}
 	go func() {
 		defer close(result)
 		var data []byte
-		err := t.call(ctx, uploadPack, fetchRequest(request.Rumour, request), func(answer io.Reader) error {
+		err := t.call(ctx, uploadPack, fetchRequest(request.Announced, request), func(answer io.Reader) error {
 			pack, err := readPack(answer)
 			if err == nil {
 				data, err = io.ReadAll(io.LimitReader(pack, limit))

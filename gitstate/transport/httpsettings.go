@@ -132,19 +132,19 @@ func tlsFor(matched git.Config) (*tls.Config, error) {
 	return config, nil
 }
 
-// lanes are separate connections used in turn, so that all stay warm and one is always free.
-type lanes struct {
+// connectionPool holds separate connections, used in turn, so that all stay warm and one is always free.
+type connectionPool struct {
 	mu   sync.Mutex
-	all  []*lane
+	all  []*pooledConnection
 	next int
 }
 
-type lane struct {
+type pooledConnection struct {
 	*http.Transport
 	busy int
 }
 
-func newLanes(settings httpSettings, warm bool) *lanes {
+func newConnectionPool(settings httpSettings, warm bool) *connectionPool {
 	first := &http.Transport{
 		Proxy:                  http.ProxyURL(settings.proxy),
 		OnProxyConnectResponse: proxyWantsMore,
@@ -156,33 +156,33 @@ func newLanes(settings httpSettings, warm bool) *lanes {
 		HTTP2:                  &http.HTTP2Config{SendPingTimeout: 20 * time.Second, PingTimeout: 5 * time.Second},
 		WriteBufferSize:        64 << 10,
 	}
-	l := &lanes{all: []*lane{{Transport: first}}}
+	p := &connectionPool{all: []*pooledConnection{{Transport: first}}}
 	if warm {
-		l.all = append(l.all, &lane{Transport: first.Clone()})
+		p.all = append(p.all, &pooledConnection{Transport: first.Clone()})
 	}
-	return l
+	return p
 }
 
-func (l *lanes) take() *lane {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	chosen := l.next
-	if other := (chosen + 1) % len(l.all); l.all[other].busy < l.all[chosen].busy {
+func (p *connectionPool) take() *pooledConnection {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	chosen := p.next
+	if other := (chosen + 1) % len(p.all); p.all[other].busy < p.all[chosen].busy {
 		chosen = other
 	}
-	l.next = (chosen + 1) % len(l.all)
-	l.all[chosen].busy++
-	return l.all[chosen]
+	p.next = (chosen + 1) % len(p.all)
+	p.all[chosen].busy++
+	return p.all[chosen]
 }
 
-func (l *lanes) release(used *lane) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+func (p *connectionPool) release(used *pooledConnection) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	used.busy--
 }
 
-func (l *lanes) closeIdle() {
-	for _, each := range l.all {
+func (p *connectionPool) closeIdle() {
+	for _, each := range p.all {
 		each.CloseIdleConnections()
 	}
 }

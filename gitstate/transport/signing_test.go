@@ -115,11 +115,13 @@ func TestAMemberSignsItsReadsAndAReaderDoesNot(t *testing.T) {
 	s := newSite(testhost.NewTeam(t), false)
 	f, told := s.public(t), s.spy("")
 	reader := s.client(t)
-	if reader.fetches(transport.Fetch{}, transport.Push{}); f.signed.Load() != 0 || told() != "" {
+	reader.fetches(transport.Fetch{}, transport.Push{})
+	if f.signed.Load() != 0 || told() != "" {
 		t.Fatalf("a reader signed %d requests, and asked the helper %q", f.signed.Load(), told())
 	}
 	f.anonymous.Store(0)
-	if reader.nextProcess(asMember).fetches(transport.Fetch{}, transport.Push{}); f.signed.Load() != 1 || f.anonymous.Load() != 0 {
+	reader.nextProcess(asMember).fetches(transport.Fetch{}, transport.Push{})
+	if f.signed.Load() != 1 || f.anonymous.Load() != 0 {
 		t.Errorf("a member's poll was %d signed and %d anonymous requests", f.signed.Load(), f.anonymous.Load())
 	}
 }
@@ -142,11 +144,13 @@ func TestOnlyTheDaemonWaitsForASlowHelperToSignARead(t *testing.T) {
 	told := s.spy("sleep 0.11;")
 	root := c.write(none, "one")
 	before := told()
-	if c.nextProcess().fetches(transport.Fetch{}, root); told() != before {
+	c.nextProcess().fetches(transport.Fetch{}, root)
+	if told() != before {
 		t.Error("a single command waited for the helper")
 	}
 	f.anonymous.Store(0)
-	if c.nextProcess(func(o *transport.Options) { o.Warm = true }).fetches(transport.Fetch{}, root); f.anonymous.Load() != 0 {
+	c.nextProcess(func(o *transport.Options) { o.Warm = true }).fetches(transport.Fetch{}, root)
+	if f.anonymous.Load() != 0 {
 		t.Error("the daemon read anonymously")
 	}
 }
@@ -183,7 +187,8 @@ func TestAThrottledReaderSigns(t *testing.T) {
 				for _, c := range []*client{old, recent} {
 					c.fetches(transport.Fetch{}, root)
 					f.anonymous.Store(0)
-					if c.fetches(transport.Fetch{}, root); f.anonymous.Load() != 0 {
+					c.fetches(transport.Fetch{}, root)
+					if f.anonymous.Load() != 0 {
 						t.Error("the next read was anonymous again")
 					}
 				}

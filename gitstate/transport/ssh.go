@@ -3,7 +3,6 @@ package transport
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"os/exec"
@@ -39,10 +38,11 @@ func sshEnv(options Options, config git.Config) []string {
 	}
 	// A socket's path must be short, so it cannot be in the repository.
 	sockets := filepath.Join("/tmp", fmt.Sprint("collab-ssh-", os.Getuid()))
-	if _ = os.Mkdir(sockets, 0o700); !has("controlpath ") && proc.Private(sockets) {
+	_ = os.Mkdir(sockets, 0o700) // Private checks the result.
+	if !has("controlpath ") && proc.Private(sockets) {
 		// One connection per clone and command: another clone may use another key for the same host.
-		name := sha256.Sum256([]byte(options.Dir + "\x00" + options.Endpoint.PushURL + "\x00" + command))
-		command += fmt.Sprintf(" -o ControlMaster=auto -o ControlPersist=60 -o ControlPath=%s/%x", sockets, name[:10])
+		name := text.Digest(options.Dir+"\x00"+options.Endpoint.PushURL+"\x00"+command, 10)
+		command += fmt.Sprintf(" -o ControlMaster=auto -o ControlPersist=60 -o ControlPath=%s/%s", sockets, name)
 	}
 	return []string{"GIT_SSH_COMMAND=" + command}
 }

@@ -182,7 +182,7 @@ func (t *systemGit) confirmAbsent(ctx context.Context, scratch *store.Scratch, u
 	}
 }
 
-// keep takes what git fetched through the same door, and limits, as any other pack.
+// keep stores what git fetched, with the same checks and limits as any other pack.
 func (t *systemGit) keep(ctx context.Context, scratch *store.Scratch) error {
 	for _, path := range scratch.Packs() {
 		pack, err := os.Open(path)
@@ -235,7 +235,7 @@ func (t *systemGit) push(ctx context.Context, updates []RefUpdate, options ...st
 	}
 	defer scratch.Remove()
 	out, err := run(ctx, t.command(scratch, nil, append(args, refspecs...)...))
-	return t.verdict(out, err)
+	return t.pushResult(out, err)
 }
 
 func unlessZero(hash store.Hash) string {
@@ -245,9 +245,9 @@ func unlessZero(hash store.Hash) string {
 	return hash.String()
 }
 
-// verdict reads `git push --porcelain`. "Up to date" is success: a commit holds its operation's
+// pushResult reads `git push --porcelain`. "Up to date" is success: a commit holds its operation's
 // random id, so a remote that has this very commit has applied this operation.
-func (t *systemGit) verdict(out string, err error) error {
+func (t *systemGit) pushResult(out string, err error) error {
 	said := ""
 	if failed, ok := errors.AsType[*git.Error](err); ok {
 		said = failed.Stderr
@@ -278,13 +278,13 @@ func (t *systemGit) verdict(out string, err error) error {
 	case strings.Contains(said, "does not support --atomic"):
 		return ErrNoAtomic
 	case err == nil:
-		return t.Endpoint.interrupted("git gave no verdict")
+		return t.Endpoint.interrupted("git gave no pushResult")
 	default:
 		return t.failure(err)
 	}
 }
 
-// failure sorts git's words. What is not recognised may be passing, and may have been applied.
+// failure sorts git's words. What is not recognised may be transient, and may have been applied.
 func (t *systemGit) failure(err error) error {
 	if err = store.Explain(err); isLocal(err) {
 		return err

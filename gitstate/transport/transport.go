@@ -36,9 +36,9 @@ type Transport interface {
 type Fetch struct {
 	// Want, if set, is a tip that the remote has named, and saves asking for it.
 	Want store.Hash
-	// Rumour, if set, is a tip that someone other than the remote has named. It may be fetched
+	// Announced, if set, is a tip that someone other than the remote has named. It may be fetched
 	// while the remote is asked for the tip, and is kept only if the two agree.
-	Rumour store.Hash
+	Announced store.Hash
 	// Have is a commit in the store. Nothing is assumed about its parents.
 	Have store.Hash
 	// Depth, if set, is how many commits to bring, even if Have is the tip.
@@ -66,7 +66,7 @@ type RefUpdate struct {
 var ErrNoAtomic = errors.New("the remote does not support atomic pushes")
 
 // Rejection is the remote's answer that this request changed nothing. It may be a lost race, a
-// locked ref, a refusal, or the echo of an earlier copy of the request that succeeded.
+// locked ref, a refusal, or a repeat of a request that had already succeeded.
 type Rejection struct {
 	// Tip is where the branch stands, if the remote said so.
 	Tip store.Hash
@@ -197,11 +197,12 @@ var lostRace = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`ref '([^']+)': is at ([0-9a-f]{40}) but expected`)
 })
 
-// rejection reads the cause out of what the host said beside its verdict.
+// rejection reads the cause out of what the host said beside its status line.
 func rejection(ref, words string) *Rejection {
 	rejected := &Rejection{Words: hostWords(words)}
 	for _, match := range lostRace().FindAllStringSubmatch(words, -1) {
-		if rejected.Stale = append(rejected.Stale, match[1]); match[1] == ref {
+		rejected.Stale = append(rejected.Stale, match[1])
+		if match[1] == ref {
 			rejected.Tip = plumbing.NewHash(match[2])
 		}
 	}

@@ -43,7 +43,8 @@ func FuzzRecord(f *testing.F) {
 			return
 		}
 		tx := NewTx()
-		if Save(tx, "r.yaml", before); tx.Err() != nil {
+		Save(tx, "r.yaml", before)
+		if tx.Err() != nil {
 			return // Refusing the rewrite loses nothing.
 		}
 		after := Load[fuzzedRecord](&tx.View, "r.yaml").Value

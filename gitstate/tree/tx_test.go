@@ -81,7 +81,8 @@ func TestTextComesBackByteForByte(t *testing.T) {
 func TestAPathCannotLeaveTheBranch(t *testing.T) {
 	for _, path := range []string{"../x", "a//b", "/a", ".GIT/config", `a\b`} {
 		tx := NewTx()
-		if tx.Put(path, nil); !fault.Is(tx.Err(), fault.Invalid) {
+		tx.Put(path, nil)
+		if !fault.Is(tx.Err(), fault.Invalid) {
 			t.Errorf("%q: got %v", path, tx.Err())
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"collab/gitstate/store"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -113,12 +114,7 @@ func (v *View) List(dir string) []Entry {
 	if folder == nil {
 		return nil
 	}
-	children := folder.entries(v)
-	entries := make([]Entry, len(children))
-	for i, child := range children {
-		entries[i] = Entry{Name: child.name, IsDir: child.isDir()}
-	}
-	return entries
+	return list.Map(folder.entries(v), func(child *node) Entry { return Entry{Name: child.name, IsDir: child.isDir()} })
 }
 
 // Version changes whenever the file or folder at path does. It is empty if nothing is there.

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"collab/internal/leaf/backoff"
 	"collab/internal/leaf/text"
 )
 
@@ -76,15 +77,15 @@ func (b *Bell) explain(doing string, err error) string {
 
 // pause is how long to wait after the given number of failures in a row.
 func pause(failures int, err error) time.Duration {
-	wait := min(250*time.Millisecond<<min(failures, 8), time.Minute)
+	wait := backoff.Doubling{First: 250 * time.Millisecond, Longest: time.Minute}.After(failures + 1)
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		switch {
 		case refused.retryAfter > 0:
 			return max(wait, refused.retryAfter)
 		case refused.status == http.StatusTooManyRequests:
-			wait = min(throttledPause<<min(failures-1, 8), longestPause)
+			wait = backoff.Doubling{First: throttledPause, Longest: longestPause}.After(failures)
 		case refused.status < http.StatusInternalServerError:
-			wait = min(time.Minute<<min(failures-1, 8), longestPause)
+			wait = backoff.Doubling{First: time.Minute, Longest: longestPause}.After(failures)
 		}
 	}
 	return wait + rand.N(wait/4)

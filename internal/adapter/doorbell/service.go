@@ -2,8 +2,6 @@ package doorbell
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"net"
 	"net/http"
@@ -11,6 +9,7 @@ import (
 	"strings"
 
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 const ablyURL = "https://main.realtime.ably.net"
@@ -25,10 +24,7 @@ type service struct {
 }
 
 // topic is a name that both services accept, and that does not give the channel away.
-func topic(channel string) string {
-	sum := sha256.Sum256([]byte("collab doorbell " + channel))
-	return "collab-" + hex.EncodeToString(sum[:16])
-}
+func topic(channel string) string { return "collab-" + text.Digest("collab doorbell "+channel, 16) }
 
 func ably(key, address, topic string) (service, error) {
 	name, secret, _ := strings.Cut(key, ":")

@@ -82,7 +82,8 @@ func (m *Message) Validate(file string) error {
 	if m.Number, numbered = Number(strings.TrimSuffix(path.Base(file), ".yaml")); !numbered || m.From == "" {
 		return errors.New("it has no number or no sender")
 	}
-	if m.ID = ID(m.Number); m.Kind == "" {
+	m.ID = ID(m.Number)
+	if m.Kind == "" {
 		m.Kind = Note
 	}
 	return nil
@@ -144,7 +145,8 @@ func Find(v *gitstate.View, id string) (*Message, error) {
 		}
 		return record.Value, nil
 	} else if !numbered && id != "" {
-		for last, n := Last(v), Last(v); n > max(0, last-recent); n-- {
+		last := Last(v)
+		for n := last; n > max(0, last-recent); n-- {
 			if message := Get(v, n).Value; message != nil && strings.EqualFold(message.Ref, id) {
 				return message, nil
 			}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"collab/internal/leaf/list"
 )
 
 // Ranges is a set of message numbers, written as "1-5,9". Its methods return new sets.
@@ -42,11 +44,7 @@ func (r Ranges) All() iter.Seq[int] {
 
 // With adds numbers.
 func (r Ranges) With(numbers ...int) Ranges {
-	added := make(Ranges, len(numbers))
-	for i, n := range numbers {
-		added[i] = span{n, n}
-	}
-	return r.union(added)
+	return r.union(list.Map(numbers, func(n int) span { return span{n, n} }))
 }
 
 func (r Ranges) union(other Ranges) Ranges {
@@ -94,7 +92,8 @@ func (r Ranges) MarshalText() ([]byte, error) {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		if out = strconv.AppendInt(out, int64(s.first), 10); s.last > s.first {
+		out = strconv.AppendInt(out, int64(s.first), 10)
+		if s.last > s.first {
 			out = strconv.AppendInt(append(out, '-'), int64(s.last), 10)
 		}
 	}

@@ -31,8 +31,10 @@ type Recipient struct {
 	FirstPersonal, FirstGroup int
 }
 
-func (r Recipient) handle() string {
-	handle, _, _ := strings.Cut(r.Agent, "/")
+func (r Recipient) handle() string { return handleOf(r.Agent) }
+
+func handleOf(agent string) string {
+	handle, _, _ := strings.Cut(agent, "/")
 	return handle
 }
 
@@ -48,8 +50,11 @@ func (m *Message) RankFor(r Recipient) (Rank, bool) {
 	toEveryone := slices.Contains(m.To, everyone) && m.Number >= r.FirstGroup
 	mentioned := slices.Contains(m.Mentions, r.handle()) || slices.Contains(m.Mentions, r.Agent) ||
 		slices.Contains(m.Mentions, everyone) && (named || toEveryone)
+	// What a worker or persona writes to its owner bears the owner's name, but is news to them.
+	fromAssistant := m.Via != "" && named
+	own := m.From == r.Agent && (m.Kind.Spoken() || m.Kind == Flag) && !fromAssistant && !m.answersOwnAgent()
 	switch {
-	case m.From == r.Agent && (m.Kind.Spoken() || m.Kind == Flag) && (m.Via == "" || !named) && !m.answersOwnAgent(), !named && !toEveryone && !mentioned:
+	case own, !named && !toEveryone && !mentioned:
 		return 0, false
 	case m.Kind == LeaseLost, m.Kind == Override:
 		return RankAlarm, true

@@ -54,7 +54,8 @@ func Ack(tx *gitstate.Tx, r Recipient, messages ...*Message) {
 	}
 	for thousand, b := range batches {
 		stored := loadReceipt(&tx.View, r.handle(), thousand*perReceipt)
-		if stored.Person = stored.Person.With(b.personal...); len(b.own) > 0 {
+		stored.Person = stored.Person.With(b.personal...)
+		if len(b.own) > 0 {
 			agents := map[string]Ranges{}
 			maps.Copy(agents, stored.Agents)
 			agents[r.Agent], stored.Agents = agents[r.Agent].With(b.own...), agents

@@ -3,7 +3,8 @@ package inbox
 import (
 	"cmp"
 	"slices"
-	"strings"
+
+	"collab/internal/leaf/list"
 )
 
 // Speaker is who replies. A person and their first agent can have the same name; ByModel tells them apart.
@@ -15,7 +16,7 @@ type Speaker struct {
 }
 
 // Handle is the person whom the speaker is, or acts for.
-func (s Speaker) Handle() string { return Recipient{Agent: s.Agent}.handle() }
+func (s Speaker) Handle() string { return handleOf(s.Agent) }
 
 // Wrote reports whether the message is the speaker's own.
 func (s Speaker) Wrote(m *Message) bool {
@@ -33,14 +34,11 @@ func (s Speaker) Closes(question *Message) bool {
 	if s.Via != "" && (toEveryone || question.Room != "") {
 		return false
 	}
-	return toEveryone || slices.ContainsFunc(slices.Concat(question.To, question.Agents), func(name string) bool {
-		handle, _, _ := strings.Cut(name, "/")
-		return handle == s.Handle()
-	})
+	return toEveryone || slices.Contains(list.Map(slices.Concat(question.To, question.Agents), handleOf), s.Handle())
 }
 
-// Reply addresses the speaker's reply to a message: to its author, or, after their own, to those
-// who got that. One that leaves a question open is no answer.
+// Reply addresses the speaker's reply to a message: to its author, or to its recipients if the
+// speaker wrote it. A reply that leaves a question open is a note, not an answer.
 func (s Speaker) Reply(to *Message) Message {
 	reply := Message{Kind: Answer, Agents: []string{to.From}, ReplyTo: to.ID, Thread: cmp.Or(to.Thread, to.ID), Subject: to.Subject}
 	if to.Kind == Question && !s.Closes(to) {

@@ -27,7 +27,7 @@ const (
 // overdueGrace is how long past its estimate a silent, busy agent still counts as there.
 const overdueGrace = 15 * time.Minute
 
-// Activity is an agent's latest word on what it is doing.
+// Activity is what an agent last said that it was doing.
 type Activity struct {
 	State     State            `yaml:"state"`
 	Note      gitstate.Text    `yaml:"note,omitempty"`
@@ -37,9 +37,10 @@ type Activity struct {
 	Unknown   gitstate.Unknown `yaml:",inline"`
 }
 
-// Check refuses an activity that does not add up, and infers a state that was left out.
+// Check refuses an activity whose fields contradict each other, and infers a state that was left out.
 func (a *Activity) Check() error {
-	switch a.State = State(strings.ToLower(string(a.State))); {
+	a.State = State(strings.ToLower(string(a.State)))
+	switch {
 	case a.State == "" && a.BlockedOn != "":
 		a.State = Blocked
 	case a.State == "" && a.ETA > 0:
@@ -59,7 +60,6 @@ func (a *Activity) Check() error {
 }
 
 // Present says how an agent appears now, with a detail such as "40%, 12m left" or "over by 5m".
-// holding is whether it has any claim, and lapsed whether all of those have expired.
 func (a *Agent) Present(now lease.Now, held Holdings) (state State, detail string) {
 	switch {
 	case a.Left:

@@ -8,6 +8,7 @@ import (
 
 	"collab/gitstate"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -36,8 +37,8 @@ func builtInRoles() map[string]string {
 func newRole(name, brief string, builtIn bool) Role {
 	role := Role{Name: name, Brief: brief, Skills: []string{}, BuiltIn: builtIn}
 	for line := range strings.SplitSeq(brief, "\n") {
-		if label, list, _ := strings.Cut(line, ":"); strings.EqualFold(strings.Trim(label, " *_-#"), "skills") {
-			for skill := range strings.SplitSeq(list, ",") {
+		if label, skills, _ := strings.Cut(line, ":"); strings.EqualFold(strings.Trim(label, " *_-#"), "skills") {
+			for skill := range strings.SplitSeq(skills, ",") {
 				if skill = strings.Trim(skill, " *_[]."); skill != "" {
 					role.Skills = append(role.Skills, skill)
 				}
@@ -79,12 +80,9 @@ func Roles(v *gitstate.View) (roles []Role, broken []gitstate.Broken) {
 // FindRole returns one role.
 func FindRole(v *gitstate.View, name string) (Role, error) {
 	roles, _ := Roles(v)
-	var names []string
-	for _, role := range roles {
-		if role.Name == Normal(name) {
-			return role, nil
-		}
-		names = append(names, role.Name)
+	names := list.Map(roles, func(role Role) string { return role.Name })
+	if i := slices.Index(names, Normal(name)); i >= 0 {
+		return roles[i], nil
 	}
 	return Role{}, fault.New(fault.NotFound, "There is no role %q.", text.Line(name, 2*maxName)).
 		WithHint("Choose one of %s, or define it: collab role set NAME FILE", text.Line(text.List(names, 12), 300))

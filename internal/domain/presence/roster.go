@@ -140,8 +140,7 @@ func (r Roster) Machines(now lease.Now) []string {
 			clones = append(clones, agent.Clone)
 		}
 	}
-	slices.Sort(clones)
-	return slices.Compact(clones)
+	return list.Union(clones)
 }
 
 // FreeHandle is the wanted handle if it is this person's or nobody's, and otherwise a numbered one.

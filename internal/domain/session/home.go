@@ -33,8 +33,8 @@ func (s *Session) HomeAmong(remotes []transport.Endpoint, branch string) (transp
 	return transport.Endpoint{}, false
 }
 
-// IsCalled reports whether name is an address of the home. The code will do only while the
-// record has no address, since nothing can be checked against a code.
+// IsCalled reports whether name is an address of the home. The session's code is accepted too, but
+// only while the record has no address.
 func (s *Session) IsCalled(name, branch string) bool {
 	if s.homeAddress() == "" && name == s.Code {
 		return true
@@ -42,8 +42,8 @@ func (s *Session) IsCalled(name, branch string) bool {
 	return name != "" && (s.LivesAt(Place{name, branch}) || s.homeAddress() != "" && transport.Canonical(name) == transport.Canonical(s.Home))
 }
 
-// LacksHome reports whether the record should gain this place's address. The code proves the
-// place, so a copy can never name itself.
+// LacksHome reports whether the record should gain this place's address. Only the place that the
+// code was derived from qualifies, so a fork is never recorded as the home.
 func (s *Session) LacksHome(place Place) bool { return s.Home == "" && s.Code == place.Code() }
 
 // AddAlias records another address of the home. After a move, that is the one to tell people.

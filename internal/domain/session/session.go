@@ -4,9 +4,7 @@ package session
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 	"time"
@@ -79,7 +77,7 @@ func Code(address, branch string) string {
 	if branch != DefaultBranch {
 		address += "\n" + branch
 	}
-	return fmt.Sprintf("%.6x", sha256.Sum256([]byte(address)))
+	return text.Digest(address, 6)
 }
 
 // ErrNotASession is a branch without the record.

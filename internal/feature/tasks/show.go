@@ -88,7 +88,7 @@ type Detail struct {
 	Result       string        `json:"result,omitempty"`
 	// OutdatedResult takes the place of Result from an override until the task is done again.
 	OutdatedResult string `json:"outdated_result,omitempty"`
-	// Inputs are the standing results of the tasks that this one comes after.
+	// Inputs are the current results of the tasks that this one comes after.
 	Inputs []Input `json:"inputs"`
 	// Decisions are the flags in force for the task.
 	Decisions []flags.Flag `json:"decisions"`
@@ -108,11 +108,11 @@ func show(r *team.Reader, request Request) (Detail, error) {
 	if err != nil {
 		return Detail{}, err
 	}
-	standing, outdated := task.Results()
+	current, outdated := task.Results()
 	detail := Detail{
 		Summary: board.Summarize(task), Body: string(task.Body), Paths: list.OrEmpty(task.Paths), Contributors: list.OrEmpty(task.Contributors),
 		Ideas: list.OrEmpty(task.Ideas), Dependents: claims.IDs(board.Dependents(task.ID)), CreatedBy: task.CreatedBy, FinishedBy: task.FinishedBy,
-		FinishedAt: task.FinishedAt, Notes: list.OrEmpty(task.Notes), Result: string(standing), OutdatedResult: string(outdated), Decisions: r.DecisionsFor(task),
+		FinishedAt: task.FinishedAt, Notes: list.OrEmpty(task.Notes), Result: string(current), OutdatedResult: string(outdated), Decisions: r.DecisionsFor(task),
 		Inputs: list.Map(board.Inputs(task), func(before *claims.Task) Input { return Input{before.ID, string(before.Title), string(before.Result)} }),
 	}
 	if claim := board.Claim(task.ID); claim != nil {

@@ -28,7 +28,7 @@ func await(ctx context.Context, c *Call, request AwaitRequest) (AwaitResult, err
 	l.waiting.Add(1)
 	defer l.waiting.Add(-1)
 	l.Follow()
-	// A standing wait has the pace looked at again, but must not undo the back-off from an outage.
+	// Someone who waits speeds polling up, unless it is backing off from an outage.
 	if l.Engine.Contact().Err == nil {
 		l.poller.Nudge()
 	}

@@ -3,9 +3,7 @@
 package local
 
 import (
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,6 +11,7 @@ import (
 	"collab/gitstate/git"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/proc"
+	"collab/internal/leaf/text"
 	recovery "collab/recover"
 )
 
@@ -41,7 +40,7 @@ func Dir(repo git.Repo) string {
 	if absolute, err := filepath.Abs(home); err == nil {
 		home = absolute
 	}
-	return filepath.Join(home, fmt.Sprintf("%s-%.6x", filepath.Base(filepath.Dir(repo.Common)), sha256.Sum256([]byte(repo.Common))))
+	return filepath.Join(home, filepath.Base(filepath.Dir(repo.Common))+"-"+text.Digest(repo.Common, 6))
 }
 
 // Path names something in the folder.
@@ -67,7 +66,7 @@ func (c Clone) Facts() (*recovery.Participant, recovery.Facts) {
 
 // CursorPath is the file for what the agent in a slot has seen.
 func (c Clone) CursorPath(slot string) string {
-	return c.Path("cursors", fmt.Sprintf("%.8x.json", sha256.Sum256([]byte(slot))))
+	return c.Path("cursors", text.Digest(slot, 8)+".json")
 }
 
 // ForgetAgents starts a new membership with no memory of an earlier one's agents.

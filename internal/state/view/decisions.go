@@ -16,7 +16,7 @@ func SayDecisions(p *words.Printer, decisions []flags.Flag) {
 			left++
 			continue
 		}
-		p.Heading("Decision in force: %s (%s)", words.Short(flag.Label()), words.Short(flag.Standing))
+		p.Heading("Decision in force: %s (%s)", words.Short(flag.Label()), words.Short(flag.Review))
 		p.Quote(string(flag.Decision))
 		if flag.Why != "" {
 			p.Quote("Why: " + string(flag.Why))

@@ -7,6 +7,7 @@ import (
 
 	"collab/internal/adapter/provider"
 	"collab/internal/domain/turn"
+	"collab/internal/leaf/backoff"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
 )
@@ -77,7 +78,7 @@ func (s *State) BudgetReportDue(now time.Time) bool {
 func (s *State) NextTry() time.Time {
 	pause := s.Pause
 	if s.Trouble.Failures > 0 {
-		pause = max(pause, min(max(pause, 100*time.Millisecond)<<min(s.Trouble.Failures-1, 12), maxBackoff))
+		pause = max(pause, backoff.Doubling{First: max(pause, 100*time.Millisecond), Longest: maxBackoff}.After(s.Trouble.Failures))
 	}
 	if free := s.BudgetFreeAt(); free.After(s.LastTurn.Add(pause)) {
 		return free

@@ -131,7 +131,7 @@ func TestWritesAreLinearizableUnderFaults(t *testing.T) {
 	rounds := (*operations + commandsPerRound - 1) / commandsPerRound
 	c := newCrowd(t, modes, rounds)
 	random := rand.New(rand.NewPCG(*seed, 0))
-	w := &weather{recorder: c.recorder, agents: c.agents, random: random, owed: random.Perm(len(storms)), cutUntil: map[string]time.Time{}, outage: time.Second}
+	w := &faultInjector{recorder: c.recorder, agents: c.agents, random: random, unused: random.Perm(len(faultKinds)), cutUntil: map[string]time.Time{}, outage: time.Second}
 	if rounds > 1 {
 		w.outage = 25 * time.Second
 	}
@@ -154,8 +154,8 @@ func TestWritesAreLinearizableUnderFaults(t *testing.T) {
 	for _, what := range slices.Sorted(maps.Keys(c.tally)) {
 		t.Logf("%6d %s", c.tally[what], what)
 	}
-	if len(w.owed) > 0 || c.tally["outcome: written"] < *operations/5 {
-		t.Errorf("the run proves too little: %d kinds of fault never struck, and %d writes succeeded", len(w.owed), c.tally["outcome: written"])
+	if len(w.unused) > 0 || c.tally["outcome: written"] < *operations/5 {
+		t.Errorf("the run proves too little: %d kinds of fault never struck, and %d writes succeeded", len(w.unused), c.tally["outcome: written"])
 	}
 }
 

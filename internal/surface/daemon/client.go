@@ -24,8 +24,8 @@ import (
 	"collab/internal/state/local"
 )
 
-// glance is the pause between looks at a daemon that is starting or stopping.
-const glance = 2 * time.Millisecond
+// checkEvery is the pause between checks of a daemon that is starting or stopping.
+const checkEvery = 2 * time.Millisecond
 
 // Handle is the way to one clone's daemon. It implements ops.Daemon.
 type Handle struct {
@@ -39,7 +39,8 @@ type Handle struct {
 func For(repo git.Repo, sandboxed bool) *Handle {
 	if repo.Worktree() != "" {
 		// The daemon outlives a linked worktree, so it works from the main one.
-		if repo.GitDir, repo.Top = repo.Common, ""; filepath.Base(repo.Common) == ".git" {
+		repo.GitDir, repo.Top = repo.Common, ""
+		if filepath.Base(repo.Common) == ".git" {
 			repo.Top = filepath.Dir(repo.Common)
 		}
 	}
@@ -76,7 +77,7 @@ func (h home) dial(ctx context.Context) (*connection, error) {
 	return c, nil
 }
 
-// Call has the daemon run a request. A caller that must not wait only sets a missing daemon going.
+// Call has the daemon run a request. A caller that must not wait starts a missing daemon, but does not use it.
 func (h *Handle) Call(ctx context.Context, request ops.Request) (reply ops.Reply, err error) {
 	c, err := h.connect(ctx, !request.Caller.Cached || request.Parks)
 	if err != nil {
@@ -87,7 +88,7 @@ func (h *Handle) Call(ctx context.Context, request ops.Request) (reply ops.Reply
 		return reply, fmt.Errorf("%w: git has other settings in this environment", ops.ErrNoDaemon)
 	}
 	defer context.AfterFunc(ctx, func() { _ = c.Close() })()
-	if err := json.NewEncoder(c).Encode(order{Request: request}); err != nil {
+	if err := json.NewEncoder(c).Encode(command{Request: request}); err != nil {
 		return reply, err
 	}
 	return reply, c.decoder.Decode(&reply)
@@ -95,62 +96,64 @@ func (h *Handle) Call(ctx context.Context, request ops.Request) (reply ops.Reply
 
 var errDisarmed = errors.New("it is disarmed")
 
-// shutOut reports whether the daemon is beyond this process's control, given how dialling it ended.
-// A sandbox that leaves no mark still shows in denying the socket, which says nothing of the daemon's health.
-func (h *Handle) shutOut(dialled error) bool { return h.sandboxed || errors.Is(dialled, syscall.EPERM) }
+// inSandbox reports whether this process may not start or stop the daemon, given how dialling it ended.
+// A sandbox that sets no variable is recognised by its denying access to the socket.
+func (h *Handle) inSandbox(dialled error) bool {
+	return h.sandboxed || errors.Is(dialled, syscall.EPERM)
+}
 
 func errSandboxed(what string) error {
 	return fault.New(fault.Invalid, "The daemon cannot be %s: %w.", what, ops.ErrSandboxed).WithHint("Run it again in a terminal outside the sandbox.")
 }
 
 // connect returns a connection to a daemon of this very build, replacing any other.
-func (h *Handle) connect(ctx context.Context, patient bool) (*connection, error) {
-	const hurried, frozen = 500 * time.Millisecond, 3 * time.Second
+func (h *Handle) connect(ctx context.Context, mayWait bool) (*connection, error) {
+	const firstTry, laterTry = 500 * time.Millisecond, 3 * time.Second
 	current := func(within time.Duration) (*connection, error) {
 		ctx, cancel := context.WithTimeout(ctx, within)
 		defer cancel()
 		c, err := h.home.dial(ctx)
-		if err == nil && (c.Build != build() || patient && !h.sandboxed && c.outclassed()) {
+		if err == nil && (c.Build != build() || mayWait && !h.sandboxed && c.needsRestart()) {
 			return nil, errors.Join(errors.New("it is of another version, or has an old environment"), c.Close())
 		}
 		return c, err
 	}
-	build() // Fixed now, before the file can change.
-	c, err := current(hurried)
+	build() // Remember it now, before an upgrade can replace the file.
+	c, err := current(firstTry)
 	if err == nil {
 		return c, nil
 	}
 	if h.isDisarmed() {
 		return nil, errDisarmed
 	}
-	if h.shutOut(err) {
+	if h.inSandbox(err) {
 		return nil, errSandboxed("started")
 	}
 	if build() != buildOnDisk() {
 		// Any daemon that this long-lived process started would be of the new version too.
 		return nil, errors.New("this program has been replaced")
 	}
-	if !patient {
+	if !mayWait {
 		if h.gone() {
 			_, _ = h.spawn() // The next call finds it, or tries again.
 		}
 		return nil, err
 	}
 	err = disk.Locked(h.home.file("starting"), func() error {
-		if c, err = current(frozen); err == nil {
+		if c, err = current(laterTry); err == nil {
 			return nil
 		}
 		if err := h.Stop(ctx); err != nil {
 			return err
 		}
 		exited, err := h.spawn()
-		for deadline := time.Now().Add(silence); err == nil && ctx.Err() == nil && time.Now().Before(deadline); time.Sleep(glance) {
-			if c, _ = current(frozen); c != nil {
+		for deadline := time.Now().Add(silence); err == nil && ctx.Err() == nil && time.Now().Before(deadline); proc.Sleep(ctx, checkEvery) {
+			if c, _ = current(laterTry); c != nil {
 				return nil
 			}
 			select {
 			case <-exited:
-				c, err = current(frozen)
+				c, err = current(laterTry)
 				return err
 			default:
 			}
@@ -217,7 +220,7 @@ func (h *Handle) gone() bool {
 func (h *Handle) Stop(ctx context.Context) error {
 	const patience = 6 * time.Second
 	asked := false
-	for started := time.Now(); !h.gone(); time.Sleep(glance) {
+	for started := time.Now(); !h.gone(); proc.Sleep(ctx, checkEvery) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -229,7 +232,7 @@ func (h *Handle) Stop(ctx context.Context) error {
 			_ = owner.End() // Whether it worked shows in the lock.
 		} else if !asked {
 			err := h.askToStop(ctx)
-			if h.shutOut(err) {
+			if h.inSandbox(err) {
 				return errSandboxed("stopped")
 			}
 			asked = err == nil
@@ -249,7 +252,7 @@ func (h *Handle) askToStop(ctx context.Context) error {
 		return err
 	}
 	defer c.Close()
-	return json.NewEncoder(c).Encode(order{Stop: true})
+	return json.NewEncoder(c).Encode(command{Stop: true})
 }
 
 func (h *Handle) isDisarmed() bool {
@@ -269,7 +272,7 @@ func (h *Handle) Arm(armed bool) error {
 func (h *Handle) Info(ctx context.Context) ops.DaemonInfo {
 	info := ops.DaemonInfo{Disarmed: h.isDisarmed(), Log: h.home.log()}
 	c, err := h.home.dial(ctx)
-	info.Sandboxed = h.shutOut(err)
+	info.Sandboxed = h.inSandbox(err)
 	if err == nil {
 		info.Running, info.PID, info.Since = true, c.Process.PID, c.Since
 		_ = c.Close()

@@ -1,11 +1,10 @@
 // Package daemon is the background process of one clone, and the way to it. It holds a service
 // with a warm connection and a decoded snapshot, and runs the same operations as anyone else.
 //
-// On each connection the daemon sends a greeting, takes one order, and sends one reply, all in JSON.
+// On each connection the daemon sends a greeting, takes one command, and sends one reply, all in JSON.
 package daemon
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,7 +13,9 @@ import (
 	"time"
 
 	"collab/gitstate/git"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/proc"
+	"collab/internal/leaf/text"
 	"collab/internal/runtime/ops"
 )
 
@@ -38,9 +39,7 @@ type greeting struct {
 	Failing bool `json:"failing"`
 }
 
-func addressDigest() string {
-	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(git.AddressEnv(), "\x00"))))
-}
+func addressDigest() string { return text.Digest(strings.Join(git.AddressEnv(), "\x00"), 8) }
 
 func doorbellDigest() string { return digest("ABLY_KEY", "COLLAB_NTFY") }
 
@@ -50,22 +49,20 @@ func accessDigest() string {
 
 // digest is empty if none of the variables is set.
 func digest(variables ...string) string {
-	values := make([]string, len(variables))
-	for i, name := range variables {
-		values[i] = os.Getenv(name)
-	}
+	values := list.Map(variables, os.Getenv)
 	if strings.Join(values, "") == "" {
 		return ""
 	}
-	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(values, "\x00"))))
+	return text.Digest(strings.Join(values, "\x00"), 8)
 }
 
-// outclassed reports whether a daemon started from this process would do better than the greeter.
-func (g greeting) outclassed() bool {
+// needsRestart reports whether this process has a doorbell that the daemon lacks, or other
+// credentials than those with which the daemon fails.
+func (g greeting) needsRestart() bool {
 	return doorbellDigest() != "" && g.Doorbell == "" || g.Failing && g.Access != accessDigest()
 }
 
-type order struct {
+type command struct {
 	Stop    bool        `json:"stop,omitempty"`
 	Request ops.Request `json:"request"`
 }
@@ -101,7 +98,7 @@ func (h home) log() string { return h.file("log") }
 func (h home) disarmed() string { return h.file("disarmed") }
 
 // socket calls use with a path to the socket that is short enough to bind or dial. The socket
-// itself always lies in the private folder; a deep one is reached through a passing link.
+// itself always lies in the private folder; a deep one is reached through a temporary link.
 func (h home) socket(use func(path string) error) error {
 	const name, longest = "socket", 100
 	if len(h.file(name)) <= longest {

@@ -79,7 +79,7 @@ func (s *server) acquire(ctx context.Context) (*flock.Flock, error) {
 		return nil, err
 	}
 	lock := flock.New(s.home.lock())
-	for deadline := time.Now().Add(silence); ctx.Err() == nil && time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(silence); ctx.Err() == nil && time.Now().Before(deadline); proc.Sleep(ctx, 10*time.Millisecond) {
 		if locked, err := lock.TryLock(); locked {
 			return lock, disk.CacheJSON(s.home.identity(), s.greeting.Process)
 		} else if err != nil {
@@ -105,7 +105,7 @@ func (s *server) serve(ctx context.Context) error {
 	working, abort := context.WithCancel(context.WithoutCancel(ctx))
 	defer abort()
 	var running sync.WaitGroup
-	running.Go(func() { s.keepUp(ctx) })
+	running.Go(func() { s.tick(ctx) })
 	for _, feature := range s.service.Features {
 		if feature.Serve != nil {
 			running.Go(func() { feature.Serve(ctx, s.service) })
@@ -142,38 +142,31 @@ func (s *server) listen(ctx context.Context) (listener net.Listener, err error) 
 	return listener, err
 }
 
-func (s *server) keepUp(ctx context.Context) {
-	ticker := time.NewTicker(tickEvery)
-	defer ticker.Stop()
-	lastComplaint := ""
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+func (s *server) tick(ctx context.Context) {
+	lastFailure := ""
+	for proc.Sleep(ctx, tickEvery) {
 		err := s.service.Tick(ctx)
 		if retired, ok := errors.AsType[*ops.Retired](err); ok {
 			s.stop(retired)
 			return
 		}
-		if s.displaced() {
+		if s.replaced() {
 			s.stop(errors.New("its folder was deleted or taken over"))
 			return
 		}
-		complaint := ""
+		failure := ""
 		if err = cmp.Or(err, s.service.Follow(ctx)); err != nil {
-			complaint = err.Error()
+			failure = err.Error()
 		}
-		if complaint != "" && complaint != lastComplaint {
-			s.log("%s", complaint)
+		if failure != "" && failure != lastFailure {
+			s.log("%s", failure)
 		}
-		lastComplaint = complaint
+		lastFailure = failure
 	}
 }
 
-// displaced reports whether the daemon's record is gone or is another's. One that cannot be read just now is neither.
-func (s *server) displaced() bool {
+// replaced reports whether the daemon's record is gone or is another's. One that cannot be read just now is neither.
+func (s *server) replaced() bool {
 	owner, err := disk.ReadJSON[proc.Process](s.home.identity())
 	return errors.Is(err, fs.ErrNotExist) || err == nil && owner != s.greeting.Process
 }
@@ -181,11 +174,12 @@ func (s *server) displaced() bool {
 // answer serves one connection. If it ends without a reply, the client carries on by itself.
 func (s *server) answer(serving, working context.Context, conn net.Conn) {
 	defer conn.Close()
-	var received order
+	var received command
 	encoder := json.NewEncoder(conn)
 	_ = conn.SetReadDeadline(time.Now().Add(silence))
 	hello := s.greeting
-	if hello.Failing = s.service.Failing(); encoder.Encode(hello) != nil || json.NewDecoder(conn).Decode(&received) != nil {
+	hello.Failing = s.service.Failing()
+	if encoder.Encode(hello) != nil || json.NewDecoder(conn).Decode(&received) != nil {
 		return
 	}
 	if received.Stop {

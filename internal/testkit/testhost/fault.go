@@ -21,7 +21,7 @@ const (
 	Push  Kind = "push"
 )
 
-func (k Kind) tally(c *Counts) {
+func (k Kind) countIn(c *Counts) {
 	switch k {
 	case Discover:
 		c.Discoveries++

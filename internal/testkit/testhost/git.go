@@ -10,6 +10,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"collab/internal/leaf/backoff"
 )
 
 // Patience is how long any wait in this package lasts before it fails the test.
@@ -19,11 +21,11 @@ const Patience = 90 * time.Second
 func Eventually(tb testing.TB, what string, holds func() bool) {
 	tb.Helper()
 	deadline := time.Now().Add(Patience)
-	for pause := time.Millisecond; !holds(); pause = min(2*pause, 100*time.Millisecond) {
+	for tries := 1; !holds(); tries++ {
 		if time.Now().After(deadline) {
 			tb.Fatalf("gave up waiting until %s", what)
 		}
-		time.Sleep(pause)
+		time.Sleep(backoff.Doubling{First: time.Millisecond, Longest: 100 * time.Millisecond}.After(tries))
 	}
 }
 

@@ -63,12 +63,12 @@ func (h *Host) answer(w http.ResponseWriter, r *http.Request, body []byte) {
 		if decide != nil {
 			fault = decide(request)
 		}
-		h.count(request.Kind.tally)
-		h.suffer(fault, w, r, request)
+		h.count(request.Kind.countIn)
+		h.applyFault(fault, w, r, request)
 	}
 }
 
-func (h *Host) suffer(fault Fault, w http.ResponseWriter, r *http.Request, request Request) {
+func (h *Host) applyFault(fault Fault, w http.ResponseWriter, r *http.Request, request Request) {
 	h.wait(fault.Hold)
 	if fault.RetryAfter > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(int(fault.RetryAfter.Seconds())))
