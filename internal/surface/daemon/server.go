@@ -23,7 +23,11 @@ import (
 	"collab/internal/state/local"
 )
 
-const tickEvery = 500 * time.Millisecond
+const (
+	tickEvery = 500 * time.Millisecond
+	// grace is how long requests in flight may go on after a stop. Parked ones end at once.
+	grace = 3 * time.Second
+)
 
 type server struct {
 	service  *ops.Service
@@ -93,7 +97,6 @@ func (s *server) acquire(ctx context.Context) (*flock.Flock, error) {
 }
 
 func (s *server) serve(ctx context.Context) error {
-	const grace = 3 * time.Second
 	if err := s.service.Follow(ctx); err != nil {
 		return err
 	}
