@@ -25,7 +25,7 @@ func InOrder[T comparable](items []T, needs func(T) []T) (ordered, cycle []T) {
 				continue
 			}
 			if seen {
-				cycle = append(path[slices.Index(path, item):], item)
+				cycle = slices.Concat(path[slices.Index(path, item):], []T{item})
 				return false
 			}
 			finished[item], path = false, append(path, item)
