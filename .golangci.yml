@@ -59,45 +59,55 @@ linters:
         - pattern: ^(fmt\.Print(f|ln)?|print|println)$
           msg: write to the surface's own writer; stdout may be a protocol
     depguard:
-      # Imports run one way: surfaces and loops, then ops, then domains, then gitstate, then the leaves.
+      # Each layer imports only those below it: see docs/architecture.md.
       rules:
         leaves:
           list-mode: lax
-          files:
-            - "**/internal/{fault,text,secret,lease,disk,proc}/*.go"
-            - "!$test"
-          allow: [collab/internal/leaf/fault$, collab/internal/leaf/text$, collab/internal/leaf/secret$, collab/internal/leaf/lease$, collab/internal/leaf/disk$, collab/internal/leaf/proc$]
-          deny:
-            - pkg: collab/
-              desc: a leaf imports only other leaves
-        gitstate-and-domains:
+          files: ["**/internal/leaf/**", "!$test"]
+          allow: [collab/internal/leaf/]
+          deny: [{ pkg: collab/, desc: a leaf imports only other leaves }]
+        engine:
           list-mode: lax
-          files:
-            - "${base-path}/{gitstate,claims,flags,brainstorm,recover}/**"
-            - "**/internal/{presence,inbox,session,land}/**"
-            - "!$test"
-          allow: [collab/gitstate, collab/internal/leaf/fault$, collab/internal/leaf/text$, collab/internal/leaf/lease$, collab/internal/leaf/disk$, collab/internal/leaf/proc$]
-          deny:
-            - pkg: collab/
-              desc: gitstate and the domains import only gitstate and the leaves; ops passes values between domains
-        ops:
+          files: ["${base-path}/gitstate/**", "!$test"]
+          allow: [collab/internal/leaf/, collab/gitstate]
+          deny: [{ pkg: collab/, desc: the engine imports only leaves }]
+        domains:
           list-mode: lax
-          files:
-            - "**/internal/{ops,doorbell,provider,overview,page,risk}/**"
-            - "!$test"
+          files: ["${base-path}/{claims,flags,brainstorm,recover}/**", "**/internal/{domain,adapter}/**", "!$test"]
+          allow: [collab/internal/leaf/, collab/gitstate, collab/claims, collab/flags, collab/brainstorm, collab/recover, collab/internal/domain/]
+          deny: [{ pkg: collab/, desc: domains and adapters import only domains and what is below them }]
+        features:
+          list-mode: lax
+          files: ["**/internal/{runtime,feature}/**", "!**/internal/feature/views/**", "!$test"]
+          allow: [collab/internal/leaf/, collab/gitstate, collab/claims, collab/flags, collab/brainstorm, collab/recover, collab/internal/domain/, collab/internal/adapter/, collab/internal/state/, collab/internal/runtime/]
+          deny: [{ pkg: collab/, desc: the runtime knows no feature and only views knows another }]
+        state:
+          list-mode: lax
+          files: ["**/internal/state/**", "!$test"]
           deny:
-            - { pkg: collab/internal/surface/cli, desc: &upwards surfaces and loops call ops and never the reverse }
-            - { pkg: collab/internal/surface/mcp, desc: *upwards }
-            - { pkg: collab/internal/surface/hooks, desc: *upwards }
-            - { pkg: collab/internal/surface/board, desc: *upwards }
-            - { pkg: collab/internal/surface/watch, desc: *upwards }
-            - { pkg: collab/internal/surface/daemon, desc: *upwards }
-            - { pkg: collab/internal/surface/worker$, desc: *upwards }
+            - { pkg: collab/internal/runtime, desc: &state state lies below the runtime }
+            - { pkg: collab/internal/feature, desc: *state }
+        below-surfaces:
+          list-mode: lax
+          files: ["**/internal/{state,feature,table}/**", "!$test"]
+          deny:
+            - { pkg: collab/internal/surface, desc: &below-surfaces surfaces call operations and never the reverse }
+        pure:
+          list-mode: lax
+          files: ["${base-path}/{claims,flags,brainstorm}/**", "**/internal/domain/**", "**/internal/state/{team,view}/**", "!$test"]
+          deny:
+            - { pkg: os, desc: &pure rules reach neither the disk nor the network }
+            - { pkg: net/http, desc: *pure }
+            - { pkg: collab/internal/leaf/disk, desc: *pure }
+            - { pkg: collab/internal/leaf/proc, desc: *pure }
+            - { pkg: collab/internal/state/local, desc: *pure }
+            - { pkg: collab/internal/adapter, desc: *pure }
+            - { pkg: collab/gitstate/git, desc: *pure }
         shipped-code:
           list-mode: lax
-          files: ["!$test", "!**/internal/{testhost,*test,deps}/**"]
+          files: ["!$test", "!**/internal/testkit/**"]
           deny:
-            - { pkg: collab/internal/testkit/testhost, desc: it is for tests only }
+            - { pkg: collab/internal/testkit, desc: it is for tests only }
             - { pkg: github.com/go-git/go-git/v5$, desc: ask system git about a repository; go-git cannot open every layout }
   exclusions:
     presets: [std-error-handling]

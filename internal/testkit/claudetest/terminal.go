@@ -46,10 +46,14 @@ func (term *Terminal) Type(line string) {
 	term.tmux("send-keys", "Enter")
 }
 
-// Confirm presses Enter, which takes the first option of a question.
+// Confirm takes the first option of a question. The client drops keys just after a question
+// appears, so Enter is pressed until the question has gone.
 func (term *Terminal) Confirm() {
 	term.t.Helper()
-	term.tmux("send-keys", "Enter")
+	testhost.Eventually(term.t, "the question is answered", func() bool {
+		term.tmux("send-keys", "Enter")
+		return !strings.Contains(strings.ToLower(term.Screen()), "enter to select")
+	})
 }
 
 // Screen is what the terminal shows.
