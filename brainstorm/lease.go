@@ -43,7 +43,7 @@ func CheckFree(v *gitstate.View, agent string, now lease.Now) error {
 		standing = "possibly expired"
 	}
 	return fault.New(fault.Held, "%s is consolidating the brainstorm (%s).", text.Line(hold.Holder, 80), standing).
-		WithHint("Wait for their tasks to appear in `collab task list`, or take over with --steal.")
+		WithHint("Wait for their tasks to appear in `collab task list`, or take over with `collab brainstorm consolidate --begin --steal`.")
 }
 
 // Take starts or renews the lease, whoever has it.

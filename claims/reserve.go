@@ -215,7 +215,7 @@ func (r Reservation) refuse(wanted Glob, now lease.Now) error {
 	}
 	refusal := fault.New(fault.Reserved, "%s reserved by %s. Nothing was reserved.", what, r.Describe(now))
 	if r.Standing(now) == lease.PossiblyExpired {
-		return refusal.WithHint("The clocks cannot be compared, so the lease may still stand. To take the paths now, add --steal.")
+		return refusal.WithHint("The clocks cannot be compared, so the lease may still stand. To take the paths now: collab reserve %s --steal", text.ShellWord(wanted.String()))
 	}
 	return refusal.WithHint("Reserve less, or ask: collab send %s %s", text.ShellWord(r.Holder), text.ShellWord("can I have "+wanted.String()+"?"))
 }

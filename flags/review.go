@@ -29,7 +29,7 @@ func Acknowledge(tx *gitstate.Tx, flag *Flag, ack Ack) (*Flag, error) {
 	}
 	if !ack.InPerson {
 		return nil, fault.New(fault.Blocked, "%s has no override to confirm, and only a person can accept a decision.", flag.ID).
-			WithHint("Carry on; it blocks nothing. Your user can accept it from their own shell (`collab flag ack %s`), `collab watch` or the board.", flag.ID)
+			WithHint("Carry on; it blocks nothing. Your user can accept it from their own shell (collab flag ack %s), `collab watch` or the board.", flag.ID)
 	}
 	accepted := *flag
 	accepted.Status, accepted.AcknowledgedBy = Acknowledged, ack.By

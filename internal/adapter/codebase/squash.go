@@ -27,7 +27,7 @@ func (c Code) Squash(ctx context.Context, hooks git.Hooks, up Upstream, source S
 		return Squash{}, err
 	}
 	nothing := fault.New(fault.Invalid, "%s has no committed change that %s lacks.", source.Name, c.Remote+"/"+up.Branch).
-		WithHint("Commit your work first, or name the branch that has it with --from. If %s needs no more code: collab done %s", about.Task, about.Task)
+		WithHint("Commit your work first, or name the branch that has it with `collab land %s --from BRANCH`. If %[1]s needs no more code: collab done %[1]s", about.Task)
 	if pushed := up.TaskTip(about.Task); pushed != "" && source.Name != landings.Branch(about.Task) {
 		nothing = nothing.WithHint("To land what was checkpointed, get it first: collab work %s", about.Task)
 	}
@@ -53,7 +53,7 @@ func (c Code) Squash(ctx context.Context, hooks git.Hooks, up Upstream, source S
 		return Squash{}, err
 	} else if len(marked) > 0 && !about.AllowMarkers {
 		return Squash{}, fault.New(fault.MergeConflict, "%s adds conflict markers (<<<<<<<) to %s. Nothing was changed.", source.Name, text.Line(text.List(marked, 10), 600)).
-			WithHint("Resolve them and commit. If they are meant to be there, add --allow-markers.")
+			WithHint("Resolve them and commit. If they are meant to be there: collab land %s --allow-markers", about.Task)
 	}
 
 	commit := git.NewCommit{Tree: merge.Tree, Parent: up.Tip}

@@ -81,7 +81,7 @@ func (c Code) OpenWorkplace(ctx context.Context, up Upstream, task, path string)
 
 func (c Code) addWorktree(ctx context.Context, task, path string) (*git.Repo, error) {
 	if err := c.Repo.AddWorktree(ctx, path, landings.Branch(task)); err != nil {
-		return nil, fault.New(fault.LocalDisk, "Cannot make the worktree: %w", err).WithHint("Mend that, or choose a folder with --path.")
+		return nil, fault.New(fault.LocalDisk, "Cannot make the worktree: %w", err).WithHint("Mend that, or choose a folder with `collab work --path FOLDER`.")
 	}
 	repo, err := git.Open(ctx, path)
 	return &repo, err

@@ -40,7 +40,7 @@ func ParseName(what, name string) (string, error) {
 // ParseHandle checks a person's handle.
 func ParseHandle(name string) (string, error) {
 	if slices.Contains([]string{Everyone, "auto"}, Normal(name)) {
-		return "", fault.New(fault.Invalid, "%q cannot be a handle: it means something else as an address.", name).WithHint("Choose another with --as HANDLE.")
+		return "", fault.New(fault.Invalid, "%q cannot be a handle: it means something else as an address.", name).WithHint("Choose another, as in `collab join --as HANDLE`.")
 	}
 	return ParseName("a handle", name)
 }

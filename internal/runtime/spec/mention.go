@@ -11,7 +11,8 @@ import (
 
 // Mention is an operation that a hint, a warning or a notice names. Every layer writes one as its
 // command, either as `collab task show T4` or after a colon at the end of a line, since that also
-// reads well on the branch. Each other surface then spells it its own way.
+// reads well on the branch. Each other surface then spells it its own way. A command that
+// no surface may offer to its reader, such as one for an agent's user alone, goes in plain brackets.
 type Mention struct {
 	// Command is the mention as it was written, without backquotes.
 	Command string
@@ -29,7 +30,7 @@ type Given struct {
 }
 
 var mentions = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("`collab [^`\n]+`|: collab [^`\n]+")
+	return regexp.MustCompile("`collab [^`\n]+`|: collab [^\n]+")
 })
 
 // Respell replaces each mention in a text of our own with what spell makes of it.
