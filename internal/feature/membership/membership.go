@@ -1,9 +1,31 @@
+// Package membership is a clone's place in a session: joining and leaving it, its settings, and
+// repairing it when something has gone wrong.
 package membership
 
-import "collab/internal/runtime/ops"
+import (
+	"context"
+
+	"collab/gitstate"
+	"collab/internal/runtime/ops"
+)
 
 // Feature lists the operations, in the order of the help.
-func Feature() ops.Feature { return ops.Feature{Title: "Session"} }
+func Feature() ops.Feature {
+	return ops.Feature{
+		Title: "Session", Ops: []ops.Operation{Start, Join, Whoami, Leave, leaveAgent, End},
+		Settings: settings(), Tick: findVercelRoots, Finish: finishCommit,
+	}
+}
 
 // Upkeep lists the operations that look after a clone.
-func Upkeep() ops.Feature { return ops.Feature{Title: "Upkeep"} }
+func Upkeep() ops.Feature {
+	return ops.Feature{Title: "Upkeep", Ops: []ops.Operation{Doctor, health, Recover, Config, readShared, setShared, Outbox}}
+}
+
+// writeUnchecked pushes a change without the checks of a transaction, and without the outbox, to
+// a branch that is not yet, or no longer, the session that this clone knows.
+func writeUnchecked(ctx context.Context, call *ops.Call, creates bool, change func(*gitstate.Tx) error) error {
+	job := gitstate.Job{ID: gitstate.NewID(), Creates: creates, Run: func(tx *gitstate.Tx) ([]byte, error) { return []byte("{}"), change(tx) }}
+	defer call.Link.Engine.Forget(job.ID)
+	return call.Explain(call.Link.Engine.Write(ctx, job)[0].Err)
+}
