@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"collab/internal/feature/membership"
 	"collab/internal/runtime/ops"
 )
 
@@ -18,6 +19,8 @@ func ownCommands() map[string][]*command {
 // extension returns the command of an operation that needs more of the terminal than printing, or nil.
 func extension(op ops.Operation) *command {
 	switch op {
+	case membership.Config:
+		return configCommand()
 	default:
 		return nil
 	}
