@@ -20,10 +20,7 @@ func (r Repo) Config(ctx context.Context) (Config, error) {
 
 // HTTPConfig returns the http settings that apply to one URL.
 func (r Repo) HTTPConfig(ctx context.Context, url string) (Config, error) {
-	out, err := r.Run(ctx, "config", "-z", "--get-urlmatch", "http", url)
-	if ExitCode(err) == 1 {
-		return nil, nil
-	}
+	out, err := r.lookUp(ctx, "config", "-z", "--get-urlmatch", "http", url)
 	return parseConfig(out), err
 }
 

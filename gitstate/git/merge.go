@@ -45,9 +45,5 @@ func conflictedPaths(fields []string) []string {
 
 // MergeBase is the best common ancestor of commit and a merge of the others, or empty if there is none.
 func (r Repo) MergeBase(ctx context.Context, commit string, others ...string) (string, error) {
-	out, err := r.Run(ctx, append([]string{"merge-base", commit}, others...)...)
-	if ExitCode(err) == 1 {
-		return "", nil
-	}
-	return out, err
+	return r.lookUp(ctx, append([]string{"merge-base", commit}, others...)...)
 }

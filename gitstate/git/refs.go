@@ -25,11 +25,7 @@ func (r Repo) Resolve(ctx context.Context, revisions ...string) ([]string, error
 
 // SymbolicRef returns the ref that name points at, or an empty string if it points at none.
 func (r Repo) SymbolicRef(ctx context.Context, name string) (string, error) {
-	out, err := r.Run(ctx, "symbolic-ref", "--quiet", name)
-	if ExitCode(err) == 1 {
-		return "", nil
-	}
-	return out, err
+	return r.lookUp(ctx, "symbolic-ref", "--quiet", name)
 }
 
 // SetRef points a ref at an object; an empty id deletes it.

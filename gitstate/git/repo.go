@@ -74,3 +74,12 @@ func (r Repo) Command(args ...string) Command {
 func (r Repo) Run(ctx context.Context, args ...string) (string, error) {
 	return r.Command(args...).Run(ctx)
 }
+
+// lookUp is Run for a command that exits with 1 when it finds nothing, which is no error here.
+func (r Repo) lookUp(ctx context.Context, args ...string) (string, error) {
+	out, err := r.Run(ctx, args...)
+	if ExitCode(err) == 1 {
+		return "", nil
+	}
+	return out, err
+}

@@ -9,33 +9,26 @@ import (
 	"time"
 
 	"collab/internal/leaf/disk"
+	"collab/internal/leaf/list"
 )
 
-// settled is the age past which no other process can still be about to use a file it wrote.
-const settled = 3 * time.Minute
+// oldAfter is the age past which no other process can still be about to use a file it wrote.
+const oldAfter = 3 * time.Minute
 
 // Cluttered reports whether Compact would pay off. It samples one folder of loose objects.
 func (s *Store) Cluttered() bool {
 	const looseInOneFolder, packFiles = 16, 60
-	return countSettled(filepath.Join(s.Objects(), "17"), looseInOneFolder) || countSettled(filepath.Join(s.Objects(), "pack"), packFiles)
+	return hasOldFiles(filepath.Join(s.Objects(), "17"), looseInOneFolder) || hasOldFiles(filepath.Join(s.Objects(), "pack"), packFiles)
 }
 
-func countSettled(dir string, enough int) bool {
-	entries, _ := os.ReadDir(dir) // No folder means no clutter.
-	if len(entries) < enough {
-		return false
-	}
-	for _, entry := range entries {
-		if isSettled(entry) {
-			enough--
-		}
-	}
-	return enough <= 0
+func hasOldFiles(dir string, enough int) bool {
+	entries, _ := os.ReadDir(dir) // No folder means no files.
+	return len(entries) >= enough && len(list.Keep(entries, isOld)) >= enough
 }
 
-func isSettled(entry fs.DirEntry) bool {
+func isOld(entry fs.DirEntry) bool {
 	info, err := entry.Info()
-	return err == nil && time.Since(info.ModTime()) > settled
+	return err == nil && time.Since(info.ModTime()) > oldAfter
 }
 
 // Compact packs the history from tip back to the boundary commits, and deletes everything else
@@ -43,7 +36,7 @@ func isSettled(entry fs.DirEntry) bool {
 func (s *Store) Compact(ctx context.Context, tip Hash, boundary []Hash) error {
 	var old []string
 	_ = filepath.WalkDir(s.Objects(), func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && isSettled(entry) {
+		if err == nil && !entry.IsDir() && isOld(entry) {
 			old = append(old, path)
 		}
 		return nil
@@ -53,7 +46,7 @@ func (s *Store) Compact(ctx context.Context, tip Hash, boundary []Hash) error {
 		return err
 	}
 	defer scratch.Remove()
-	packs := filepath.Join(scratch.dir, "objects", "pack")
+	packs := scratch.packDir()
 	if err := disk.Mkdir(packs); err != nil {
 		return err
 	}
@@ -73,7 +66,7 @@ func (s *Store) Compact(ctx context.Context, tip Hash, boundary []Hash) error {
 	}
 	abandoned, _ := os.ReadDir(s.scratchRoot())
 	for _, entry := range abandoned {
-		if isSettled(entry) {
+		if isOld(entry) {
 			_ = os.RemoveAll(filepath.Join(s.scratchRoot(), entry.Name()))
 		}
 	}

@@ -56,6 +56,8 @@ func (s *Store) Scratch(boundary []Hash, borrow []string) (*Scratch, error) {
 
 func (s *Store) scratchRoot() string { return filepath.Join(s.dir, "scratch") }
 
+func (s *Scratch) packDir() string { return filepath.Join(s.dir, "objects", "pack") }
+
 // Dir is the repository's folder, which Remove deletes with all that is in it.
 func (s *Scratch) Dir() string { return s.dir }
 
@@ -95,7 +97,7 @@ func (s *Scratch) Cap(ctx context.Context, limit int64, fetch func(context.Conte
 }
 
 func (s *Scratch) packBytes() (total int64) {
-	entries, _ := os.ReadDir(filepath.Join(s.dir, "objects", "pack")) // No folder means no packs.
+	entries, _ := os.ReadDir(s.packDir()) // No folder means no packs.
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil {
 			total += info.Size()
@@ -112,12 +114,11 @@ func (s *Scratch) Ref(name string) (string, error) {
 
 // Packs lists the packs that git has written here.
 func (s *Scratch) Packs() []string {
-	dir := filepath.Join(s.dir, "objects", "pack")
-	entries, _ := os.ReadDir(dir) // No folder means no packs.
+	entries, _ := os.ReadDir(s.packDir()) // No folder means no packs.
 	var packs []string
 	for _, entry := range entries {
 		if filepath.Ext(entry.Name()) == ".pack" {
-			packs = append(packs, filepath.Join(dir, entry.Name()))
+			packs = append(packs, filepath.Join(s.packDir(), entry.Name()))
 		}
 	}
 	return packs

@@ -278,7 +278,7 @@ func (t *systemGit) pushResult(out string, err error) error {
 	case strings.Contains(said, "does not support --atomic"):
 		return ErrNoAtomic
 	case err == nil:
-		return t.Endpoint.interrupted("git gave no pushResult")
+		return t.Endpoint.interrupted("git gave no verdict")
 	default:
 		return t.failure(err)
 	}

@@ -31,8 +31,8 @@ func TestAnActivityIsCompletedOrRefused(t *testing.T) {
 func TestHowAnAgentAppears(t *testing.T) {
 	now := lease.Now{Time: time.Unix(1e9, 0), Clock: lease.HostClock}
 	live, silent := now.Stamp(time.Hour), lease.Now{Time: now.Time.Add(-2 * time.Hour), Clock: lease.HostClock}.Stamp(time.Hour)
-	busyFor := func(minutes time.Duration) *Activity {
-		return &Activity{State: Busy, Since: now.Time.Add(-minutes * time.Minute), ETA: 20 * time.Minute}
+	busyFor := func(minutes int) *Activity {
+		return &Activity{State: Busy, Since: now.Time.Add(-time.Duration(minutes) * time.Minute), ETA: 20 * time.Minute}
 	}
 	for _, c := range []struct {
 		agent Agent

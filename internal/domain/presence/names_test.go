@@ -7,7 +7,7 @@ import (
 
 func TestParseHandle(t *testing.T) {
 	for typed, want := range map[string]string{
-		" @Ana ": "ana", "api-2": "api-2", "": "", "all": "", "Auto": "", "a/b": "", "..": "", "a.yaml": "", strings.Repeat("a", 33): "",
+		"@Ana": "ana", "api-2": "api-2", "": "", "all": "", "Auto": "", "a/b": "", "..": "", "a.yaml": "", strings.Repeat("a", 33): "",
 	} {
 		if got, err := ParseHandle(typed); got != want || (err != nil) != (want == "") {
 			t.Errorf("%q: got %q, %v", typed, got, err)

@@ -8,8 +8,8 @@ import (
 
 func TestAWaitDoublesUpToItsLimit(t *testing.T) {
 	d := Doubling{First: 2 * time.Second, Longest: 30 * time.Second}
-	for failures, seconds := range map[int]time.Duration{-1: 2, 0: 2, 1: 2, 2: 4, 4: 16, 5: 30, math.MaxInt: 30} {
-		if got := d.After(failures); got != seconds*time.Second {
+	for failures, seconds := range map[int]float64{-1: 2, 0: 2, 1: 2, 2: 4, 4: 16, 5: 30, math.MaxInt: 30} {
+		if got := d.After(failures); got.Seconds() != seconds {
 			t.Errorf("after %d failures: %s", failures, got)
 		}
 	}

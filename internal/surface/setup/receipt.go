@@ -1,9 +1,7 @@
 package setup
 
 import (
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -46,7 +44,7 @@ func (r *receipt) add(setting string) {
 
 // digest ignores line endings, which git may change in a checkout.
 func digest(content string) string {
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(text.Newlines(content))))
+	return text.Digest(text.Newlines(content), 32)
 }
 
 // wholeFile plans a file that is collab's as a whole, unless the user has made it theirs.
