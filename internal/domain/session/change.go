@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"collab/gitstate/transport"
@@ -39,7 +40,7 @@ func ParseDeadline(typed string, now time.Time) (time.Time, error) {
 	switch length, err := time.ParseDuration(typed); {
 	case err == nil && length > 0:
 		at = now.Add(length)
-	case !ok:
+	case !ok || !strings.Contains(typed, ":"): // A day alone could mean its start or its end.
 		return time.Time{}, fault.New(fault.Invalid, "%q is not a deadline.", text.Line(typed, 60)).WithHint(`Give a length (8h), a local time (17:30, "2030-05-04 17:30") or an RFC 3339 time.`)
 	case onlyClock && at.Before(now):
 		at = at.AddDate(0, 0, 1)
