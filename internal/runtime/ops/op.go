@@ -115,6 +115,19 @@ func (o *Op[Q, R]) ForMembers() *Op[Q, R] {
 	return o
 }
 
+// Prepared lets a queued write complete its request from this clone's history or local state, once,
+// before it is checked and stored.
+func (o *Op[Q, R]) Prepared(prepare func(context.Context, *Call, Q) (Q, error)) *Op[Q, R] {
+	next := o.hosted
+	o.hosted = func(ctx context.Context, call *Call, request Q) (none R, err error) {
+		if request, err = prepare(ctx, call, request); err != nil {
+			return none, err
+		}
+		return next(ctx, call, request)
+	}
+	return o
+}
+
 // AfterShown adds what may happen only once the caller has the whole result.
 func (o *Op[Q, R]) AfterShown(then func(context.Context, *Client, R) error) *Op[Q, R] {
 	o.afterShown = then

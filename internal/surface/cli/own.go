@@ -2,6 +2,7 @@ package cli
 
 import (
 	"collab/internal/feature/membership"
+	"collab/internal/feature/messages"
 	"collab/internal/runtime/ops"
 )
 
@@ -21,6 +22,8 @@ func extension(op ops.Operation) *command {
 	switch op {
 	case membership.Config:
 		return configCommand()
+	case messages.Wait:
+		return newCommand(op.Spec(), runWait)
 	default:
 		return nil
 	}

@@ -1,0 +1,129 @@
+package messages
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"collab/internal/domain/inbox"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
+	"collab/internal/leaf/text"
+	"collab/internal/leaf/words"
+	"collab/internal/runtime/ops"
+	"collab/internal/runtime/spec"
+	"collab/internal/state/local"
+)
+
+// Sync returns what the caller has not seen. The items count as seen only once they have been shown.
+var Sync = ops.LocalRead(spec.Op{
+	Name: "sync", Summary: "what you have not seen, most important first",
+	Tool: spec.Tool{Name: "wait", Action: "sync", About: "return at once, with routine news too"},
+}, unseen, sayUnseen).ForMembers().AfterShown(markShown)
+
+func unseen(r *ops.Reading, request ListRequest) (ItemsResult, error) {
+	result := Items(r, true, request.limit())
+	result.fit()
+	if result.More > 0 {
+		result.LeftOut = fmt.Sprintf("%d more: run `collab sync` again.", result.More)
+	}
+	return result, nil
+}
+
+func sayUnseen(p *words.Printer, result ItemsResult) {
+	sayItems(p, result)
+	if len(result.Items) == 0 {
+		p.Line("Nothing new.")
+	}
+}
+
+// Wait parks until something needs the caller, and then returns as Sync does.
+var Wait = ops.Flow(spec.Op{
+	Name: "wait", Summary: "park until something needs you, then sync", ReadOnly: true,
+	Details: "It gives up, with exit status 6, after 100s or the timeout.",
+	Tool:    spec.Tool{Name: "wait", Action: "wait", About: "park until something needs you; the error timeout means that nothing did"},
+}, wait, sayUnseen).AfterShown(markShown)
+
+// WaitRequest says how long to wait. The defaults end before an agent's shell or MCP client gives up.
+type WaitRequest struct {
+	Timeout string `json:"timeout,omitempty" cli:"--timeout DURATION" mcp:"50s" help:"how long to wait, like 90s; at most 15m"`
+	ListRequest
+}
+
+func (r *WaitRequest) timeout() (time.Duration, error) {
+	return text.ParseDuration("--timeout", cmp.Or(r.Timeout, "100s"))
+}
+
+// Validate checks the timeout and the limit.
+func (r *WaitRequest) Validate() error {
+	timeout, err := r.timeout()
+	if timeout > 15*time.Minute {
+		return fault.New(fault.Invalid, "A wait lasts at most 15m.").WithHint("Wait again when it ends, or use `collab wait --follow`.")
+	}
+	return cmp.Or(err, r.ListRequest.Validate())
+}
+
+func wait(ctx context.Context, c *ops.Client, request WaitRequest) (ItemsResult, error) {
+	timeout, _ := request.timeout() // Validated with the request.
+	deadline := time.Now().Add(timeout)
+	for reader := c; ; reader = c.Cached() {
+		result, err := ops.Do(ctx, reader, Sync, request.ListRequest)
+		left := time.Until(deadline)
+		switch {
+		case err != nil, result.Wakes:
+			return result, err
+		case result.Ended:
+			return result, fault.New(fault.Ended, "This session has ended.").WithHint("`collab start` opens it again.")
+		case left <= 0 && result.Stale:
+			return result, fault.New(fault.Timeout, "Nothing arrived in %s, but the remote is out of reach.", timeout).WithHint("Run `collab doctor`.")
+		case left <= 0:
+			return result, fault.New(fault.Timeout, "Nothing needed you in %s.", timeout).WithHint("Wait again, or see routine news with `collab sync`.")
+		}
+		if _, err := ops.Do(ctx, c.Cached(), ops.Await, ops.AwaitRequest{Tip: result.Tip, Timeout: left}); err != nil {
+			return result, err
+		}
+	}
+}
+
+// Peek is Sync that leaves the items unseen.
+var Peek = ops.LocalRead(spec.Op{
+	Name: "wait --peek", Summary: "do not park, and mark nothing as seen",
+}, func(r *ops.Reading, request WaitRequest) (ItemsResult, error) {
+	return unseen(r, request.ListRequest)
+}, sayUnseen).ForMembers()
+
+// MarkSeen keeps items out of later syncs. Call it through Client.Cached: it needs no network.
+var MarkSeen = ops.LocalRead(spec.Op{Name: "mark seen"}, markSeen, nil).ForMembers()
+
+// SeenRequest names items that have been shown.
+type SeenRequest struct {
+	IDs []string `json:"ids"`
+}
+
+func markShown(ctx context.Context, c *ops.Client, shown ItemsResult) (err error) {
+	if len(shown.Items) > 0 {
+		_, err = ops.Do(ctx, c.Cached(), MarkSeen, SeenRequest{IDs: shown.IDs()})
+	}
+	return err
+}
+
+func markSeen(r *ops.Reading, request SeenRequest) (ops.None, error) {
+	_, err := r.MoveCursor(func(cursor *local.Cursor) {
+		var numbers []int
+		for _, id := range request.IDs {
+			if n, numbered := inbox.Number(id); numbered {
+				numbers = append(numbers, n)
+			} else {
+				cursor.NewsSeen = append(cursor.NewsSeen, id)
+			}
+		}
+		cursor.Index.Seen = cursor.Index.Seen.With(numbers...)
+		all := news(r, *cursor)
+		cursor.NewsSeen = ItemsResult{Items: list.Keep(all, func(item Item) bool { return item.Seen })}.IDs()
+		if len(cursor.NewsSeen) == len(all) {
+			cursor.NewsTip, cursor.NewsSeen = r.Snapshot.Tip().String(), nil
+		}
+	})
+	return ops.None{}, err
+}
