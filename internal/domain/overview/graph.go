@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// The drawing's bounds. Past them a graph says nothing at a glance.
+// The drawing's bounds. Past them a graph is too dense to read.
 const (
 	graphColumns = 8
 	graphRows    = 6
@@ -25,7 +25,7 @@ type Graph struct {
 type Node struct {
 	ID       string `json:"id"`
 	Title    string `json:"title"`
-	State    State  `json:"state"`
+	State claims.State  `json:"state"`
 	Who      string `json:"who,omitempty"`
 	Column   int    `json:"column"`
 	Row      int    `json:"row"`
@@ -63,7 +63,7 @@ func Draw(tasks []Vertex) (Graph, []int) {
 	d.placeFinished(&graph)
 	for _, i := range d.placed {
 		for _, before := range tasks[i].After {
-			if from, drawn := d.node[before]; drawn && tasks[i].State != Done {
+			if from, drawn := d.node[before]; drawn && tasks[i].State != claims.Done {
 				to := d.node[i]
 				a, b := graph.Nodes[from], graph.Nodes[to]
 				graph.Edges = append(graph.Edges, Edge{From: from, To: to, Critical: a.Critical && b.Critical && b.Column == a.Column+1})
@@ -91,14 +91,14 @@ func measure(tasks []Vertex) *drawing {
 	waits := make([]int, n)
 	for i, task := range tasks {
 		for _, before := range task.After {
-			if task.State != Done && tasks[before].State != Done {
+			if task.State != claims.Done && tasks[before].State != claims.Done {
 				d.next[before] = append(d.next[before], i)
 				waits[i]++
 			}
 		}
 	}
 	for i, task := range tasks {
-		if task.State != Done && waits[i] == 0 && len(task.After)+len(d.next[i]) > 0 {
+		if task.State != claims.Done && waits[i] == 0 && len(task.After)+len(d.next[i]) > 0 {
 			d.order = append(d.order, i)
 		}
 	}
@@ -106,7 +106,8 @@ func measure(tasks []Vertex) *drawing {
 		i := d.order[at]
 		for _, later := range d.next[i] {
 			d.depth[later] = max(d.depth[later], d.depth[i]+1)
-			if waits[later]--; waits[later] == 0 {
+			waits[later]--
+if waits[later] == 0 {
 				d.order = append(d.order, later)
 			}
 		}
@@ -184,7 +185,7 @@ func (d *drawing) placeFinished(graph *Graph) {
 	unfinished := len(d.placed)
 	for _, i := range d.placed[:unfinished] {
 		for _, before := range d.tasks[i].After {
-			if _, drawn := d.node[before]; drawn || d.depth[i] > 0 || d.tasks[before].State != Done {
+			if _, drawn := d.node[before]; drawn || d.depth[i] > 0 || d.tasks[before].State != claims.Done {
 				continue
 			}
 			if row := freeRow(&taken, graph.Nodes[d.node[i]].Row); row >= 0 {

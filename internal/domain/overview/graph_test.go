@@ -8,19 +8,19 @@ import (
 	"pgregory.net/rapid"
 )
 
-func vertex(id string, state State, after ...int) Vertex {
+func vertex(id string, state claims.State, after ...int) Vertex {
 	return Vertex{Node: Node{ID: id, State: state}, After: after}
 }
 
 func TestCriticalPathIsTheLongestUnfinishedChain(t *testing.T) {
 	graph, _ := Draw([]Vertex{
-		vertex("old", Done),
-		vertex("older", Done, 0),
-		vertex("short", Ready, 1),
+		vertex("old", claims.Done),
+		vertex("older", claims.Done, 0),
+		vertex("short", claims.Ready, 1),
 		vertex("a", Claimed),
-		vertex("b", Blocked, 3),
-		vertex("end", Blocked, 2, 4, 3),
-		vertex("alone", Ready),
+		vertex("b", claims.Blocked, 3),
+		vertex("end", claims.Blocked, 2, 4, 3),
+		vertex("alone", claims.Ready),
 	})
 	if want := []string{"a", "b", "end"}; !slices.Equal(graph.Path.Items, want) {
 		t.Errorf("path = %v, want %v", graph.Path.Items, want)
@@ -43,9 +43,9 @@ func TestCriticalPathIsTheLongestUnfinishedChain(t *testing.T) {
 }
 
 func TestALongChainIsCountedButNotDrawn(t *testing.T) {
-	tasks := []Vertex{vertex("0", Ready)}
+	tasks := []Vertex{vertex("0", claims.Ready)}
 	for i := 1; i < 10000; i++ {
-		tasks = append(tasks, vertex(fmt.Sprint(i), Blocked, i-1))
+		tasks = append(tasks, vertex(fmt.Sprint(i), claims.Blocked, i-1))
 	}
 	graph, path := Draw(tasks)
 	if len(path) != 10000 || graph.Path.Total != 10000 || len(graph.Nodes) != graphColumns || graph.Hidden != 10000-graphColumns {
@@ -59,7 +59,7 @@ func TestAnyGraphIsDrawnLeftToRightWithoutOverlap(t *testing.T) {
 		for i := range tasks {
 			// Any index will do, so there are cycles too.
 			after := rapid.SliceOfNDistinct(rapid.IntRange(0, len(tasks)-1), 0, min(2, len(tasks)), rapid.ID).Draw(t, "after")
-			tasks[i] = vertex(fmt.Sprint(i), rapid.SampledFrom([]State{Ready, Blocked, Blocked, Done}).Draw(t, "state"), after...)
+			tasks[i] = vertex(fmt.Sprint(i), rapid.SampledFrom([]claims.State{claims.Ready, claims.Blocked, claims.Blocked, claims.Done}).Draw(t, "state"), after...)
 		}
 		graph, path := Draw(tasks)
 		cells := map[[2]int]bool{}

@@ -3,9 +3,13 @@
 // view costs the same among ten thousand tasks as among a hundred.
 package overview
 
-import "time"
+import (
+"time"
 
-// Overview is the team at a glance, in the order that views show it.
+"collab/claims"
+)
+
+// Overview is the team as the views draw it, in the order that views show it.
 type Overview struct {
 	// Version changes whenever the state does.
 	Version string `json:"version"`
@@ -43,7 +47,8 @@ type List[T any] struct {
 
 // Add counts one more thing, and makes it only if fewer than limit are listed.
 func (l *List[T]) Add(limit int, item func() T) {
-	if l.Total++; len(l.Items) < limit {
+	l.Total++
+if len(l.Items) < limit {
 		l.Items = append(l.Items, item())
 	}
 }
@@ -86,7 +91,8 @@ type Item struct {
 	Why          string   `json:"why,omitempty"`
 	Alternatives []string `json:"alternatives,omitempty"`
 	Resting      int      `json:"resting,omitempty"`
-	Actions      []Verb   `json:"actions,omitempty"`
+	// Actions name the operations that the viewer can apply to it.
+Actions []string `json:"actions,omitempty"`
 }
 
 // Person is a participant and their agents.
@@ -109,22 +115,9 @@ type Agent struct {
 	Holds     []string  `json:"holds,omitempty"`
 }
 
-// State is where a task stands.
-type State string
-
-// The states that have a column. Cancelled tasks are not shown.
-const (
-	Claimed State = "claimed"
-	Review  State = "review"
-	Ready   State = "ready"
-	Blocked State = "blocked"
-	Failed  State = "failed"
-	Done    State = "done"
-)
-
 // Column is the tasks in one state. Its list holds those that match the query's filter.
 type Column struct {
-	State State  `json:"state"`
+	State claims.State  `json:"state"`
 	Title string `json:"title"`
 	// Count is how many tasks are in this state, whatever the filter.
 	Count int `json:"count"`
@@ -132,19 +125,20 @@ type Column struct {
 }
 
 // NewColumns returns the columns, empty: who is doing what, then what is next, then what is over.
+// Cancelled tasks have none.
 func NewColumns() []Column {
 	return []Column{
-		{State: Claimed, Title: "In progress"},
-		{State: Review, Title: "In review"},
-		{State: Ready, Title: "Ready"},
-		{State: Blocked, Title: "Blocked"},
-		{State: Failed, Title: "Failed"},
-		{State: Done, Title: "Done"},
+		{State: claims.Claimed, Title: "In progress"},
+		{State: claims.Review, Title: "In review"},
+		{State: claims.Ready, Title: "Ready"},
+		{State: claims.Blocked, Title: "Blocked"},
+		{State: claims.Failed, Title: "Failed"},
+		{State: claims.Done, Title: "Done"},
 	}
 }
 
 // Column returns the column of a state, or nil if it has none.
-func (o *Overview) Column(state State) *Column {
+func (o *Overview) Column(state claims.State) *Column {
 	for i := range o.Columns {
 		if o.Columns[i].State == state {
 			return &o.Columns[i]
@@ -158,28 +152,25 @@ func (o *Overview) Progress() (done, all int) {
 	for _, column := range o.Columns {
 		all += column.Count
 	}
-	return o.Column(Done).Count, all
+	return o.Column(claims.Done).Count, all
 }
 
 // Task is a task as a card shows it.
 type Task struct {
-	ID       string `json:"id"`
-	Title    string `json:"title"`
-	Body     string `json:"body,omitempty"`
-	Type     string `json:"type,omitempty"`
-	Priority int    `json:"priority,omitempty"`
+	claims.Summary
+	Body string `json:"body,omitempty"`
 	// Who holds it, or else finished it.
 	Who       string    `json:"who,omitempty"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 	// Lapsed is "expired" or "possibly expired" once the holder's lease has run out.
 	Lapsed string `json:"lapsed,omitempty"`
-	// WaitsFor lists the first of its dependencies that are not done.
+	// WaitsFor is as much of BlockedBy as a card has room for.
 	WaitsFor []string `json:"waits_for,omitempty"`
 	// Note is the latest word on it, such as why it failed.
 	Note     string `json:"note,omitempty"`
-	Rework   bool   `json:"rework,omitempty"`
 	Critical bool   `json:"critical,omitempty"`
-	Actions  []Verb `json:"actions,omitempty"`
+	// Actions name the operations that the viewer can apply to it.
+	Actions []string `json:"actions,omitempty"`
 }
 
 // Conflict predicts that two lines of work will not merge.

@@ -121,7 +121,7 @@ func person(p overview.Person) string {
 
 func task(t overview.Task) string {
 	line := "**" + name(t.ID) + "** " + words(t.Title) + part(" — ", name(t.Who)) + part(" — after ", names(t.WaitsFor))
-	if t.Rework {
+	if len(t.Rework) > 0 {
 		line += " — *rework*"
 	}
 	return line

@@ -1,18 +1,197 @@
 package views
 
 import (
+	"slices"
+	"strings"
+	"time"
+
 	"collab/flags"
+	"collab/internal/domain/inbox"
+	"collab/internal/domain/presence"
+	"collab/internal/leaf/list"
+	"collab/internal/leaf/text"
+	"collab/internal/leaf/words"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
 	"collab/internal/state/team"
 	"collab/internal/state/view"
 )
 
-type StatusRequest struct{}
-type Participant struct{ Agents []view.Agent }
-type StatusResult struct {
-	Flags        []flags.Flag
-	Participants []Participant
+// Status sums up the session.
+var Status = ops.LocalRead(spec.Op{
+	Name: "status", Summary: "what needs you, who is doing what, and what is next",
+	Tool: spec.Tool{Name: "status", Action: "status"},
+}, status, sayStatus)
+
+// StatusRequest may shorten the lists that grow.
+type StatusRequest struct {
+	Limit int `json:"limit,omitempty" help:"list at most this many ready tasks" mcp:"20"`
 }
 
-var Status = ops.Read(spec.Op{Name: "status"}, func(*team.Reader, StatusRequest) (StatusResult, error) { return StatusResult{}, nil }, nil)
+// ForPeople asks for no more than is printed.
+func (r *StatusRequest) ForPeople() { r.Limit = view.ReadyShown }
+
+// StatusResult is what needs the caller, who is there, and the work.
+type StatusResult struct {
+	ops.Whereabouts
+	WaitingOnYou []Waiting     `json:"waiting_on_you"`
+	Participants []Participant `json:"participants"`
+	view.Backlog
+	Flags []flags.Flag `json:"flags"`
+	// FlagCount includes the flags that the limit left out.
+	FlagCount int `json:"flag_count"`
+	// Unread counts the caller's messages that have not been acknowledged.
+	Unread   int                     `json:"unread"`
+	Outbox   membership.OutboxResult `json:"outbox"`
+	Worker   string                  `json:"worker,omitempty"`
+	Lease    string                  `json:"lease"`
+	Deadline time.Time               `json:"deadline,omitzero"`
+	EndedBy  string                  `json:"ended_by,omitempty"`
+	// Rewritten says that the branch's history was replaced since `recover` last ran.
+	Rewritten bool `json:"rewritten,omitempty"`
+	// Now is the time by which the rest was judged.
+	Now time.Time `json:"now"`
+	view.Freshness
+}
+
+// Participant is a person and their agents.
+type Participant struct {
+	Handle string       `json:"handle"`
+	Agents []view.Agent `json:"agents"`
+}
+
+// Waiting is someone who cannot go on without the caller.
+type Waiting struct {
+	// Kind is "blocked" or "question"; a question has its ID.
+	Kind  string    `json:"kind"`
+	ID    string    `json:"id,omitempty"`
+	From  string    `json:"from"`
+	Text  string    `json:"text"`
+	Since time.Time `json:"since"`
+}
+
+func status(r *ops.Reading, request StatusRequest) (StatusResult, error) {
+	result := StatusResult{
+		Whereabouts: r.Call.Whereabouts(r.Reader), WaitingOnYou: waitingOnMe(r.Reader), Participants: participants(r.Reader),
+		Backlog: view.NewBacklog(r.Reader, request.Limit), Flags: unsettledFlags(r.Reader), Outbox: membership.DescribeOutbox(r.Call.Service),
+		Lease: text.Span(r.Session.Lease), Deadline: r.Session.Deadline, EndedBy: r.Session.EndedBy, Now: r.Now.Second(),
+	}
+	result.FlagCount = len(result.Flags)
+	if request.Limit > 0 {
+		result.Flags = list.First(result.Flags, request.Limit)
+	}
+	if r.Me.Agent != "" {
+		result.Unread = messages.Items(r, false, 0).More
+		result.Worker = assistant.StatusLine(r)
+		result.Rewritten = r.Call.Link.Engine.Known().Rewritten
+	}
+	return result, nil
+}
+
+// participants is the roster, without those who have left.
+func participants(r *team.Reader) []Participant {
+	people := []Participant{}
+	for _, agent := range r.Roster().Agents {
+		if agent.Left {
+			continue
+		}
+		handle := presence.Handle(agent.ID)
+		i := slices.IndexFunc(people, func(p Participant) bool { return p.Handle == handle })
+		if i < 0 {
+			i, people = len(people), append(people, Participant{Handle: handle})
+		}
+		people[i].Agents = append(people[i].Agents, view.NewAgent(r, agent))
+	}
+	return people
+}
+
+// blockedAgents are those who say that they cannot go on without a teammate.
+func blockedAgents(r *team.Reader) []*presence.Agent {
+	return list.Keep(r.Roster().Agents, func(agent *presence.Agent) bool {
+		return !agent.Left && agent.Activity != nil && agent.Activity.BlockedOn != ""
+	})
+}
+
+// waitingOnMe lists who is blocked on the caller, and the open questions put to them.
+func waitingOnMe(r *team.Reader) []Waiting {
+	waiting := []Waiting{}
+	if r.Me.Agent == "" {
+		return waiting
+	}
+	for _, agent := range blockedAgents(r) {
+		if a := agent.Activity; agent.ID != r.Me.Agent && (a.BlockedOn == r.Me.Handle || a.BlockedOn == r.Me.Agent) {
+			waiting = append(waiting, Waiting{Kind: "blocked", From: agent.ID, Text: string(a.Note), Since: a.Since})
+		}
+	}
+	me := r.Recipient()
+	for _, question := range inbox.OpenQuestions(r.View) {
+		if rank, concerns := question.RankFor(me); concerns && rank == inbox.RankDirect {
+			waiting = append(waiting, Waiting{Kind: "question", ID: question.ID, From: question.From, Text: string(question.Text), Since: question.At})
+		}
+	}
+	return waiting
+}
+
+// unsettledFlags still wait for someone: a reviewer, or a holder.
+func unsettledFlags(r *team.Reader) []flags.Flag {
+	board := r.Board()
+	held := func(task string) bool { return board.Claim(task) != nil }
+	ranked := r.RankedFlags(func(flag *flags.Flag) bool { return flag.Status == flags.Open || slices.ContainsFunc(flag.Awaiting, held) })
+	return list.Map(ranked, func(flag flags.Ranked) flags.Flag { return flag.Flag })
+}
+
+func sayStatus(p *words.Printer, r StatusResult) {
+	sayNeeds(p, r)
+	sayTeam(p, r)
+	decisions.SayWaiting(p, r.Flags, r.FlagCount)
+	if r.EndedBy != "" {
+		r.Ready = nil
+	}
+	view.SayBacklog(p, r.Backlog)
+	membership.SayOutboxSummary(p, r.Outbox)
+	if r.Worker != "" {
+		p.Heading("%s", text.Line(r.Worker, 4*words.TitleWidth))
+	}
+	if r.Rewritten {
+		p.Heading("The branch's history was rewritten, and this clone has adopted it. `collab recover` erases the old one here.")
+	}
+}
+
+func sayNeeds(p *words.Printer, r StatusResult) {
+	const mostShown = 16
+	if len(r.WaitingOnYou) > 0 {
+		p.Heading("Waiting on you")
+	}
+	for _, waiting := range list.First(r.WaitingOnYou, mostShown) {
+		from, age := words.Short(waiting.From), text.Span(r.Now.Sub(waiting.Since))
+		if waiting.ID == "" {
+			p.Line("  %s has been blocked for %s: %s", from, age, words.Short(waiting.Text))
+		} else {
+			p.Line("  %s asked %s ago: %s (collab answer %s TEXT)", from, age, words.Short(waiting.Text), waiting.ID)
+		}
+	}
+	if r.Unread > 0 {
+		p.Heading("%s in your inbox: collab inbox", text.Count(r.Unread, "item"))
+	}
+}
+
+func sayTeam(p *words.Printer, r StatusResult) {
+	title := "Session " + words.Short(r.Session)
+	if r.Agent != "" {
+		title += ", where you are " + r.Agent
+	}
+	if r.EndedBy != "" {
+		title += "; ended by " + words.Short(r.EndedBy)
+	} else if left := r.Deadline.Sub(r.Now); left > 0 {
+		title += "; " + text.Span(left) + " to the deadline"
+	}
+	p.Heading("%s", title)
+	var rows [][]string
+	for _, person := range r.Participants {
+		for _, agent := range person.Agents {
+			seen := "seen " + text.Span(r.Now.Sub(agent.LastSeen)) + " ago"
+			rows = append(rows, []string{agent.Agent, strings.TrimSpace(agent.Role + " " + agent.Model), agent.Doing(), seen, words.Short(agent.Activity)})
+		}
+	}
+	p.Table(rows)
+}

@@ -1,0 +1,60 @@
+package views
+
+import (
+	"slices"
+	"time"
+
+	"collab/claims"
+	"collab/flags"
+	"collab/gitstate"
+	"collab/internal/domain/inbox"
+	"collab/internal/domain/presence"
+	"collab/internal/runtime/ops"
+	"collab/internal/runtime/spec"
+	"collab/internal/state/view"
+)
+
+// Briefing says who the caller is and what binds them. It marks nothing as seen.
+var Briefing = ops.LocalRead(spec.Op{Name: "briefing"}, briefing, nil).ForMembers()
+
+// BriefingResult is what an agent must know to carry on with no memory of what went before.
+type BriefingResult struct {
+	ops.Whereabouts
+	RoleBrief string       `json:"role_brief"`
+	Claims    []view.Claim `json:"claims"`
+	Decisions []flags.Flag `json:"decisions"`
+	// Items are the first of the Unread messages.
+	Items       []messages.Item    `json:"items"`
+	Unread      int                `json:"unread"`
+	Ready       int                `json:"ready"`
+	Stale       bool               `json:"stale"`
+	StaleReason gitstate.Staleness `json:"stale_reason,omitempty"`
+	// Age is the time since the remote last confirmed this state.
+	Age time.Duration `json:"age"`
+	// LastMessage is the number of the team's latest message.
+	LastMessage int `json:"last_message"`
+}
+
+func briefing(r *ops.Reading, _ ops.None) (BriefingResult, error) {
+	const mostItems = 5
+	if err := r.CheckActive(); err != nil {
+		return BriefingResult{}, err
+	}
+	board, open := r.Board(), messages.Items(r, false, mostItems)
+	result := BriefingResult{
+		Whereabouts: r.Call.Whereabouts(r.Reader), Claims: view.Claims(r.Reader, r.Held()...), Items: open.Items, Unread: len(open.Items) + open.More,
+		Ready: board.Counts()[claims.Ready], LastMessage: inbox.Last(r.View),
+		Stale: r.Age.Stale, StaleReason: r.Age.StaleReason, Age: r.Call.Service.Clock().Wall.Sub(r.Age.SyncedAt),
+	}
+	if role, err := presence.FindRole(r.View, result.Role); err == nil {
+		result.RoleBrief = role.Brief
+	}
+	for _, task := range claimedTasks(board, r.Held()) {
+		for _, decision := range r.DecisionsFor(task) {
+			if !slices.ContainsFunc(result.Decisions, func(known flags.Flag) bool { return known.ID == decision.ID }) {
+				result.Decisions = append(result.Decisions, decision)
+			}
+		}
+	}
+	return result, nil
+}

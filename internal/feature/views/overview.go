@@ -1,0 +1,146 @@
+package views
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"collab/claims"
+	"collab/gitstate"
+	"collab/gitstate/transport"
+	"collab/internal/domain/overview"
+	"collab/internal/leaf/list"
+	"collab/internal/leaf/text"
+	"collab/internal/runtime/ops"
+	"collab/internal/runtime/spec"
+	"collab/internal/state/team"
+)
+
+// Overview is what the terminal view and the web board draw.
+var Overview = ops.LocalRead(spec.Op{Name: "overview"}, readOverview, nil)
+
+// What a live view holds: rows in a list, characters in a line and in a text, and names in a short list.
+const (
+	overviewRows  = 50
+	overviewLine  = 200
+	overviewText  = 1000
+	overviewNames = 4
+)
+
+// OverviewRequest may keep to the tasks whose id, title or holder has each word of Filter.
+type OverviewRequest struct {
+	Filter string `json:"filter,omitempty"`
+}
+
+// Validate bounds the filter.
+func (r *OverviewRequest) Validate() error {
+	r.Filter = text.Line(r.Filter, overviewLine)
+	return nil
+}
+
+// builder makes the parts of an overview.
+type builder struct {
+	*team.Reader
+	rows   int
+	filter []string
+	// actions are the operations that the viewer is offered: none unless they may write.
+	actions  []spec.Op
+	critical map[string]bool
+}
+
+func readOverview(r *ops.Reading, request OverviewRequest) (*overview.Overview, error) {
+	const mostMessages = 1000
+	member, where := r.Call.Member() == nil, r.Call.Whereabouts(r.Reader)
+	b := builder{Reader: r.Reader, rows: overviewRows, filter: strings.Fields(strings.ToLower(request.Filter))}
+	if member && !r.Session.Ended() {
+		b.actions = list.Map(ops.WithAction(r.Call.Service.Features), ops.Operation.Spec)
+	}
+	o := b.shared()
+	o.Version, o.Session, o.Now = r.Snapshot.Tip().String(), text.Line(where.Session, overviewLine), r.Now.Time.UTC()
+	o.Project = cmp.Or(strings.TrimSuffix(path.Base(transport.Canonical(where.URL)), ".git"), "collab")
+	o.Stale, o.WhyStale = r.Age.Stale, r.Age.StaleReason.Sentence()
+	if !r.Age.SyncedAt.IsZero() {
+		// The time of a sync is by this machine's clock, and Now may be by the host's.
+		o.SyncedAt = o.Now.Add(r.Age.SyncedAt.Sub(r.Call.Service.Clock().Wall)).Truncate(time.Second)
+	}
+	o.Broken = overview.First(list.Map(r.Broken(), func(broken gitstate.Broken) string { return oneLine(broken.Path) }), overviewNames)
+	open := b.rankedDecisions()
+	o.Flags, o.Needs = overview.First(open, b.rows), overview.First[overview.Item](nil, 0)
+	if member {
+		o.Me, o.Queued = r.Me.Agent, len(r.Call.Service.Local.Outbox().Waiting())
+		o.Needs = b.needs(open, messages.Items(r, false, mostMessages).Items)
+	}
+	o.Graph, b.critical = b.graph()
+	o.Columns, o.Feed = b.columns(r.Board()), feed(r)
+	return o, nil
+}
+
+// shared is what the live views and the page take alike. It reads no task.
+func (b builder) shared() *overview.Overview {
+	return &overview.Overview{
+		Session: b.Session.Code, Ended: b.Session.Ended(), Deadline: b.Session.Deadline,
+		People: b.people(), Conflicts: b.conflicts(), Columns: overview.NewColumns(),
+	}
+}
+
+// offer names some operations, for a viewer who may act.
+func (b builder) offer(operations ...ops.Operation) []string {
+	if len(b.actions) == 0 {
+		return nil
+	}
+	return list.Map(operations, func(op ops.Operation) string { return op.Spec().Name })
+}
+
+// taskActions names the operations whose descriptions offer them on a task in a state.
+func (b builder) taskActions(state claims.State) (names []string) {
+	for _, op := range b.actions {
+		target := list.Find(op.Fields(), spec.Field.IsTarget)
+		takesTask := target.Value == "ID" || target.Value == "TASK"
+		if takesTask && (len(target.Choices) == 0 || slices.Contains(target.Choices, string(state))) {
+			names = append(names, op.Name)
+		}
+	}
+	return names
+}
+
+// feed fetches older history, if this clone has too little, only for a caller who may wait.
+func feed(r *ops.Reading) []overview.Entry {
+	const mostCommits = 2000
+	if !r.Call.Caller.Cached {
+		r.Updates(overviewRows, time.Time{})
+	}
+	entries, commits := []overview.Entry{}, 0
+	r.History(func(commit *gitstate.Commit) bool {
+		for _, event := range slices.Backward(commit.Events) {
+			if event.Kind != messages.SentEvent {
+				entries = append(entries, overview.Entry{At: commit.Time, Kind: oneLine(event.Kind), By: oneLine(event.By), Text: excerpt(event.Text)})
+			}
+		}
+		commits++
+		return len(entries) < overviewRows && commits < mostCommits
+	})
+	return list.First(entries, overviewRows)
+}
+
+// excerpt is the start of a text, with its line breaks.
+func excerpt(s string) string {
+	s = strings.TrimSpace(s)
+	if len(s) > overviewText {
+		s = strings.ToValidUTF8(s[:overviewText], "") + "…"
+	}
+	return text.Terminal(s)
+}
+
+// oneLine is the start of a text, without them.
+func oneLine[S ~string](s S) string { return text.Line(excerpt(string(s)), overviewLine) }
+
+// firstNames is the start of a list, and an ellipsis if there is more.
+func firstNames(all []string) []string {
+	few := list.Map(list.First(all, overviewNames), oneLine[string])
+	if len(all) > overviewNames {
+		few = append(few, "…")
+	}
+	return few
+}

@@ -1,0 +1,195 @@
+package views
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"collab/claims"
+	"collab/flags"
+	"collab/internal/domain/landings"
+	"collab/internal/domain/inbox"
+	"collab/internal/domain/mail"
+	"collab/internal/domain/overview"
+	"collab/internal/domain/presence"
+)
+
+// people lists those who are around before those who are not. Without a clock, all are around.
+func (b builder) people() overview.List[overview.Person] {
+	const agentsEach = 8
+	roster, everyone := b.Roster(), participants(b.Reader)
+	away := func(agent view.Agent) int {
+		if agent.State == presence.Offline {
+			return 1
+		}
+		return 0
+	}
+	for _, person := range everyone {
+		slices.SortStableFunc(person.Agents, func(x, y view.Agent) int { return away(x) - away(y) })
+	}
+	slices.SortStableFunc(everyone, func(x, y Participant) int { return away(x.Agents[0]) - away(y.Agents[0]) })
+	people := overview.First[overview.Person](nil, 0)
+	for _, person := range everyone {
+		people.Add(b.rows, func() overview.Person {
+			shown := overview.Person{Handle: person.Handle}
+			for _, agent := range person.Agents {
+				shown.Agents.Add(agentsEach, func() overview.Agent { return rosterLine(agent, roster.Agent(agent.Agent).Activity) })
+			}
+			return shown
+		})
+	}
+	return people
+}
+
+func rosterLine(agent view.Agent, activity *presence.Activity) overview.Agent {
+	line := overview.Agent{
+		Name: agent.Agent, Role: oneLine(agent.Role), Model: oneLine(agent.Model), State: oneLine(agent.State), Note: oneLine(agent.Activity),
+		BlockedOn: oneLine(agent.BlockedOn), SeenAt: agent.LastSeen, Holds: firstNames(agent.Claims),
+	}
+	if activity != nil && activity.ETA > 0 {
+		line.Until = activity.Since.Add(activity.ETA)
+	}
+	return line
+}
+
+func (b builder) conflicts() overview.List[overview.Conflict] {
+	side := func(task string) string {
+		for _, claim := range claims.All(b.View) {
+			if claim.Task == task {
+				return oneLine(task + " (" + claim.Holder + ")")
+			}
+		}
+		return cmp.Or(oneLine(task), "the default branch")
+	}
+	conflicts := overview.First[overview.Conflict](nil, 0)
+	for _, collision := range landings.Collisions(b.View) {
+		conflicts.Add(b.rows, func() overview.Conflict {
+			paths := overview.List[string]{Items: []string{}, Total: max(collision.More, 0)}
+			for _, file := range collision.Files {
+				paths.Add(overviewNames, func() string { return oneLine(file) })
+			}
+			return overview.Conflict{Between: [2]string{side(collision.Task), side(collision.With)}, Paths: paths}
+		})
+	}
+	return conflicts
+}
+
+func isOpen(flag *flags.Flag) bool { return flag.Status == flags.Open }
+
+func (b builder) decision(flag *flags.Flag) overview.Item {
+	item := overview.Item{
+		Kind: overview.Decision, ID: flag.ID, From: oneLine(flag.Author), To: flag.Reviewers, Task: oneLine(flag.Task), At: flag.CreatedAt,
+		Text: excerpt(string(flag.Decision)), Why: excerpt(string(flag.Why)), Actions: b.offer(decisions.Ack, decisions.Override),
+	}
+	if !strings.Contains(item.Text, string(flag.Question)) {
+		item.Why = excerpt("Asked: " + string(flag.Question) + "\n" + string(flag.Why))
+	}
+	for _, alternative := range list.First(flag.Alternatives, 2*overviewNames) {
+		item.Alternatives = append(item.Alternatives, excerpt(string(alternative)))
+	}
+	return item
+}
+
+// rankedDecisions lists the open flags, those on which most work rests first.
+func (b builder) rankedDecisions() (items []overview.Item) {
+	for _, ranked := range b.RankedFlags(isOpen) {
+		item := b.decision(&ranked.Flag)
+		item.Resting = ranked.Dependents
+		items = append(items, item)
+	}
+	return items
+}
+
+// needs lists what stops the viewer's own work, then who waits for them, then the decisions that
+// they are to review, then other direct messages. Escalations, waits and flags are taken from the
+// state, not from the notices about them, so that they go once anyone has dealt with them.
+func (b builder) needs(open []overview.Item, unread []messages.Item) overview.List[overview.Item] {
+	var alarms, escalations, waits, direct []overview.Item
+	listed := map[string]bool{}
+	for _, pending := range mail.Waiting(b.View, b.Me.Handle) {
+		listed[pending.InReplyTo] = true
+		escalations = append(escalations, b.escalation(pending))
+	}
+	for _, waiting := range waitingOnMe(b.Reader) {
+		if waiting.ID != "" && listed[waiting.ID] {
+			continue
+		}
+		item := overview.Item{Kind: overview.Waiting, ID: waiting.ID, From: oneLine(waiting.From), Text: excerpt(waiting.Text), At: waiting.Since}
+		if waiting.ID != "" {
+listed[waiting.ID] = true
+			item.Kind, item.Actions = overview.Question, b.offer(messages.Answer)
+		}
+		waits = append(waits, item)
+	}
+	for _, flag := range open {
+		if slices.Contains(flag.To, b.Me.Handle) || slices.Contains(flag.To, presence.Everyone) && presence.Handle(flag.From) != b.Me.Handle {
+			waits = append(waits, flag)
+		}
+	}
+	for _, message := range unread {
+		kind := inbox.Kind(message.Kind)
+		takenFromState := kind == inbox.Flag || kind == inbox.Blocked || kind == inbox.Escalation
+		answered := kind == inbox.Question && !message.Pending
+		if !message.Urgent || listed[message.ID] || takenFromState || answered {
+			continue
+		}
+		if message.Rank < inbox.RankDirect {
+			alarms = append(alarms, b.message(message))
+		} else {
+			direct = append(direct, b.message(message))
+		}
+	}
+	return overview.First(slices.Concat(alarms, escalations, waits, direct), b.rows)
+}
+
+// escalation shows the asker's own words, and the worker's as the reason.
+func (b builder) escalation(pending mail.Pending) overview.Item {
+	item := overview.Item{
+		Kind: overview.Escalation, ID: pending.ID, From: oneLine(pending.From), Text: excerpt(string(pending.Question)),
+		At: pending.At, Actions: b.offer(messages.Answer),
+	}
+	if asked, err := inbox.Find(b.View, pending.InReplyTo); err == nil {
+		why, _, _ := strings.Cut(string(pending.Question), " "+asked.From+" wrote: ")
+		item.Text, item.Why = excerpt(string(asked.Text)), excerpt("Your worker: "+why)
+	}
+	return item
+}
+
+func (b builder) message(message messages.Item) overview.Item {
+	item := overview.Item{
+		Kind: overview.Message, ID: message.ID, From: oneLine(message.From), Task: oneLine(message.Subject), Text: excerpt(message.Text),
+		At: message.At, Actions: b.offer(messages.Ack),
+	}
+	switch inbox.Kind(message.Kind) {
+	case inbox.Override:
+		item.Kind = overview.Overridden
+	case inbox.LeaseLost:
+		item.Kind = overview.LeaseLost
+	case inbox.Conflict:
+		item.Kind = overview.Collision
+	case inbox.Question:
+		item.Kind, item.Actions = overview.Question, b.offer(messages.Answer, messages.Ack)
+	case inbox.Note, inbox.Answer:
+		item.Actions = b.offer(messages.Ack, messages.Answer)
+	default:
+	}
+	return item
+}
+
+// waits lists everyone who is blocked on a teammate, and every question without an answer.
+func (b builder) waits() overview.List[overview.Item] {
+	waits := overview.First[overview.Item](nil, 0)
+	for _, agent := range blockedAgents(b.Reader) {
+		waits.Add(b.rows, func() overview.Item {
+			a := agent.Activity
+			return overview.Item{Kind: overview.Waiting, From: agent.ID, To: []string{oneLine(a.BlockedOn)}, Text: oneLine(a.Note), At: a.Since}
+		})
+	}
+	for _, question := range inbox.OpenQuestions(b.View) {
+		waits.Add(b.rows, func() overview.Item {
+			to := firstNames(slices.Concat(question.To, question.Agents))
+			return overview.Item{Kind: overview.Question, ID: question.ID, From: oneLine(question.From), To: to, Text: oneLine(question.Text), At: question.At}
+		})
+	}
+	return waits
+}
