@@ -37,13 +37,14 @@ const maxAction = 8 * text.MaxText
 
 // Board is a listening board.
 type Board struct {
-	team     overview.Team
+	team     live.Team
+	actions []live.Action
 	token    string
 	listener net.Listener
 }
 
 // Listen takes a loopback port; 0 means any that is free.
-func Listen(ctx context.Context, team overview.Team, port int) (*Board, error) {
+func Listen(ctx context.Context, team live.Team, port int) (*Board, error) {
 	if port < 0 || port > 65535 {
 		return nil, fault.New(fault.Invalid, "%d is not a port.", port).WithHint("Give 1 to 65535, or leave out --port to take any that is free.")
 	}
@@ -51,7 +52,7 @@ func Listen(ctx context.Context, team overview.Team, port int) (*Board, error) {
 	if err != nil {
 		return nil, fault.New(fault.Invalid, "The board cannot start: %w.", err).WithHint("Choose another --port, or leave it out to take any that is free.")
 	}
-	return &Board{team: team, token: strings.ToLower(rand.Text()), listener: listener}, nil
+	return &Board{team: team, actions: live.Actions(), token: strings.ToLower(rand.Text()), listener: listener}, nil
 }
 
 // URL is the page's address, with the token.
@@ -121,12 +122,12 @@ func serveAsset(w http.ResponseWriter, r *http.Request) {
 
 func (b *Board) look(w http.ResponseWriter, r *http.Request) {
 	query := r.URL.Query()
-	seen, err := b.team.Look(r.Context(), overview.Query{After: query.Get("after"), Filter: query.Get("filter")})
-	respond(w, reply{Overview: seen, Error: fault.From(err)})
+	seen, err := b.team.Look(r.Context(), live.Query{After: query.Get("after"), Filter: query.Get("filter")})
+	respond(w, reply{Overview: seen, Actions: b.actions, Error: fault.From(err)})
 }
 
 func (b *Board) act(w http.ResponseWriter, r *http.Request) {
-	var action overview.Action
+	var action live.Request
 	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxAction)).Decode(&action); err != nil {
 		respond(w, reply{Error: fault.New(fault.Invalid, "The request cannot be read: %w.", err).WithHint("Shorten the text, or reload the page.")})
 		return
@@ -138,6 +139,7 @@ func (b *Board) act(w http.ResponseWriter, r *http.Request) {
 
 type reply struct {
 	Overview *overview.Overview `json:"overview,omitempty"`
+	Actions []live.Action `json:"actions,omitempty"`
 	Outcome  string             `json:"outcome,omitempty"`
 	Error    *fault.Error       `json:"error,omitempty"`
 }

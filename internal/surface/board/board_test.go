@@ -19,17 +19,17 @@ import (
 // countingTeam counts the calls that get past the guard.
 type countingTeam struct{ calls atomic.Int32 }
 
-func (c *countingTeam) Look(context.Context, overview.Query) (*overview.Overview, error) {
+func (c *countingTeam) Look(context.Context, live.Query) (*overview.Overview, error) {
 	c.calls.Add(1)
 	return &overview.Overview{Project: "shop"}, nil
 }
 
-func (c *countingTeam) Do(_ context.Context, action overview.Action) (string, error) {
+func (c *countingTeam) Do(_ context.Context, action live.Request) (string, error) {
 	c.calls.Add(1)
 	return "Did " + action.ID, nil
 }
 
-func serve(t *testing.T, team overview.Team) *url.URL {
+func serve(t *testing.T, team live.Team) *url.URL {
 	t.Helper()
 	board, err := Listen(t.Context(), team, 0)
 	if err != nil {
@@ -53,7 +53,7 @@ func TestOnlyItsOwnPageReachesTheTeam(t *testing.T) {
 	team := &countingTeam{}
 	address := serve(t, team)
 	own, token := "http://"+address.Host, address.Path
-	const action = `{"verb":"accept","id":"F1"}`
+	const action = `{"op":"flag ack","id":"F1"}`
 	for _, c := range []struct {
 		name, path, body, host, origin string
 		status                         int
@@ -74,7 +74,7 @@ func TestOnlyItsOwnPageReachesTheTeam(t *testing.T) {
 		{name: "an action without an origin", path: token + "action", body: action, status: 403},
 		{name: "an action as a link", path: token + "action", status: 404},
 		{name: "a broken action", path: token + "action", body: "{", origin: own, status: 422, says: "invalid"},
-		{name: "a huge action", path: token + "action", body: `{"text":"` + strings.Repeat("x", maxAction) + `"}`, origin: own, status: 422, says: "too large"},
+		{name: "a huge action", path: token + "action", body: `{"id":"` + strings.Repeat("x", maxAction) + `"}`, origin: own, status: 422, says: "too large"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			method := http.MethodGet

@@ -146,7 +146,7 @@ func TestTheBoardFollowsAndActsAmong2000Tasks(t *testing.T) {
 	}
 
 	ben.Collab("flag", "add", "T1", "Hash with argon2")
-	page.press(`#needs [data-key="accept F2"]`)
+	page.press(`#needs [data-key="flag ack F2"]`)
 	page.await("#flags", "No open decisions")
 
 	ben.Collab("ask", "ana", "Which port?")
@@ -170,6 +170,17 @@ func TestTheBoardFollowsAndActsAmong2000Tasks(t *testing.T) {
 	page.press("[data-task=T1987]")
 	page.press(`dialog [data-key="claim T1987"]`)
 	page.await("[data-state=claimed] [data-task=T1987]", "ana")
+
+	// The outcome is the operation's own, with any warning that comes with it.
+	page.press("[data-task=T1987]")
+	page.press(`dialog [data-key="task note T1987"]`)
+	ben.Collab("claim", "T1987", "--steal")
+	page.submit("Mind the cache")
+	page.await("#toast", "Noted on T1987")
+	page.await("#toast", "Stop work on it")
+	if got := ben.Collab("task", "show", "T1987", "--fresh"); !strings.Contains(got, "Mind the cache") {
+		t.Errorf("ben sees no note:\n%s", got)
+	}
 
 	heal := team.Host.Partition("ana")
 	page.await("#banner", "The remote is not answering")

@@ -8,39 +8,19 @@ import (
 	"collab/internal/domain/overview"
 )
 
-// binding is the key for a verb. A verb with a question asks for text first.
-type binding struct{ key, label, question string }
-
-func bindingOf(verb overview.Verb) binding {
-	switch verb {
-	case overview.Claim:
-		return binding{key: "c", label: "claim"}
-	case overview.Override:
-		return binding{key: "o", label: "override", question: "Decide instead"}
-	case overview.Answer:
-		return binding{key: "r", label: "answer", question: "Your answer"}
-	case overview.AddTask:
-		return binding{key: "n", label: "new task", question: "New task"}
-	default:
-		return binding{key: "a", label: "acknowledge"}
-	}
-}
-
-func help() []string {
-	return []string{
+func help(actions []live.Action) []string {
+	lines := []string{
 		bold("Keys"), "",
 		"↑ ↓  j k      move; PgUp, PgDn, Home and End go further",
 		"tab ← →       go to another section",
 		"enter         read the row in full",
 		"z             give the section the whole screen",
 		"/             filter tasks by id, title or holder; esc clears it", "",
-		"c             claim the task",
-		"a             acknowledge the flag or message",
-		"o             override the flag",
-		"r             answer the question",
-		"n             add a task", "",
-		"q             quit",
 	}
+	for _, action := range actions {
+		lines = append(lines, fmt.Sprintf("%-14s%s", action.Key, action.Summary))
+	}
+	return append(lines, "", "q             quit")
 }
 
 func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
@@ -61,7 +41,7 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	case "q":
 		return tea.Quit
 	case "?":
-		m.reading, m.readTop = help(), 0
+		m.reading, m.readTop = help(m.actions), 0
 	case "enter":
 		m.reading, m.readTop = m.cursor.row(m.sections).details, 0
 	case "z":
@@ -90,32 +70,35 @@ func (m *model) pressInText(name string) {
 	}
 }
 
-// verbs is what can be done with the cursor where it is.
-func (m *model) verbs() []overview.Verb {
-	verbs := m.cursor.row(m.sections).verbs
-	if m.seen.Me != "" && !m.seen.Ended {
-		verbs = append(slices.Clip(verbs), overview.AddTask)
+// offered is what can be done with the cursor where it is: the row's actions, then those that need no row.
+func (m *model) offered() []live.Action {
+	mayAct := m.seen.Me != "" && !m.seen.Ended
+	var offered []live.Action
+	for _, name := range m.cursor.row(m.sections).actions {
+		offered = append(offered, list.Keep(m.actions, func(action live.Action) bool { return action.Op == name })...)
 	}
-	return verbs
+	return append(offered, list.Keep(m.actions, func(action live.Action) bool { return mayAct && !action.Targeted })...)
 }
 
-func (m *model) act(name string) tea.Cmd {
-	for _, verb := range m.verbs() {
-		bound := bindingOf(verb)
-		if bound.key != name || m.sending {
-			continue
-		}
+func (m *model) act(key string) tea.Cmd {
+	action := list.Find(m.offered(), func(action live.Action) bool { return action.Key == key })
+	if action.Op == "" || m.sending {
+		return nil
+	}
+	p := &prompt{request: live.Request{Op: action.Op}, inputs: list.Keep(action.Inputs, func(input live.Input) bool { return input.Required })}
+	if action.Targeted {
 		// The target is fixed now: rows may move while the user types.
 		selected := m.cursor.row(m.sections)
-		action := overview.Action{Verb: verb, ID: selected.id}
-		if verb == overview.AddTask {
-			action.ID, selected.details = "", nil
-		}
-		if bound.question == "" {
-			return m.send(action)
-		}
-		m.prompt = &prompt{label: bound.question, about: selected.details, action: action}
+		p.request.ID, p.about = selected.id, selected.details
 	}
+	if len(p.inputs) == 0 {
+		return m.send(p.request)
+	}
+	if action.Note != "" {
+		p.about = append([]string{warn(action.Note)}, p.about...)
+	}
+	p.label, p.request.Values = p.inputs[0].Label, map[string]string{}
+	m.prompt = p
 	return nil
 }
 
@@ -129,8 +112,9 @@ func (m *model) pressInPrompt(key tea.KeyPressMsg) tea.Cmd {
 	case name == "esc", name == "enter" && p.filters():
 		m.prompt = nil
 	case name == "enter":
-		p.action.Text = string(p.text)
-		return m.send(p.action)
+		if p.confirm() {
+			return m.send(p.request)
+		}
 	default:
 		p.edit(key)
 		return m.edited()

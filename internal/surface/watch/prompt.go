@@ -17,12 +17,25 @@ type prompt struct {
 	label string
 	// about is what the user is replying to.
 	about  []string
-	action overview.Action
+	request live.Request
+	// inputs are those still to be asked for, the present one first.
+	inputs []live.Input
 	text   []rune
 	at     int
 }
 
-func (p *prompt) filters() bool { return p.action.Verb == "" }
+func (p *prompt) filters() bool { return p.request.Op == "" }
+
+// confirm takes the line as the present input's value, and goes on to the next unless that was the last.
+func (p *prompt) confirm() (complete bool) {
+	p.request.Values[p.inputs[0].Name] = string(p.text)
+	if len(p.inputs) == 1 {
+		return true
+	}
+	p.inputs = p.inputs[1:]
+	p.label, p.text, p.at = p.inputs[0].Label, nil, 0
+	return false
+}
 
 func (p *prompt) insert(s string) {
 	typed := []rune(text.Terminal(strings.NewReplacer("\n", " ", "\t", " ").Replace(text.Newlines(s))))

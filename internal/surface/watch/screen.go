@@ -111,11 +111,13 @@ func (m *model) footer() (lines []string, column int) {
 		about := wrap(m.prompt.about, m.width)
 		lines = append([]string{faint(strings.Repeat("─", m.width))}, about[:min(len(about), m.height/3)]...)
 	}
-	if m.notice.failed {
-		problem := wrap([]string{"✗ " + safe(m.notice.text)}, m.width)
-		for _, line := range problem[:min(len(problem), m.height/3)] {
-			lines = append(lines, alarm(line))
+	if m.notice.text != "" {
+		mark, colour := "✓ ", good
+		if m.notice.failed {
+			mark, colour = "✗ ", alarm
 		}
+		said := wrap(list.Map(strings.Split(mark+m.notice.text, "\n"), safe), m.width)
+		lines = append(lines, list.Map(list.First(said, m.height/3), colour)...)
 	}
 	if m.prompt != nil {
 		var line string
@@ -130,16 +132,14 @@ func (m *model) keyLine() string {
 	switch {
 	case m.sending:
 		return faint("Sending…")
-	case m.notice.text != "" && !m.notice.failed:
-		return good("✓ " + safe(m.notice.text))
 	case m.prompt != nil:
 		return join("  ", key("enter", "confirm"), key("esc", "cancel"))
 	case m.reading != nil:
 		return join("  ", key("esc", "back"), key("↑↓", "scroll"))
 	}
 	keys := []string{when(m.filter != "", key("esc", "clear filter ")+warn(safe(m.filter)))}
-	for _, verb := range m.verbs() {
-		keys = append(keys, key(bindingOf(verb).key, bindingOf(verb).label))
+	for _, action := range m.offered() {
+		keys = append(keys, key(action.Key, strings.ToLower(action.Label)))
 	}
 	always := join("  ", key("?", "help"), key("q", "quit")) + " "
 	room := m.width - ansi.StringWidth(always) - 2

@@ -27,15 +27,12 @@ type row struct {
 	id                string
 	label, text, note string
 	details           []string
-	verbs             []overview.Verb
+	// actions name the operations that apply to it.
+actions []string
 }
 
 func rowsOf[T any](items []T, now time.Time, draw func(T, time.Time) row) []row {
-	rows := make([]row, len(items))
-	for i, item := range items {
-		rows[i] = draw(item, now)
-	}
-	return rows
+	return list.Map(items, func(item T) row { return draw(item, now) })
 }
 
 // sections always returns the same sections in the same order, so that an index names one.
@@ -45,27 +42,27 @@ func sections(o *overview.Overview, now time.Time) []section {
 	for _, person := range o.People.Items {
 		agents, everyone = append(agents, person.Agents.Items...), everyone+person.Agents.Total
 	}
-	tasks := func(state overview.State, weight int, hint string) section {
+	tasks := func(state claims.State, weight int, hint string) section {
 		column := o.Column(state)
 		return section{title: column.Title, total: column.Total, rows: rowsOf(column.Items, now, taskRow), weight: weight, hint: hint}
 	}
 	noneReady, needsNothing := "Nothing is ready.", good("✓ ")+"Nothing needs you right now."
 	if _, all := o.Progress(); all == 0 {
-		noneReady = "No tasks yet. Try `collab task add TITLE` or `collab brainstorm add`."
-	} else if o.Column(overview.Ready).Count > 0 {
+		noneReady = "No tasks yet. Add one, or pool ideas with collab brainstorm add."
+	} else if o.Column(claims.Ready).Count > 0 {
 		noneReady = "No match."
 	}
 	if o.Me == "" {
-		needsNothing = faint("You are looking on. Run `collab join` to act from here.")
+		needsNothing = faint("You are looking on. Run collab join to act from here.")
 	}
 	return []section{
 		{title: "Needs you", total: o.Needs.Total, rows: rowsOf(o.Needs.Items, now, needRow), weight: 4, hint: needsNothing},
 		{title: "Team", total: everyone, rows: rowsOf(agents, now, agentRow), weight: 3},
-		tasks(overview.Claimed, 3, ""),
-		tasks(overview.Review, 1, ""),
-		tasks(overview.Ready, 3, faint(noneReady)),
-		tasks(overview.Blocked, 1, ""),
-		tasks(overview.Failed, 1, ""),
+		tasks(claims.Claimed, 3, ""),
+		tasks(claims.Review, 1, ""),
+		tasks(claims.Ready, 3, faint(noneReady)),
+		tasks(claims.Blocked, 1, ""),
+		tasks(claims.Failed, 1, ""),
 		{title: "Open flags", total: o.Flags.Total, rows: rowsOf(o.Flags.Items, now, flagRow), weight: 1, aside: true},
 		{title: "Predicted conflicts", total: o.Conflicts.Total, rows: rowsOf(o.Conflicts.Items, now, conflictRow), weight: 1, aside: true},
 		{title: "Feed", rows: rowsOf(o.Feed, now, entryRow), weight: 2, aside: true},
@@ -92,7 +89,7 @@ func details(heading, body string, facts ...string) []string {
 
 func flagRow(item overview.Item, now time.Time) row {
 	return row{
-		id: item.ID, verbs: item.Actions,
+		id: item.ID, actions: item.Actions,
 		label: bold(safe(item.ID)), text: safe(item.Text), note: faint(join(" ", shortName(item.From), safe(item.Task))),
 		details: details(safe(join(" ", item.ID, "from", item.From, when(item.Task != "", "on "+item.Task))), item.Text,
 			"Why", safe(item.Why), "Also considered", safe(strings.Join(item.Alternatives, "; ")),
@@ -150,11 +147,11 @@ func taskRow(task overview.Task, now time.Time) row {
 	}
 	priority := when(task.Priority != 0, fmt.Sprint(task.Priority))
 	return row{
-		id: task.ID, verbs: task.Actions, label: bold(safe(task.ID)), text: safe(task.Title),
-		note: join("  ", when(task.Rework, alarm("rework")), when(task.Critical, warn("critical path")),
-			when(task.Priority > 0, "↑"+priority), when(task.Type != "coding", faint(safe(task.Type))),
+		id: task.ID, actions: task.Actions, label: bold(safe(task.ID)), text: safe(task.Title),
+		note: join("  ", when(len(task.Rework) > 0, alarm("rework")), when(task.Critical, warn("critical path")),
+			when(task.Priority > 0, "↑"+priority), when(task.Type != claims.Coding, faint(safe(string(task.Type)))),
 			when(len(task.WaitsFor) > 0, faint("after "+safeList(task.WaitsFor))), accent(shortName(task.Who)), lease),
-		details: details(safe(task.ID+" "+task.Title), task.Body, "Who", join(", ", safe(task.Who), lease), "Type", safe(task.Type),
+		details: details(safe(task.ID+" "+task.Title), task.Body, "Who", join(", ", safe(task.Who), lease), "Type", safe(string(task.Type)),
 			"Priority", priority, "Waits for", safeList(task.WaitsFor), "Latest note", safe(task.Note),
 			"All of it", "collab task show "+safe(task.ID)),
 	}

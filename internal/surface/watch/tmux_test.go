@@ -109,6 +109,17 @@ func TestWatchFollowsAndActsAmong2000Tasks(t *testing.T) {
 		}
 	}
 
+	// The outcome is the operation's own, with any warning that comes with it.
+	term.await(`(?s)❯ T1987 .* t note`)
+	term.keys("t")
+	term.await(`Your note:`)
+	ben.Collab("claim", "T1987", "--steal")
+	term.keys("Mind the cache", "Enter")
+	term.await(`(?s)✓ Noted on T1987.*Stop\s+work\s+on\s+it`)
+	if got := ben.Collab("task", "show", "T1987", "--fresh"); !strings.Contains(got, "Mind the cache") {
+		t.Errorf("ben sees no note:\n%s", got)
+	}
+
 	term.tmux("resize-window", "-x", "160", "-y", "40")
 	term.await(`Needs you ─+ +Feed ─+\n`)
 	term.keys("q")

@@ -15,12 +15,12 @@ import (
 
 const (
 	retryDelay = time.Second
-	// noticeTicks is how many seconds the outcome of an action stays, unless a key clears it.
+	// noticeTicks is how many seconds a brief notice stays. Others stay until a key is pressed.
 	noticeTicks = 5
 )
 
 // Run takes over the terminal, starting from first, until the user quits or ctx ends.
-func Run(ctx context.Context, team overview.Team, first *overview.Overview, in io.Reader, out io.Writer) error {
+func Run(ctx context.Context, team live.Team, first *overview.Overview, in io.Reader, out io.Writer) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	_, err := tea.NewProgram(newModel(ctx, team, first), tea.WithContext(ctx), tea.WithInput(in), tea.WithOutput(out), tea.WithFPS(30)).Run()
@@ -32,7 +32,8 @@ func Run(ctx context.Context, team overview.Team, first *overview.Overview, in i
 
 type model struct {
 	ctx  context.Context
-	team overview.Team
+	team live.Team
+	actions []live.Action
 
 	seen   *overview.Overview
 	seenAt time.Time
@@ -63,6 +64,9 @@ type notice struct {
 	ticks  int
 }
 
+// brief reports whether the notice is an outcome with no warning or other line after it.
+func (n notice) brief() bool { return !n.failed && !strings.Contains(n.text, "\n") }
+
 type (
 	looked struct {
 		look int
@@ -76,8 +80,8 @@ type (
 	ticked time.Time
 )
 
-func newModel(ctx context.Context, team overview.Team, first *overview.Overview) *model {
-	m := &model{ctx: ctx, team: team, width: 80, height: 24, cancelLook: func() {}}
+func newModel(ctx context.Context, team live.Team, first *overview.Overview) *model {
+	m := &model{ctx: ctx, team: team, actions: live.Actions(), width: 80, height: 24, cancelLook: func() {}}
 	m.show(first)
 	return m
 }
@@ -103,7 +107,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.finish(msg)
 	case ticked:
 		m.elapsed = time.Time(msg).Sub(m.seenAt)
-		if m.notice.ticks++; m.notice.ticks > noticeTicks && !m.notice.failed {
+		m.notice.ticks++
+if m.notice.ticks > noticeTicks && m.notice.brief() {
 			m.notice = notice{}
 		}
 		m.arrange()
@@ -116,7 +121,7 @@ func (m *model) lookAgain(after string, delay time.Duration) tea.Cmd {
 	m.cancelLook()
 	ctx, cancel := context.WithCancel(m.ctx)
 	m.look, m.cancelLook = m.look+1, cancel
-	look, query := m.look, overview.Query{After: after, Filter: m.filter}
+	look, query := m.look, live.Query{After: after, Filter: m.filter}
 	return tea.Tick(delay, func(time.Time) tea.Msg {
 		seen, err := m.team.Look(ctx, query)
 		return looked{look, seen, err}
@@ -127,7 +132,8 @@ func (m *model) receive(msg looked) tea.Cmd {
 	if msg.look != m.look {
 		return nil
 	}
-	if m.trouble = fault.From(msg.err); m.trouble != nil {
+	m.trouble = fault.From(msg.err)
+if m.trouble != nil {
 		return m.lookAgain("", retryDelay)
 	}
 	m.show(msg.seen)
@@ -146,10 +152,10 @@ func (m *model) arrange() {
 	m.cursor.settle(m.sections)
 }
 
-func (m *model) send(action overview.Action) tea.Cmd {
+func (m *model) send(request live.Request) tea.Cmd {
 	m.sending = true
 	return func() tea.Msg {
-		outcome, err := m.team.Do(m.ctx, action)
+		outcome, err := m.team.Do(m.ctx, request)
 		return acted{outcome, err}
 	}
 }

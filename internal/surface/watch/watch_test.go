@@ -17,12 +17,12 @@ import (
 
 // recorder notes the actions that keys lead to.
 type recorder struct {
-	overview.Team
-	actions []overview.Action
+	live.Team
+	actions []live.Request
 	refusal error
 }
 
-func (r *recorder) Do(_ context.Context, action overview.Action) (string, error) {
+func (r *recorder) Do(_ context.Context, action live.Request) (string, error) {
 	r.actions = append(r.actions, action)
 	return "Done.", r.refusal
 }
@@ -32,7 +32,7 @@ func crowd(n int, s string) *overview.Overview {
 	now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	o := &overview.Overview{Project: s, Me: "ana", Now: now, Deadline: now.Add(3 * time.Hour), Columns: overview.NewColumns()}
 	for i := range n {
-		flag := overview.Item{Kind: overview.Decision, ID: fmt.Sprint("F", i), From: s, Text: s, Why: s, Actions: []overview.Verb{overview.Accept, overview.Override}}
+		flag := overview.Item{Kind: overview.Decision, ID: fmt.Sprint("F", i), From: s, Text: s, Why: s, Actions: []string{"flag ack", "override"}}
 		o.Needs.Add(n, func() overview.Item { return flag })
 		o.Flags.Add(n, func() overview.Item { return flag })
 		o.People.Add(n, func() overview.Person {
@@ -43,7 +43,7 @@ func crowd(n int, s string) *overview.Overview {
 		for c := range o.Columns {
 			o.Columns[c].Count++
 			o.Columns[c].Add(n, func() overview.Task {
-				return overview.Task{ID: fmt.Sprint("T", i), Title: s, Body: s, Who: s, ExpiresAt: now.Add(9 * time.Minute), Actions: []overview.Verb{overview.Claim}}
+				return overview.Task{Summary: claims.Summary{ID: fmt.Sprint("T", i), Title: s}, Body: s, Who: s, ExpiresAt: now.Add(9 * time.Minute), Actions: []string{"claim"}}
 			})
 		}
 	}
@@ -119,9 +119,19 @@ func TestKeysActOnTheRowThatWasChosenThoughRowsMove(t *testing.T) {
 	press(m, "a", "o", "u", "x", "e", "left", "backspace", "s")
 	without(2)
 	press(m, "enter")
-	want := []overview.Action{{Verb: overview.Accept, ID: "F1"}, {Verb: overview.Override, ID: "F1", Text: "use"}}
+	want := []live.Request{{Op: "flag ack", ID: "F1"}, {Op: "override", ID: "F1", Values: map[string]string{"decision": "use"}}}
 	if !reflect.DeepEqual(team.actions, want) {
 		t.Errorf("actions = %+v, want %+v", team.actions, want)
+	}
+}
+
+func TestEachActionIsInTheHelpWithAKeyThatIsFree(t *testing.T) {
+	m := newModel(t.Context(), &recorder{}, crowd(1, "text"))
+	press(m, "?")
+	for _, action := range m.actions {
+		if strings.Contains("q?z/jkhlgG", action.Key) || !strings.Contains(screen(m), fmt.Sprintf(" %-14s%.30s", action.Key, action.Summary)) {
+			t.Errorf("%s, on the key %q:\n%s", action.Op, action.Key, screen(m))
+		}
 	}
 }
 

@@ -3,29 +3,33 @@ import { avatar, byId, html } from "./dom.js";
 
 const dialog = byId("dialog");
 let toastTimer;
+// The operations' own descriptions, which come with each overview.
+let actions = [];
+
+export const setActions = (described) => (actions = described);
 
 function toast(text, failed) {
   const element = byId("toast");
   element.textContent = text;
   element.className = failed ? "shown failed" : "shown";
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (element.className = ""), failed ? 10000 : 4000);
+  toastTimer = setTimeout(() => (element.className = ""), failed || text.includes("\n") ? 10000 : 4000);
 }
 
 export const describe = (error) => `${error.message} ${error.hint}`;
 
 // Sends an action, and returns what went wrong, if anything.
-async function send(action, button) {
+async function send(request, button) {
   if (button.ariaBusy === "true") return "Still sending…";
   button.ariaBusy = "true";
   try {
-    const response = await fetch("action", { method: "POST", body: JSON.stringify(action) });
+    const response = await fetch("action", { method: "POST", body: JSON.stringify(request) });
     const { outcome, error } = await response.json();
     if (error) return describe(error);
     toast(outcome);
     return "";
   } catch {
-    return "The board did not answer. Check that `collab board` is running, and look at the feed before trying again.";
+    return "The board did not answer. Check that collab board is running, and look at the feed before trying again.";
   } finally {
     button.ariaBusy = "false";
   }
@@ -38,72 +42,68 @@ function open(title, ...content) {
 
 const closeButton = (label) => html("button", { type: "button", click: () => dialog.close() }, label);
 
-const field = (label, control) => html("label", html("span", label), control);
+function control(input, first) {
+  const attributes = { name: input.name, title: input.help, required: input.required && "", autofocus: first && "" };
+  if (input.choices) return html("select", attributes, input.choices.map((choice) => html("option", choice)));
+  if (input.long) return html("textarea", attributes, { rows: 3 });
+  return html("input", attributes, { type: input.number ? "number" : "text", autocomplete: "off" });
+}
+
+const quote = (subject) => html("blockquote",
+  subject.from && html("p.muted", `From ${subject.from}${subject.task ? `, on ${subject.task}` : ""}`),
+  html("p", subject.text ?? subject.title), subject.why && html("p.muted", subject.why));
 
 // A refused action leaves its form open, so that what was typed is not lost.
-function openForm(title, label, fields, toAction) {
+function openForm(action, subject) {
+  const controls = action.inputs.map((input, at) => control(input, at === 0));
+  const fields = (required) => action.inputs.map((input, at) => input.required === required && html("label", html("span", input.label), controls[at])).filter(Boolean);
+  const choose = (choice) => html("button.choice", { type: "button", click: () => { controls[0].value = choice; controls[0].focus(); } }, choice);
   const problem = html("p.problem", { role: "alert" });
-  const button = html("button.primary", label);
+  const button = html("button.primary", action.label);
   const submit = async (event) => {
     event.preventDefault();
-    problem.textContent = await send(toAction(Object.fromEntries(new FormData(form))), button);
+    problem.textContent = await send({ op: action.op, id: subject?.id, values: Object.fromEntries(new FormData(form)) }, button);
     if (!problem.textContent && form.isConnected) dialog.close();
   };
   const keydown = (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
   };
-  const form = html("form", { submit, keydown }, fields, problem, html("div.buttons", closeButton("Cancel"), button));
-  open(title, form);
+  const form = html("form", { submit, keydown },
+    subject && quote(subject),
+    fields(true),
+    subject?.alternatives && html("div.choices", html("span.muted", "Also considered"), subject.alternatives.map(choose)),
+    fields(false).length > 0 && html("div.fields", fields(false)),
+    action.note && html("p.muted", action.note),
+    problem, html("div.buttons", closeButton("Cancel"), button));
+  open(name(action, subject), form);
 }
 
-const textArea = () => html("textarea", { name: "text", rows: 3, required: "", autofocus: "" });
+const name = (action, subject) => (subject ? `${action.label} ${subject.id}` : action.label);
 
-function override(item) {
-  const text = textArea();
-  const choose = (choice) => html("button.choice", { type: "button", click: () => { text.value = choice; text.focus(); } }, choice);
-  openForm(`Override ${item.id}`, "Override", [
-    html("blockquote", html("p.muted", `${item.from} decided${item.task ? `, on ${item.task}` : ""}`), html("p", item.text), item.why && html("p.muted", item.why)),
-    field("Decide instead", text),
-    item.alternatives && html("div.choices", html("span.muted", "Also considered"), item.alternatives.map(choose)),
-    html("p.muted", "The task, and started work that depends on it, will be marked for rework."),
-  ], ({ text }) => ({ verb: "override", id: item.id, text }));
+async function start(action, subject, button) {
+  if (action.inputs.length) return openForm(action, subject);
+  const inDialog = dialog.contains(button);
+  const problem = await send({ op: action.op, id: subject?.id }, button);
+  if (inDialog) dialog.close();
+  if (problem) toast(problem, true);
 }
 
-function answer(item) {
-  openForm(`Answer ${item.from}`, "Send", [html("blockquote", html("p", item.text)), field("Your answer", textArea())],
-    ({ text }) => ({ verb: "answer", id: item.id, text }));
-}
-
-export function addTask() {
-  openForm("Add a task", "Add", [
-    field("Title", html("input", { name: "text", required: "", autofocus: "", autocomplete: "off" })),
-    html("div.fields",
-      field("After", html("input", { name: "after", placeholder: "T4, T7", autocomplete: "off" })),
-      field("Type", html("select", { name: "type" }, ["coding", "research", "decision"].map((type) => html("option", type)))),
-      field("Priority", html("input", { name: "priority", type: "number", value: "0", title: "Higher is more urgent" }))),
-  ], ({ text, after, type, priority }) =>
-    ({ verb: "add_task", text, type, after: after.split(/[\s,]+/).filter(Boolean), priority: Number(priority) }));
-}
-
-const labels = { claim: "Claim", accept: "Acknowledge", override: "Override…", answer: "Answer…", acknowledge: "Acknowledge" };
-const forms = { override, answer };
+const starts = (action, subject) => ({ click: ({ currentTarget }) => start(action, subject, currentTarget) });
 
 export function buttons(subject) {
-  return (subject.actions ?? []).map((verb) => {
-    const click = async ({ currentTarget }) => {
-      if (forms[verb]) return forms[verb](subject);
-      const inDialog = dialog.contains(currentTarget);
-      const problem = await send({ verb, id: subject.id }, currentTarget);
-      if (inDialog) dialog.close();
-      if (problem) toast(problem, true);
-    };
-    return html("button", { click, "data-key": `${verb} ${subject.id}`, "aria-label": `${labels[verb]} ${subject.id}` }, labels[verb]);
-  });
+  return (subject.actions ?? []).flatMap((op) => actions.filter((action) => action.op === op)).map((action) =>
+    html("button", starts(action, subject), { "data-key": `${action.op} ${subject.id}`, "aria-label": name(action, subject) }, action.label, action.inputs.length > 0 && "…"));
+}
+
+// The actions that apply to nothing in particular stand in the header, and have a key.
+export function headerButtons(mayAct) {
+  return actions.filter((action) => mayAct && !action.targeted).map((action) =>
+    html("button.primary", starts(action), { "aria-keyshortcuts": action.key, title: `${action.label} (${action.key})` }, action.label));
 }
 
 export function showTask(task, column) {
   const facts = [
-    ["State", column.title + (task.rework ? ", needs rework" : "")],
+    ["State", column.title + (task.rework?.length ? ", needs rework" : "")],
     ["Who", task.who && [avatar(task.who), task.who]],
     ["Type", task.type],
     ["Priority", task.priority],

@@ -1,5 +1,5 @@
 // Follows the overview, and says how far it can be trusted.
-import { addTask, describe } from "./actions.js";
+import { describe, headerButtons, setActions } from "./actions.js";
 import { secondsUntil, setNow, tick, time } from "./clock.js";
 import { byId, count, hueOf, items, redraw } from "./dom.js";
 import { graph } from "./graph.js";
@@ -20,10 +20,10 @@ function draw(o) {
   document.querySelector("main").hidden = false;
   byId("project").textContent = o.project;
   byId("session").textContent = [o.me && `you are ${o.me}`, `session ${o.session}`].filter(Boolean).join(" · ");
-  byId("add").hidden = !o.me || o.ended;
   byId("deadline").hidden = !o.deadline;
   const show = (id, panel, ...data) => redraw(byId(id), data, () => panel(...data));
   show("deadline", (at) => [time("countdown", at), time("deadline", at)], o.deadline);
+  show("actions", headerButtons, o.me && !o.ended);
   show("progress", panels.progress, o.columns);
   show("needs", panels.needs, o.needs, o.me);
   show("flags", panels.flags, o.flags, items(o.needs).slice(0, needsInSight).map((need) => need.id));
@@ -64,9 +64,11 @@ async function follow() {
       const query = new URLSearchParams({ after, filter: byId("filter").value });
       after = "";
       const response = await fetch(`overview?${query}`, { signal: AbortSignal.any([signal, AbortSignal.timeout(patience)]) });
-      const { overview, error } = await response.json();
+      const { overview, actions, error } = await response.json();
       if (overview) {
-        draw((latest = overview));
+        setActions(actions);
+        latest = overview;
+        draw(overview);
         reportOn(overview);
         after = overview.version;
         await inSight();
@@ -75,7 +77,7 @@ async function follow() {
       report("stale", "Stale", `${describe(error)} `, age(latest));
     } catch {
       if (signal.aborted) continue;
-      report("lost", "Disconnected", "Disconnected. ", age(latest), "If `collab board` has stopped, start it again and open its new address.");
+      report("lost", "Disconnected", "Disconnected. ", age(latest), "If collab board has stopped, start it again and open its new address.");
     }
     await new Promise((resolve) => setTimeout(resolve, retryDelay));
   }
@@ -105,17 +107,18 @@ function moveFocus(card, key) {
   column?.[Math.min(y + dy, column.length - 1)]?.focus();
 }
 
-const shortcuts = { n: () => byId("add").hidden || addTask(), t: switchTheme, "/": () => byId("filter").focus() };
+const shortcuts = { t: switchTheme, "/": () => byId("filter").focus() };
 
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || byId("dialog").open || target.matches("input")) return;
+  const button = [...byId("actions").children].find((it) => it.ariaKeyShortcuts === key);
   if (key.startsWith("Arrow") && target.matches(".task")) moveFocus(target, key);
   else if (shortcuts[key]) shortcuts[key]();
+  else if (button) button.click();
   else return;
   event.preventDefault();
 });
-byId("add").addEventListener("click", addTask);
 byId("theme").addEventListener("click", switchTheme);
 byId("filter").addEventListener("input", () => request.abort());
 if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
