@@ -48,7 +48,7 @@ func (r *LogRequest) ForPeople() { r.NoDigest = r.All || r.About != "" }
 // A length stays one, to be counted back from the host's clock.
 func (r *LogRequest) Validate() (err error) {
 	r.Since, err = normalSince(strings.TrimSpace(r.Since), time.Now())
-	return cmp.Or(err, messages.CheckLimit(r.Limit))
+	return cmp.Or(err, (&messages.ListRequest{Limit: r.Limit}).Validate())
 }
 
 // normalSince returns nothing, a Go duration or an RFC 3339 time.
@@ -130,9 +130,7 @@ func readLog(r *ops.Reading, request LogRequest) (LogResult, error) {
 		}
 	}
 	for i, update := range updates {
-		if said, inMyName := mail.WorkerSaid(r.View, r.Me.Handle, update.Event); inMyName {
-			updates[i].Text += ": " + said
-		}
+updates[i], _ = messages.WithWorkerWords(r.Reader, update)
 	}
 	result := LogResult{Events: list.Last(updates, limit), Limit: request.Limit, Earlier: len(all) == mostLogged || len(updates) > limit, Since: since}
 	if request.Since != "" && !request.NoDigest {

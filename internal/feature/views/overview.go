@@ -70,7 +70,9 @@ func readOverview(r *ops.Reading, request OverviewRequest) (*overview.Overview, 
 	o.Flags, o.Needs = overview.First(open, b.rows), overview.First[overview.Item](nil, 0)
 	if member {
 		o.Me, o.Queued = r.Me.Agent, len(r.Call.Service.Local.Outbox().Waiting())
-		o.Needs = b.needs(open, messages.Items(r, false, mostMessages).Items)
+		cursor := r.Cursor()
+unread, _ := cursor.Index.List(r.View, false, mostMessages)
+o.Needs = b.needs(open, unread)
 	}
 	o.Graph, b.critical = b.graph()
 	o.Columns, o.Feed = b.columns(r.Board()), feed(r)
@@ -114,7 +116,7 @@ func feed(r *ops.Reading) []overview.Entry {
 	entries, commits := []overview.Entry{}, 0
 	r.History(func(commit *gitstate.Commit) bool {
 		for _, event := range slices.Backward(commit.Events) {
-			if event.Kind != messages.SentEvent {
+			if event.Kind != team.MessageEvent {
 				entries = append(entries, overview.Entry{At: commit.Time, Kind: oneLine(event.Kind), By: oneLine(event.By), Text: excerpt(event.Text)})
 			}
 		}

@@ -103,7 +103,7 @@ func (b builder) rankedDecisions() (items []overview.Item) {
 // needs lists what stops the viewer's own work, then who waits for them, then the decisions that
 // they are to review, then other direct messages. Escalations, waits and flags are taken from the
 // state, not from the notices about them, so that they go once anyone has dealt with them.
-func (b builder) needs(open []overview.Item, unread []messages.Item) overview.List[overview.Item] {
+func (b builder) needs(open []overview.Item, unread []inbox.Entry) overview.List[overview.Item] {
 	var alarms, escalations, waits, direct []overview.Item
 	listed := map[string]bool{}
 	for _, pending := range mail.Waiting(b.View, b.Me.Handle) {
@@ -127,10 +127,10 @@ listed[waiting.ID] = true
 		}
 	}
 	for _, message := range unread {
-		kind := inbox.Kind(message.Kind)
+		kind := message.Kind
 		takenFromState := kind == inbox.Flag || kind == inbox.Blocked || kind == inbox.Escalation
-		answered := kind == inbox.Question && !message.Pending
-		if !message.Urgent || listed[message.ID] || takenFromState || answered {
+		answered := kind == inbox.Question && !inbox.Pending(b.View, message.Number)
+		if !message.Rank.Urgent() || listed[message.ID] || takenFromState || answered {
 			continue
 		}
 		if message.Rank < inbox.RankDirect {
@@ -155,12 +155,12 @@ func (b builder) escalation(pending mail.Pending) overview.Item {
 	return item
 }
 
-func (b builder) message(message messages.Item) overview.Item {
+func (b builder) message(message inbox.Entry) overview.Item {
 	item := overview.Item{
-		Kind: overview.Message, ID: message.ID, From: oneLine(message.From), Task: oneLine(message.Subject), Text: excerpt(message.Text),
+		Kind: overview.Message, ID: message.ID, From: oneLine(message.From), Task: oneLine(message.Subject), Text: excerpt(string(message.Text)),
 		At: message.At, Actions: b.offer(messages.Ack),
 	}
-	switch inbox.Kind(message.Kind) {
+	switch message.Kind {
 	case inbox.Override:
 		item.Kind = overview.Overridden
 	case inbox.LeaseLost:

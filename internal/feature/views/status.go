@@ -73,7 +73,7 @@ type Waiting struct {
 func status(r *ops.Reading, request StatusRequest) (StatusResult, error) {
 	result := StatusResult{
 		Whereabouts: r.Call.Whereabouts(r.Reader), WaitingOnYou: waitingOnMe(r.Reader), Participants: participants(r.Reader),
-		Backlog: view.NewBacklog(r.Reader, request.Limit), Flags: unsettledFlags(r.Reader), Outbox: membership.DescribeOutbox(r.Call.Service),
+		Backlog: view.NewBacklog(r.Reader, request.Limit), Flags: list.OrEmpty(decisions.Waiting(r.Reader)), Outbox: membership.DescribeOutbox(r.Call.Service),
 		Lease: text.Span(r.Session.Lease), Deadline: r.Session.Deadline, EndedBy: r.Session.EndedBy, Now: r.Now.Second(),
 	}
 	result.FlagCount = len(result.Flags)
@@ -130,14 +130,6 @@ func waitingOnMe(r *team.Reader) []Waiting {
 		}
 	}
 	return waiting
-}
-
-// unsettledFlags still wait for someone: a reviewer, or a holder.
-func unsettledFlags(r *team.Reader) []flags.Flag {
-	board := r.Board()
-	held := func(task string) bool { return board.Claim(task) != nil }
-	ranked := r.RankedFlags(func(flag *flags.Flag) bool { return flag.Status == flags.Open || slices.ContainsFunc(flag.Awaiting, held) })
-	return list.Map(ranked, func(flag flags.Ranked) flags.Flag { return flag.Flag })
 }
 
 func sayStatus(p *words.Printer, r StatusResult) {

@@ -21,6 +21,8 @@ type Printer struct {
 	Bold bool
 	// NoAdvice drops the lines of Advise, for a view whose buttons show what can be done next.
 	NoAdvice bool
+	// Spell, if set, rewrites the commands that our own sentences name.
+	Spell func(string) string
 
 	written strings.Builder
 }
@@ -33,14 +35,26 @@ func Short[S ~string](s S) string { return text.Line(string(s), TitleWidth) }
 // Day is a moment in this machine's time zone, to the minute.
 func Day(at time.Time) string { return at.Local().Format("Jan 2 15:04") }
 
+// fill leaves alone a line whose format names no command: any command in it is a teammate's text.
+func (p *Printer) fill(format string, args ...any) string {
+	line := fmt.Sprintf(format, args...)
+	if p.Spell != nil && strings.Contains(format, "collab ") {
+		line = p.Spell(line)
+	}
+	return text.Terminal(line)
+}
+
 // Line prints one line. Pass a teammate's text through Short, or print it with Quote.
 func (p *Printer) Line(format string, args ...any) {
-	p.written.WriteString(text.Terminal(fmt.Sprintf(format, args...)) + "\n")
+	p.written.WriteString(p.fill(format, args...) + "\n")
 }
 
 // Lines prints sentences of our own, such as warnings.
 func (p *Printer) Lines(lines []string) {
 	for _, line := range lines {
+		if p.Spell != nil {
+line = p.Spell(line)
+}
 		p.Line("%s", line)
 	}
 }
@@ -57,7 +71,7 @@ func (p *Printer) Heading(format string, args ...any) {
 	if p.written.Len() > 0 {
 		p.written.WriteByte('\n')
 	}
-	title := text.Terminal(fmt.Sprintf(format, args...))
+	title := p.fill(format, args...)
 	if p.Bold {
 		title = "\x1b[1m" + title + "\x1b[0m"
 	}

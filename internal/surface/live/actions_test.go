@@ -31,6 +31,16 @@ func TestAViewReachesOnlyActionsAndTheirInputs(t *testing.T) {
 	}
 }
 
+func TestATitleThatNamesACommandStaysAsTyped(t *testing.T) {
+	const title = "Mend `collab claim T4`"
+	p := &words.Printer{Spell: respell}
+	tasks.Note.Say(p, claims.Summary{ID: "T1", Title: title})
+	p.Line("Then use `collab claim %s`.", "T1")
+	if got := p.String(); !strings.Contains(got, title) || !strings.Contains(got, "“Claim” on T1") {
+		t.Error(got)
+	}
+}
+
 func TestAHintNamesTheActionWhereThereIsOne(t *testing.T) {
 	for hint, want := range map[string]string{
 		"Use `collab claim T4`.":           "Use “Claim” on T4.",

@@ -63,19 +63,18 @@ func (t team) Do(ctx context.Context, request Request) (string, error) {
 	if err != nil {
 		return "", explain(err, alerts...)
 	}
-	p := &words.Printer{NoAdvice: true}
+	p := &words.Printer{NoAdvice: true, Spell: respell}
 	op.Say(p, result)
 	p.Lines(alerts)
-	return respell(strings.TrimSpace(p.String())), explain(op.Shown(ctx, &c, result))
+	return strings.TrimSpace(p.String()), explain(op.Shown(ctx, &c, result))
 }
 
-// explain puts a failure, if there is one, into a view's words.
+// explain puts a failure, if there is one, into a view's words. Its message stays, as it may quote a teammate.
 func explain(err error, alerts ...string) error {
 	if err == nil {
 		return nil
 	}
 	failure := *fault.From(err)
-	failure.Message = respell(failure.Message)
 	failure.Hint = respell(strings.Join(append([]string{failure.Hint}, alerts...), "\n"))
 	return &failure
 }
