@@ -3,6 +3,8 @@ package overview
 import (
 	"cmp"
 	"slices"
+
+	"collab/claims"
 )
 
 // The drawing's bounds. Past them a graph is too dense to read.
@@ -23,13 +25,13 @@ type Graph struct {
 
 // Node is a task in the drawing.
 type Node struct {
-	ID       string `json:"id"`
-	Title    string `json:"title"`
-	State claims.State  `json:"state"`
-	Who      string `json:"who,omitempty"`
-	Column   int    `json:"column"`
-	Row      int    `json:"row"`
-	Critical bool   `json:"critical,omitempty"`
+	ID       string       `json:"id"`
+	Title    string       `json:"title"`
+	State    claims.State `json:"state"`
+	Who      string       `json:"who,omitempty"`
+	Column   int          `json:"column"`
+	Row      int          `json:"row"`
+	Critical bool         `json:"critical,omitempty"`
 }
 
 // Edge leads from a task to one that waits for it. Both are indexes into Nodes.
@@ -107,7 +109,7 @@ func measure(tasks []Vertex) *drawing {
 		for _, later := range d.next[i] {
 			d.depth[later] = max(d.depth[later], d.depth[i]+1)
 			waits[later]--
-if waits[later] == 0 {
+			if waits[later] == 0 {
 				d.order = append(d.order, later)
 			}
 		}

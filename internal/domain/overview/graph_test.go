@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"collab/claims"
+
 	"pgregory.net/rapid"
 )
 
@@ -17,7 +19,7 @@ func TestCriticalPathIsTheLongestUnfinishedChain(t *testing.T) {
 		vertex("old", claims.Done),
 		vertex("older", claims.Done, 0),
 		vertex("short", claims.Ready, 1),
-		vertex("a", Claimed),
+		vertex("a", claims.Claimed),
 		vertex("b", claims.Blocked, 3),
 		vertex("end", claims.Blocked, 2, 4, 3),
 		vertex("alone", claims.Ready),

@@ -4,9 +4,9 @@
 package overview
 
 import (
-"time"
+	"time"
 
-"collab/claims"
+	"collab/claims"
 )
 
 // Overview is the team as the views draw it, in the order that views show it.
@@ -48,7 +48,7 @@ type List[T any] struct {
 // Add counts one more thing, and makes it only if fewer than limit are listed.
 func (l *List[T]) Add(limit int, item func() T) {
 	l.Total++
-if len(l.Items) < limit {
+	if len(l.Items) < limit {
 		l.Items = append(l.Items, item())
 	}
 }
@@ -92,7 +92,7 @@ type Item struct {
 	Alternatives []string `json:"alternatives,omitempty"`
 	Resting      int      `json:"resting,omitempty"`
 	// Actions name the operations that the viewer can apply to it.
-Actions []string `json:"actions,omitempty"`
+	Actions []string `json:"actions,omitempty"`
 }
 
 // Person is a participant and their agents.
@@ -117,8 +117,8 @@ type Agent struct {
 
 // Column is the tasks in one state. Its list holds those that match the query's filter.
 type Column struct {
-	State claims.State  `json:"state"`
-	Title string `json:"title"`
+	State claims.State `json:"state"`
+	Title string       `json:"title"`
 	// Count is how many tasks are in this state, whatever the filter.
 	Count int `json:"count"`
 	List[Task]

@@ -11,6 +11,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 	goldhtml "github.com/yuin/goldmark/renderer/html"
 
+	"collab/claims"
 	"collab/internal/domain/overview"
 )
 
@@ -29,7 +30,9 @@ func filled(s string, n int) *overview.Overview {
 		})
 		for i := range o.Columns {
 			o.Columns[i].Count++
-			o.Columns[i].Add(n, func() overview.Task { return overview.Task{Summary: claims.Summary{ID: s, Title: s}, Who: s, WaitsFor: []string{s}} })
+			o.Columns[i].Add(n, func() overview.Task {
+				return overview.Task{Summary: claims.Summary{ID: s, Title: s}, Who: s, WaitsFor: []string{s}}
+			})
 		}
 	}
 	return o

@@ -9,6 +9,7 @@ import (
 	"collab/gitstate"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/presence"
+	"collab/internal/feature/messages"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
 	"collab/internal/state/view"

@@ -1,7 +1,9 @@
 package views
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -10,7 +12,11 @@ import (
 	"collab/internal/domain/mail"
 	"collab/internal/domain/overview"
 	"collab/internal/leaf/lease"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
+	"collab/internal/leaf/words"
+	"collab/internal/runtime/ops"
+	"collab/internal/state/team"
 )
 
 // Digest is what someone who was away needs to know. Its lists are oldest first.
@@ -18,8 +24,8 @@ type Digest struct {
 	// Landed has the last finish of each task that is still done.
 	Landed []ops.Update `json:"landed"`
 	// Decided has the flags that were raised, and the decision tasks that were settled.
-	Decided    []Decided `json:"decided"`
-	Overridden []ops.Update  `json:"overridden"`
+	Decided    []Decided    `json:"decided"`
+	Overridden []ops.Update `json:"overridden"`
 	// Said is what the reader's worker said in their name.
 	Said []ops.Update `json:"said"`
 	// Stuck is what stands still now, whenever that began.

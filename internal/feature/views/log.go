@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"collab/claims"
-	"collab/internal/domain/mail"
 	"collab/internal/domain/presence"
+	"collab/internal/feature/messages"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
@@ -130,7 +130,7 @@ func readLog(r *ops.Reading, request LogRequest) (LogResult, error) {
 		}
 	}
 	for i, update := range updates {
-updates[i], _ = messages.WithWorkerWords(r.Reader, update)
+		updates[i], _ = messages.WithWorkerWords(r.Reader, update)
 	}
 	result := LogResult{Events: list.Last(updates, limit), Limit: request.Limit, Earlier: len(all) == mostLogged || len(updates) > limit, Since: since}
 	if request.Since != "" && !request.NoDigest {

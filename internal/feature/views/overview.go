@@ -71,8 +71,8 @@ func readOverview(r *ops.Reading, request OverviewRequest) (*overview.Overview, 
 	if member {
 		o.Me, o.Queued = r.Me.Agent, len(r.Call.Service.Local.Outbox().Waiting())
 		cursor := r.Cursor()
-unread, _ := cursor.Index.List(r.View, false, mostMessages)
-o.Needs = b.needs(open, unread)
+		unread, _ := cursor.Index.List(r.View, false, mostMessages)
+		o.Needs = b.needs(open, unread)
 	}
 	o.Graph, b.critical = b.graph()
 	o.Columns, o.Feed = b.columns(r.Board()), feed(r)

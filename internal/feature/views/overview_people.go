@@ -7,11 +7,15 @@ import (
 
 	"collab/claims"
 	"collab/flags"
-	"collab/internal/domain/landings"
 	"collab/internal/domain/inbox"
+	"collab/internal/domain/landings"
 	"collab/internal/domain/mail"
 	"collab/internal/domain/overview"
 	"collab/internal/domain/presence"
+	"collab/internal/feature/decisions"
+	"collab/internal/feature/messages"
+	"collab/internal/leaf/list"
+	"collab/internal/state/view"
 )
 
 // people lists those who are around before those who are not. Without a clock, all are around.
@@ -116,7 +120,7 @@ func (b builder) needs(open []overview.Item, unread []inbox.Entry) overview.List
 		}
 		item := overview.Item{Kind: overview.Waiting, ID: waiting.ID, From: oneLine(waiting.From), Text: excerpt(waiting.Text), At: waiting.Since}
 		if waiting.ID != "" {
-listed[waiting.ID] = true
+			listed[waiting.ID] = true
 			item.Kind, item.Actions = overview.Question, b.offer(messages.Answer)
 		}
 		waits = append(waits, item)

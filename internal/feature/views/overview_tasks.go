@@ -8,6 +8,7 @@ import (
 	"collab/claims"
 	"collab/internal/domain/overview"
 	"collab/internal/leaf/lease"
+	"collab/internal/leaf/list"
 )
 
 // columns takes time in proportion to the claims and the rows, plus one light pass over the tasks:
@@ -69,7 +70,7 @@ func (b builder) latest(board claims.Board, state claims.State) (tasks []*claims
 		if len(tasks) < b.rows || newer(task, tasks[b.rows-1]) < 0 {
 			at, _ := slices.BinarySearchFunc(tasks, task, newer)
 			tasks = slices.Insert(tasks, at, task)
-if len(tasks) <= b.rows {
+			if len(tasks) <= b.rows {
 				continue
 			}
 			task, tasks = tasks[b.rows], tasks[:b.rows]

@@ -8,7 +8,10 @@ import (
 	"collab/gitstate"
 	"collab/internal/domain/overview"
 	"collab/internal/domain/page"
-	"collab/internal/domain/session"
+	"collab/internal/leaf/lease"
+	"collab/internal/leaf/list"
+	"collab/internal/runtime/ops"
+	"collab/internal/state/team"
 )
 
 // writePage runs once for each commit, after its operations. A commit that changes nothing that

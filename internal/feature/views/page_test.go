@@ -8,7 +8,6 @@ import (
 
 	"collab/claims"
 	"collab/gitstate"
-	"collab/internal/domain/overview"
 	"collab/internal/domain/page"
 	"collab/internal/domain/session"
 	"collab/internal/leaf/lease"

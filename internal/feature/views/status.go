@@ -8,6 +8,9 @@ import (
 	"collab/flags"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/presence"
+	"collab/internal/feature/decisions"
+	"collab/internal/feature/membership"
+	"collab/internal/feature/messages"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
@@ -82,7 +85,6 @@ func status(r *ops.Reading, request StatusRequest) (StatusResult, error) {
 	}
 	if r.Me.Agent != "" {
 		result.Unread = messages.Items(r, false, 0).More
-		result.Worker = assistant.StatusLine(r)
 		result.Rewritten = r.Call.Link.Engine.Known().Rewritten
 	}
 	return result, nil

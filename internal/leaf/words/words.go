@@ -53,8 +53,8 @@ func (p *Printer) Line(format string, args ...any) {
 func (p *Printer) Lines(lines []string) {
 	for _, line := range lines {
 		if p.Spell != nil {
-line = p.Spell(line)
-}
+			line = p.Spell(line)
+		}
 		p.Line("%s", line)
 	}
 }

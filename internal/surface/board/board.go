@@ -24,6 +24,7 @@ import (
 	"collab/internal/domain/overview"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
+	"collab/internal/surface/live"
 )
 
 //go:embed assets
@@ -38,7 +39,7 @@ const maxAction = 8 * text.MaxText
 // Board is a listening board.
 type Board struct {
 	team     live.Team
-	actions []live.Action
+	actions  []live.Action
 	token    string
 	listener net.Listener
 }
@@ -139,7 +140,7 @@ func (b *Board) act(w http.ResponseWriter, r *http.Request) {
 
 type reply struct {
 	Overview *overview.Overview `json:"overview,omitempty"`
-	Actions []live.Action `json:"actions,omitempty"`
+	Actions  []live.Action      `json:"actions,omitempty"`
 	Outcome  string             `json:"outcome,omitempty"`
 	Error    *fault.Error       `json:"error,omitempty"`
 }

@@ -14,6 +14,7 @@ import (
 
 	"collab/internal/domain/overview"
 	"collab/internal/leaf/fault"
+	"collab/internal/surface/live"
 )
 
 // countingTeam counts the calls that get past the guard.

@@ -5,8 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"collab/claims"
 	"collab/internal/feature/tasks"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/words"
 )
 
 func TestAFormFillsItsOperationsRequest(t *testing.T) {

@@ -1,11 +1,12 @@
 package watch
 
 import (
-	"slices"
+	"fmt"
 
 	tea "charm.land/bubbletea/v2"
 
-	"collab/internal/domain/overview"
+	"collab/internal/leaf/list"
+	"collab/internal/surface/live"
 )
 
 func help(actions []live.Action) []string {

@@ -7,8 +7,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"collab/internal/domain/overview"
 	"collab/internal/leaf/text"
+	"collab/internal/surface/live"
 )
 
 // prompt edits one line. The usual text input is not used because importing it searches PATH
@@ -16,7 +16,7 @@ import (
 type prompt struct {
 	label string
 	// about is what the user is replying to.
-	about  []string
+	about   []string
 	request live.Request
 	// inputs are those still to be asked for, the present one first.
 	inputs []live.Input

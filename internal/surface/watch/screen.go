@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"collab/internal/domain/overview"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 

@@ -6,7 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"collab/claims"
 	"collab/internal/domain/overview"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -28,7 +30,7 @@ type row struct {
 	label, text, note string
 	details           []string
 	// actions name the operations that apply to it.
-actions []string
+	actions []string
 }
 
 func rowsOf[T any](items []T, now time.Time, draw func(T, time.Time) row) []row {

@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"collab/internal/domain/overview"
 	"collab/internal/leaf/fault"
+	"collab/internal/surface/live"
 )
 
 const (
@@ -31,8 +33,8 @@ func Run(ctx context.Context, team live.Team, first *overview.Overview, in io.Re
 }
 
 type model struct {
-	ctx  context.Context
-	team live.Team
+	ctx     context.Context
+	team    live.Team
 	actions []live.Action
 
 	seen   *overview.Overview
@@ -108,7 +110,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case ticked:
 		m.elapsed = time.Time(msg).Sub(m.seenAt)
 		m.notice.ticks++
-if m.notice.ticks > noticeTicks && m.notice.brief() {
+		if m.notice.ticks > noticeTicks && m.notice.brief() {
 			m.notice = notice{}
 		}
 		m.arrange()
@@ -133,7 +135,7 @@ func (m *model) receive(msg looked) tea.Cmd {
 		return nil
 	}
 	m.trouble = fault.From(msg.err)
-if m.trouble != nil {
+	if m.trouble != nil {
 		return m.lookAgain("", retryDelay)
 	}
 	m.show(msg.seen)

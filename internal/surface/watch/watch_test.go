@@ -11,8 +11,10 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"collab/claims"
 	"collab/internal/domain/overview"
 	"collab/internal/leaf/fault"
+	"collab/internal/surface/live"
 )
 
 // recorder notes the actions that keys lead to.
