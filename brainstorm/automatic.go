@@ -30,7 +30,7 @@ func (l *Ledger) Automatic() *Plan {
 	for _, idea := range l.Pending {
 		joined := groups.add(idea, func(g *group) bool {
 			// Nobody would read further details in a task that is closed.
-			return g.task == "" || idea.lead == idea.Text || !l.Tasks[l.byID[strings.ToUpper(g.task)]].Closed
+			return g.task == "" || idea.lead == idea.Text || !l.Tasks[l.byID[strings.ToUpper(g.task)]].closed()
 		})
 		joined.ideas = append(joined.ideas, idea)
 	}

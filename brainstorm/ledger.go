@@ -4,18 +4,18 @@ import (
 	"slices"
 	"strings"
 
+	"collab/claims"
 	"collab/gitstate"
 )
 
-// Task is what this package needs to know of a task that exists.
+// Task is a task that exists, with the ideas that it cites.
 type Task struct {
-	ID    string   `json:"id"`
-	Title string   `json:"title"`
-	State string   `json:"state"`
+	claims.Summary
 	Ideas []string `json:"-"`
-	// Closed is set once no more work will go into the task.
-	Closed bool `json:"-"`
 }
+
+// closed reports whether no more work will go into the task.
+func (t Task) closed() bool { return t.State == claims.Done || t.State == claims.Cancelled }
 
 // Ledger knows what has become of each idea.
 type Ledger struct {

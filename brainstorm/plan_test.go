@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"collab/brainstorm"
+	"collab/claims"
 	"collab/gitstate"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
@@ -37,7 +38,7 @@ func (b *backlog) apply(plan *brainstorm.Plan) (*brainstorm.Round, error) {
 	}
 	for _, task := range round.Tasks {
 		task.ID = fmt.Sprint("T", len(b.tasks)+1)
-		b.tasks = append(b.tasks, brainstorm.Task{ID: task.ID, Title: task.Title, Ideas: task.Ideas})
+		b.tasks = append(b.tasks, brainstorm.Task{Summary: claims.Summary{ID: task.ID, Title: task.Title}, Ideas: task.Ideas})
 	}
 	for _, credit := range round.Credits {
 		task := &b.tasks[b.place(credit.Task)]
@@ -219,9 +220,9 @@ func TestTitlesDropHedges(t *testing.T) {
 }
 
 func TestARepeatedIdeaJoinsItsTaskUnlessItsDetailsWouldBeBuried(t *testing.T) {
-	b := &backlog{tx: committed("ana", "- Dark mode\n- Live map"), tasks: []brainstorm.Task{{ID: "T1", Title: "CSV export"}}}
+	b := &backlog{tx: committed("ana", "- Dark mode\n- Live map"), tasks: []brainstorm.Task{{Summary: claims.Summary{ID: "T1", Title: "CSV export"}}}}
 	must(b.apply(b.open().Automatic()))
-	b.tasks[2].Closed = true
+	b.tasks[2].State = claims.Done
 	must(brainstorm.Add(b.tx, "ben", "ben", "- a dark mode\n- export as CSV\n- Live map\n  - with traffic", noon))
 	round := must(b.apply(b.open().Automatic()))
 	if len(round.Credits) != 2 || len(round.Tasks) != 1 || !strings.Contains(round.Tasks[0].Body, "with traffic") {

@@ -8,26 +8,26 @@ import (
 	"strings"
 	"unicode"
 
-	"collab/internal/adapter/provider"
 	"collab/internal/domain/presence"
 	"collab/internal/leaf/text"
 )
 
 // Check applies the rules that the schema cannot state to an answer that fits it. One broken rule
-// rejects all of it. In the result, every reply and escalation names its event.
+// rejects all of it, and the error is the reason, without a full stop.
+// In the result, every reply and escalation names its event.
 func Check(in Input, answer []byte) (Output, error) {
 	out := Output{Replies: []Reply{}, Escalations: []Escalation{}}
 	if err := json.Unmarshal(answer, &out); err != nil {
-		return Output{}, provider.Reject(err.Error())
+		return Output{}, err
 	}
 	for i := range out.Escalations {
 		if err := in.checkEscalation(&out.Escalations[i]); err != nil {
-			return Output{}, provider.Reject(fmt.Sprintf("escalation %d: %s", i+1, strings.TrimSuffix(err.Error(), ".")))
+			return Output{}, fmt.Errorf("escalation %d: %s", i+1, strings.TrimSuffix(err.Error(), "."))
 		}
 	}
 	for i := range out.Replies {
 		if err := in.checkReply(&out.Replies[i], out.Replies); err != nil {
-			return Output{}, provider.Reject(fmt.Sprintf("reply %d: %s", i+1, strings.TrimSuffix(err.Error(), ".")))
+			return Output{}, fmt.Errorf("reply %d: %s", i+1, strings.TrimSuffix(err.Error(), "."))
 		}
 	}
 	if in.Mode == Persona {
@@ -36,7 +36,7 @@ func Check(in Input, answer []byte) (Output, error) {
 	for _, event := range in.Events {
 		replied := slices.ContainsFunc(out.Replies, func(r Reply) bool { return r.InReplyTo == event.ID && r.To == event.From })
 		if event.Kind == Question && !replied && !out.Escalates(event.ID) {
-			return Output{}, provider.Reject(fmt.Sprintf("question %s has neither a reply to its asker nor an escalation", event.ID))
+			return Output{}, fmt.Errorf("question %s has neither a reply to its asker nor an escalation", event.ID)
 		}
 	}
 	return out, nil

@@ -5,13 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"time"
-
-	"collab/internal/adapter/provider"
 )
-
-// maxCost is many times what a turn of the largest input costs on a small model.
-const maxCost = 0.50
 
 var (
 	//go:embed conversation.md
@@ -29,8 +23,15 @@ const schema = `{"type":"object","additionalProperties":false,"required":["summa
 	"question":{"type":"string","maxLength":%[4]d},"in_reply_to":{"type":"string"},
 	"irreversible":{"type":"boolean"},"same_as":{"type":"string"}}}}}}`
 
-// Request is the provider's job for this input. Only a persona's carries the soul.
-func (in Input) Request(timeout time.Duration) provider.Request {
+// Prompt is what a model is given for one turn.
+type Prompt struct {
+	Instructions string
+	Input        Input
+	Schema       json.RawMessage
+}
+
+// Prompt completes an input. Only a persona's carries the soul.
+func (in Input) Prompt() Prompt {
 	prompt, personaFields := personaPrompt, fmt.Sprintf(`,"why":{"type":"string","maxLength":%d},"soul_silent":{"type":"boolean"},"irreversible":{"type":"boolean"}`, MaxText)
 	if in.Mode != Persona {
 		prompt, personaFields, in.Soul = conversationPrompt, "", ""
@@ -39,8 +40,8 @@ func (in Input) Request(timeout time.Duration) provider.Request {
 	in.OwnerSaid = slices.DeleteFunc(list(in.OwnerSaid), func(said Statement) bool { return said.ByAgent && in.Mode == Persona })
 	in.Facts, in.Pending, in.Roster = list(in.Facts), list(in.Pending), list(in.Roster)
 	in.Board = Board{Tasks: list(in.Board.Tasks), Decisions: list(in.Board.Decisions)}
-	return provider.Request{
-		Instructions: prompt, Input: in, Timeout: timeout, MaxCost: maxCost,
+	return Prompt{
+		Instructions: prompt, Input: in,
 		Schema: json.RawMessage(fmt.Sprintf(schema, MaxSummary, MaxReplies, MaxEscalations, MaxText, personaFields)),
 	}
 }

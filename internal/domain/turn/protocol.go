@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"collab/claims"
 )
 
 // The limits of the protocol. Lengths are in characters.
@@ -92,16 +94,8 @@ type Member struct {
 
 // Board is the part of the team's state that bears on a turn.
 type Board struct {
-	Tasks     []Task     `json:"tasks"`
-	Decisions []Decision `json:"decisions"`
-}
-
-// Task is a line of the board.
-type Task struct {
-	ID     string `json:"id"`
-	Title  string `json:"title"`
-	State  string `json:"state"`
-	Holder string `json:"holder,omitempty"`
+	Tasks     []claims.Summary `json:"tasks"`
+	Decisions []Decision       `json:"decisions"`
 }
 
 // Decision is a flag as it stands.

@@ -2,7 +2,6 @@ package turn_test
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"collab/internal/adapter/provider"
 	"collab/internal/domain/turn"
 )
 
@@ -38,7 +36,7 @@ func TestCheckRejects(t *testing.T) {
 		`"replies":[{"to":"cy","text":"hi","in_reply_to":"../../../session.yaml#M1 "}]`:       "not an event",
 	} {
 		out, err := turn.Check(in, []byte(`{"summary":"s",`+answer+`}`))
-		if !errors.Is(err, provider.ErrRejected) || !strings.Contains(err.Error(), want) || len(out.Replies) > 0 {
+		if err == nil || !strings.Contains(err.Error(), want) || len(out.Replies) > 0 {
 			t.Errorf("%s: got %+v, %v; want %q", answer, out, err, want)
 		}
 	}
@@ -89,7 +87,7 @@ func TestAPersonasOwnJudgementBinds(t *testing.T) {
 func TestAnAgentDoesNotSpeakForItsOwnerToThePersona(t *testing.T) {
 	in := input(turn.Persona, question("Q1", "ana/api", "Which store?"))
 	in.OwnerSaid = []turn.Statement{{Text: "SQLite"}, {Text: "Redis", ByAgent: true}}
-	if sent, _ := json.Marshal(in.Request(0).Input); !strings.Contains(string(sent), "SQLite") || strings.Contains(string(sent), "Redis") {
+	if sent, _ := json.Marshal(in.Prompt().Input); !strings.Contains(string(sent), "SQLite") || strings.Contains(string(sent), "Redis") {
 		t.Errorf("the persona is given %s", sent)
 	}
 }
@@ -109,7 +107,7 @@ func TestTheSoulStaysPrivate(t *testing.T) {
 	}
 	for mode, given := range map[turn.Mode]bool{turn.Persona: true, turn.Conversation: false} {
 		in.Mode = mode
-		if sent, _ := json.Marshal(in.Request(0).Input); strings.Contains(string(sent), "Principle") != given || strings.Contains(string(sent), "null") {
+		if sent, _ := json.Marshal(in.Prompt().Input); strings.Contains(string(sent), "Principle") != given || strings.Contains(string(sent), "null") {
 			t.Errorf("a %s turn is given %s", mode, sent)
 		}
 	}

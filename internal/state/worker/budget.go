@@ -116,7 +116,8 @@ func (s *State) Doing(waiting int) string {
 
 // Charge counts an attempt before it starts, so that one cut short by a crash counts too.
 func (s *State) Charge(now time.Time) error {
-	if s.Age(now); !s.BudgetFreeAt().IsZero() {
+	s.Age(now)
+	if !s.BudgetFreeAt().IsZero() {
 		return fault.New(fault.ProviderFailed, "The worker's %w: %s in the last hour.", ErrBudget, text.Count(len(s.Attempts), "attempt")).WithHint("`collab worker status` says when the next is free.")
 	}
 	s.Attempts, s.LastTurn = append(s.Attempts, now), now
@@ -144,10 +145,12 @@ func (s *State) Count(now time.Time, mode turn.Mode, used provider.Usage, err er
 // the owner, so that one message cannot hold up the rest for good.
 func (s *State) Strike(mode turn.Mode, err error) (giveUp bool) {
 	t := &s.Trouble
-	if t.Failures++; errors.Is(err, provider.ErrRejected) {
+	t.Failures++
+	if errors.Is(err, provider.ErrRejected) {
 		t.Rejections, t.Rejection, t.RejectedMode = t.Rejections+1, err.Error(), mode
 	}
-	if giveUp = t.Rejections >= maxRejections || t.Failures >= maxFailures; giveUp {
+	giveUp = t.Rejections >= maxRejections || t.Failures >= maxFailures
+	if giveUp {
 		*t = Trouble{Error: t.Error, Reported: true}
 	}
 	return giveUp

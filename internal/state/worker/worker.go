@@ -198,7 +198,8 @@ func (s *State) Enter(session string) {
 // Commit moves the cursor past a step, and keeps what it has to say until that is sent. The cursor
 // also moves back, if the branch was rewritten to hold fewer messages.
 func (s *State) Commit(batch mail.Batch) {
-	if s.Cursor = batch.Cursor; s.Cursor >= s.Backlog {
+	s.Cursor = batch.Cursor
+	if s.Cursor >= s.Backlog {
 		s.Backlog = 0
 	}
 	if s.Cursor >= s.Suspect {
@@ -224,10 +225,35 @@ func (s *State) AddFact(fact string) (dropped int, err error) {
 	s.Facts = append(slices.DeleteFunc(s.Facts, func(old string) bool { return old == fact }), fact)
 	size := 0
 	for i, kept := range slices.Backward(s.Facts) {
-		if size += len(kept); size > MaxFactBytes || len(s.Facts)-i > MaxFacts {
+		size += len(kept)
+		if size > MaxFactBytes || len(s.Facts)-i > MaxFacts {
 			s.Facts = s.Facts[i+1:]
 			return i + 1, nil
 		}
 	}
 	return 0, nil
+}
+
+// Check refuses a scope or limits with which no worker can run.
+func (s Settings) Check() error {
+	const mostAttempts = 3600
+	switch {
+	case s.Scope == "":
+		return fault.New(fault.Invalid, "The worker needs a scope: what it may speak about.").WithHint(`Give one like --scope "the API and its schedule".`)
+	case len(s.Scope) > MaxScope:
+		return fault.New(fault.TooLarge, "The scope is over the limit of %s.", text.Size(MaxScope)).WithHint("Give the details as facts, with `collab worker context`.")
+	case s.Budget < 1 || s.Budget > mostAttempts:
+		return fault.New(fault.Invalid, "--budget cannot be %d.", s.Budget).WithHint("Give 1 to %d attempts an hour, or run `collab worker off`.", mostAttempts)
+	case s.Timeout == 0:
+		return fault.New(fault.Invalid, "--timeout cannot be zero.").WithHint("Give a length like 60s.")
+	}
+	return text.Check("the scope", s.Scope)
+}
+
+// TurnOn forgets past failures. Only a worker that is new to its session takes the cursor and backlog.
+func (s *State) TurnOn(settings Settings, cursor, backlog int) {
+	if !s.Started {
+		s.Started, s.Cursor, s.Backlog = true, cursor, backlog
+	}
+	s.On, s.Settings, s.PersonaStopped, s.Trouble = true, settings, false, Trouble{}
 }

@@ -1,12 +1,12 @@
 //go:build unix
 
-package worker_test
+package assistant_test
 
 import (
 	"os"
 	"testing"
 
-	"collab/internal/runtime/ops"
+	"collab/internal/feature/assistant"
 	"collab/internal/testkit/testhost"
 )
 
@@ -26,7 +26,7 @@ func TestAKillMidTurnLosesNoReplyAndLeavesNoProvider(t *testing.T) {
 	p.say(port)
 	p.settle()
 	p.wantInbox("8080")
-	if status := p.until("a status", func(ops.WorkerStatusResult) bool { return true }); status.Attempts != 2 {
+	if status := p.until("a status", func(assistant.StatusResult) bool { return true }); status.Attempts != 2 {
 		t.Errorf("%d attempts were counted, want the killed one too", status.Attempts)
 	}
 }
@@ -56,7 +56,7 @@ func TestAKillWhileSendingDoublesNoReply(t *testing.T) {
 			})
 			p.say(port)
 			<-reached
-			unsent, err := os.ReadFile(p.notebook())
+			unsent, err := os.ReadFile(p.stateFile())
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -66,7 +66,7 @@ func TestAKillWhileSendingDoublesNoReply(t *testing.T) {
 
 			// As after a kill between the delivery and the note of it.
 			p.ana.Collab("daemon", "stop")
-			testhost.WriteFile(t, p.notebook(), string(unsent))
+			testhost.WriteFile(t, p.stateFile(), string(unsent))
 			p.settle()
 			p.wantInbox("8080")
 			if len(p.turns()) != 1 {
@@ -84,7 +84,7 @@ func TestAReplyWaitsOutAnOutage(t *testing.T) {
 	p.thinking(1)
 	heal := p.team.Host.Partition("ana")
 	p.say(port)
-	p.until("the turn to be kept", func(s ops.WorkerStatusResult) bool { return s.Unsent > 0 })
+	p.until("the turn to be kept", func(s assistant.StatusResult) bool { return s.Unsent > 0 })
 	p.wantInbox()
 	heal()
 	p.settle()

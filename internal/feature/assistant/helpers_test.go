@@ -1,6 +1,6 @@
 //go:build unix
 
-package worker_test
+package assistant_test
 
 import (
 	"os"
@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"testing"
 
+	"collab/internal/feature/assistant"
 	"collab/internal/leaf/proc"
 	"collab/internal/runtime/ops"
 	"collab/internal/testkit/claudetest"
@@ -63,16 +64,16 @@ func (p *pair) turns() []string {
 // thinking waits for the nth turn, and returns its provider.
 func (p *pair) thinking(n int) proc.Process {
 	p.Helper()
-	p.until("the turn to start", func(s ops.WorkerStatusResult) bool { return len(p.turns()) >= n && s.State == "thinking" })
+	p.until("the turn to start", func(s assistant.StatusResult) bool { return len(p.turns()) >= n && s.State == "thinking" })
 	pid, _ := strconv.Atoi(p.turns()[n-1])
 	provider, _ := proc.Find(pid)
 	return provider
 }
 
-func (p *pair) until(what string, holds func(ops.WorkerStatusResult) bool) (status ops.WorkerStatusResult) {
+func (p *pair) until(what string, holds func(assistant.StatusResult) bool) (status assistant.StatusResult) {
 	p.Helper()
 	testhost.Eventually(p, what, func() bool {
-		status = ops.WorkerStatusResult{}
+		status = assistant.StatusResult{}
 		p.ana.JSON(&status, "worker", "status")
 		return holds(status)
 	})
@@ -83,7 +84,7 @@ func (p *pair) until(what string, holds func(ops.WorkerStatusResult) bool) (stat
 func (p *pair) settle() {
 	p.Helper()
 	p.ana.Collab("worker", "run", "--once")
-	p.until("the worker to finish", func(s ops.WorkerStatusResult) bool { return s.State == "idle" && s.Unsent == 0 })
+	p.until("the worker to finish", func(s assistant.StatusResult) bool { return s.State == "idle" && s.Unsent == 0 })
 }
 
 func (p *pair) killDaemon() {
@@ -97,14 +98,14 @@ func (p *pair) killDaemon() {
 	testhost.Eventually(p, "the daemon to die", func() bool { return !daemon.Alive() })
 }
 
-func (p *pair) notebook() string {
+func (p *pair) stateFile() string {
 	return filepath.Join(p.ana.Dir, ".git", "collab", "worker", "worker.json")
 }
 
 // wantInbox requires that ben has been told exactly this.
 func (p *pair) wantInbox(want ...string) {
 	p.Helper()
-	var inbox ops.ItemsResult
+	var inbox struct{ Items []struct{ Text string } }
 	p.ben.JSON(&inbox, "inbox")
 	var got []string
 	for _, item := range inbox.Items {

@@ -1,6 +1,6 @@
 //go:build unix
 
-package worker_test
+package assistant_test
 
 import (
 	"encoding/json"
@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"collab/internal/runtime/ops"
-	"collab/internal/state/notebook"
+	"collab/internal/feature/assistant"
+	"collab/internal/state/worker"
 	"collab/internal/testkit/claudetest"
 	"collab/internal/testkit/testhost"
 )
@@ -35,7 +35,7 @@ func TestClaudeCodeAsTheProvider(t *testing.T) {
 	p.ben.Collab("ask", "ana", question)
 
 	p.ana.Collab("worker", "start", "--agent", "claude", "--model", "no-such-model", "--scope", "the API", "--soul", p.dir+"/SOUL.md")
-	status := p.until("the bad model to show", func(s ops.WorkerStatusResult) bool { return s.Error != nil })
+	status := p.until("the bad model to show", func(s assistant.StatusResult) bool { return s.Error != nil })
 	if !strings.Contains(status.Error.Message, "no-such-model") || status.Queue != 1 {
 		t.Errorf("got %v, with %d queued", status.Error, status.Queue)
 	}
@@ -47,7 +47,7 @@ func TestClaudeCodeAsTheProvider(t *testing.T) {
 	if sent := api.Last(t); !strings.Contains(sent.Text(), question) || strings.Contains(sent.Body, canary) || len(sent.Tools) != 1 {
 		t.Errorf("the model was sent %s", sent.Body)
 	}
-	var stats notebook.Stats
+	var stats worker.Stats
 	if p.ana.JSON(&stats, "worker", "stats"); stats.Turns != 1 || stats.InputTokens == 0 || stats.CostUSD == 0 {
 		t.Errorf("got %+v", stats)
 	}
@@ -140,8 +140,8 @@ func TestWhatThePersonaEscalatesDuringWorkWaitsForItsOwner(t *testing.T) {
 
 	term.Type("/collaborate work")
 	term.Await("2. SQLite")
-	p.until("the escalation to reach her", func(s ops.WorkerStatusResult) bool { return s.Pending == 1 })
+	p.until("the escalation to reach her", func(s assistant.StatusResult) bool { return s.Pending == 1 })
 	term.Confirm()
 	term.Await("As you say.")
-	p.until("her answer to close it", func(s ops.WorkerStatusResult) bool { return s.Pending == 0 })
+	p.until("her answer to close it", func(s assistant.StatusResult) bool { return s.Pending == 0 })
 }
