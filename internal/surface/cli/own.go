@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"collab/internal/feature/ideas"
 	"collab/internal/feature/membership"
 	"collab/internal/feature/messages"
 	"collab/internal/runtime/ops"
@@ -24,6 +25,10 @@ func extension(op ops.Operation) *command {
 		return configCommand()
 	case messages.Wait:
 		return newCommand(op.Spec(), runWait)
+	case ideas.Add:
+		return addIdeasCommand()
+	case ideas.Schema:
+		return planSchemaCommand()
 	default:
 		return nil
 	}
