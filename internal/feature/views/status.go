@@ -8,6 +8,7 @@ import (
 	"collab/flags"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/presence"
+	"collab/internal/feature/assistant"
 	"collab/internal/feature/decisions"
 	"collab/internal/feature/membership"
 	"collab/internal/feature/messages"
@@ -85,6 +86,7 @@ func status(r *ops.Reading, request StatusRequest) (StatusResult, error) {
 	}
 	if r.Me.Agent != "" {
 		result.Unread = messages.Items(r, false, 0).More
+		result.Worker = assistant.StatusLine(r)
 		result.Rewritten = r.Call.Link.Engine.Known().Rewritten
 	}
 	return result, nil
