@@ -10,6 +10,7 @@ import (
 
 	"collab/internal/leaf/fault"
 	"collab/internal/runtime/ops"
+	"collab/internal/state/view"
 	"collab/internal/testkit/testhost"
 )
 
@@ -116,7 +117,7 @@ func TestAHostThatWantsSSHSignatures(t *testing.T) {
 	// While the key is locked a write fails, and a message waits for it.
 	ana.Run("ssh-keygen", "-q", "-p", "-P", "", "-N", "open sesame", "-f", key).Must(t)
 	wantHint(t, ana, "ssh-add", "task", "add", "Build it")
-	var sent ops.Receipt
+	var sent view.Receipt
 	if ana.JSON(&sent, "send", "all", "Landed"); !sent.Queued {
 		t.Errorf("the message is not queued: %+v", sent)
 	}

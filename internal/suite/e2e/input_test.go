@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"collab/claims"
+	"collab/internal/feature/messages"
 	"collab/internal/leaf/text"
-	"collab/internal/runtime/ops"
 	"collab/internal/testkit/testhost"
 )
 
@@ -66,7 +66,7 @@ func TestTextArrivesWholeAndIsPrintedInert(t *testing.T) {
 	} {
 		ana.Stdin(hostile).Collab(args...)
 	}
-	var inbox ops.ItemsResult
+	var inbox messages.ItemsResult
 	if ben.JSON(&inbox, "inbox"); inbox.Items[0].Text != hostile {
 		t.Errorf("got %q", inbox.Items[0].Text)
 	}

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 
+	"collab/internal/feature/membership"
 	"collab/internal/runtime/ops"
 	"collab/internal/surface/demo"
 	"collab/internal/testkit/testhost"
@@ -71,12 +72,12 @@ func TestAKilledStartOrLeaveIsMended(t *testing.T) {
 					ana.Collab("claim", "T1")
 				}
 				killAtPush(t, team, ana, applied, command)
-				var mended, after ops.RecoverResult
+				var mended, after membership.RecoverResult
 				ana.JSON(&mended, "recover", "--yes")
 				if ana.JSON(&after, "recover"); mended.Class != recovery.StaleParticipant || !mended.Applied || after.Class != recovery.Inactive {
 					t.Fatalf("got %+v, then %+v", mended, after)
 				}
-				var again ops.JoinResult
+				var again membership.JoinResult
 				if ana.JSON(&again, "start"); again.Agent != "ana" || len(again.Claims) != 0 {
 					t.Fatalf("starting again gave %+v", again)
 				}

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"collab/internal/feature/messages"
 	"collab/internal/leaf/text"
-	"collab/internal/runtime/ops"
 	"collab/internal/testkit/testhost"
 )
 
@@ -26,7 +26,7 @@ func TestInboxAndSyncAreBoundedAndLoseNothing(t *testing.T) {
 		ana.Stdin(message).Collab("send", "ben", "-")
 	}
 	for _, command := range []string{"inbox", "sync"} {
-		var items []ops.Item
+		var items []messages.Item
 		for more := true; more; {
 			args, peek := []string{"sync"}, []string{"wait", "--peek"}
 			if command == "inbox" {
@@ -34,7 +34,7 @@ func TestInboxAndSyncAreBoundedAndLoseNothing(t *testing.T) {
 				peek = args
 			}
 			inWords, inJSON := ben.Collab(peek...), ben.Collab(append(peek, "--json")...)
-			var part ops.ItemsResult
+			var part messages.ItemsResult
 			ben.JSON(&part, args...)
 			items, more = append(items, part.Items...), part.More > 0
 			if size := max(len(inWords), len(inJSON)); size > text.MaxOutput || len(part.Items) == 0 {
@@ -44,7 +44,7 @@ func TestInboxAndSyncAreBoundedAndLoseNothing(t *testing.T) {
 				t.Errorf("%s does not say what it left out", command)
 			}
 		}
-		if !slices.EqualFunc(items, sent, func(item ops.Item, message string) bool {
+		if !slices.EqualFunc(items, sent, func(item messages.Item, message string) bool {
 			return item.Text == message || item.ID == "M4" && strings.HasPrefix(message, item.Text) && strings.Contains(item.LeftOut, "collab thread M4")
 		}) {
 			t.Errorf("%s gave %.20v", command, items)
@@ -52,10 +52,10 @@ func TestInboxAndSyncAreBoundedAndLoseNothing(t *testing.T) {
 	}
 
 	ana.Collab("task", "add", "One")
-	var news ops.ItemsResult
+	var news messages.ItemsResult
 	ben.JSON(&news, "sync")
 	ben.Collab("ack", news.Items[0].ID)
-	var acked ops.AckResult
+	var acked messages.AckResult
 	if ben.JSON(&acked, "ack", "--all"); len(acked.Acked) != len(sent) {
 		t.Errorf("ack --all took %q", acked.Acked)
 	}

@@ -17,8 +17,8 @@ import (
 	"collab/claims"
 	"collab/flags"
 	"collab/gitstate"
-	"collab/internal/adapter/codebase"
 	"collab/internal/domain/inbox"
+	"collab/internal/domain/landings"
 	"collab/internal/domain/mail"
 	"collab/internal/domain/presence"
 	"collab/internal/domain/session"
@@ -86,7 +86,7 @@ var kinds = []struct {
 	{"brainstorm/inputs-*.md", func(v *gitstate.View) string {
 		var ideas []brainstorm.Task
 		for _, id := range []string{"T1", "T2", "T3"} {
-			ideas = append(ideas, brainstorm.Task{ID: id, Ideas: claims.Read(v, storedAt).Find(id).Ideas})
+			ideas = append(ideas, brainstorm.Task{Summary: claims.Summary{ID: id}, Ideas: claims.Read(v, storedAt).Find(id).Ideas})
 		}
 		// Only the last idea is in no task, provided that ids are still derived as they were.
 		pending := brainstorm.Open(v, ideas).Pending
@@ -95,9 +95,9 @@ var kinds = []struct {
 	{"brainstorm/rounds/*.yaml", func(v *gitstate.View) string { return say(brainstorm.Open(v, nil).Last()) }, "1 ana"},
 	{"brainstorm/lease.yaml", func(v *gitstate.View) string { return brainstorm.Holding(v, storedAt).Holder }, "ben"},
 	{"checkpoints/*.yaml", func(v *gitstate.View) string {
-		return say(codebase.Collisions(v)[0].Files, codebase.CheckpointOf(v, "T2").By)
+		return say(landings.Collisions(v)[0].Files, landings.CheckpointOf(v, "T2").By)
 	}, "[README.md] ana"},
-	{"landings/*.yaml", func(v *gitstate.View) string { return say(codebase.Landings(v, "T2")[0].Stage) }, "interrupted"},
+	{"landings/*.yaml", func(v *gitstate.View) string { return say(landings.Open(v, "T2")[0].Stage) }, "interrupted"},
 	{"workers/*/pending/*.yaml", func(v *gitstate.View) string { return say(mail.Waiting(v, "ana")[0].Question) }, "May the old table be dropped?"},
 	{"workers/*/cursor.yaml", func(v *gitstate.View) string {
 		// A batch that is not past the stored cursor changes nothing.
@@ -139,8 +139,8 @@ func TestFormat1IsReadWhole(t *testing.T) {
 	understood[claims.Claim](t, v, "claims")
 	understood[flags.Flag](t, v, "flags")
 	understood[inbox.Message](t, v, "messages")
-	understood[codebase.Checkpoint](t, v, "checkpoints")
-	understood[codebase.Landing](t, v, "landings")
+	understood[landings.Checkpoint](t, v, "checkpoints")
+	understood[landings.Landing](t, v, "landings")
 }
 
 // understood fails for a field that is only carried along, as it would be after a rename.

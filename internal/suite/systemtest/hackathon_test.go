@@ -12,8 +12,14 @@ import (
 
 	"collab/claims"
 	"collab/internal/domain/inbox"
+	"collab/internal/feature/decisions"
+	"collab/internal/feature/membership"
+	"collab/internal/feature/messages"
+	"collab/internal/feature/tasks"
+	"collab/internal/feature/views"
 	"collab/internal/leaf/fault"
 	"collab/internal/runtime/ops"
+	"collab/internal/state/view"
 )
 
 var (
@@ -55,8 +61,9 @@ func (d *day) run(length time.Duration, act func()) {
 	for d.now() < length {
 		for i, c := range d.clones {
 			if (d.now()+time.Duration(i)*time.Second)%step == 0 || intervals[i] == 0 {
-				var err error
-				intervals[i], err = c.service.PollInterval(d.tb.Context())
+				call, err := c.service.Background().Member(d.tb.Context())
+				check(d.tb, err)
+				intervals[i] = call.Link.PollInterval()
 				check(d.tb, err)
 				c.remote.travel(0)
 				check(d.tb, c.service.Tick(d.tb.Context()))
@@ -117,14 +124,14 @@ func (h *hackathon) act() {
 		case now >= a.switches:
 			h.switchTask(a)
 		case now >= a.notes:
-			do(h.tb, a.client, ops.Activity, ops.ActivityRequest{Note: "Working on " + h.words(6)})
+			do(h.tb, a.client, messages.Activity, messages.ActivityRequest{Note: "Working on " + h.words(6)})
 			if a.notes = h.in(15 * time.Minute); len(a.chores) > 0 {
 				a.chores[0]()
 				a.chores = a.chores[1:]
 			}
 		case now >= a.says:
 			if to := h.hackers[h.random.IntN(len(h.hackers))]; to != a {
-				do(h.tb, a.client, ops.Send, ops.SendRequest{To: to.name, Text: h.words(30)})
+				do(h.tb, a.client, messages.Send, messages.SendRequest{To: to.name, Text: h.words(30)})
 				h.sent++
 			}
 			a.says = h.in(30 * time.Minute)
@@ -136,35 +143,35 @@ func (h *hackathon) act() {
 
 func (h *hackathon) switchTask(a *hacker) {
 	if a.task != "" {
-		do(h.tb, a.client, ops.Done, ops.FinishRequest{ID: a.task, Note: h.words(15)})
+		do(h.tb, a.client, tasks.Done, tasks.DoneRequest{ReleaseRequest: tasks.ReleaseRequest{Held: tasks.Held{ID: a.task}, Note: h.words(15)}})
 		if h.finished[a.task] {
 			h.tb.Fatalf("%s was finished twice", a.task)
 		}
 		h.finished[a.task] = true
 	}
 	a.chores = nil
-	got, err := ops.Do(h.tb.Context(), a.client, ops.Next, ops.NextRequest{})
+	got, err := ops.Do(h.tb.Context(), a.client, tasks.Next, tasks.NextRequest{})
 	if a.task, a.switches = got.Task, h.in(70*time.Minute); fault.Is(err, fault.NothingReady) {
 		a.switches = h.in(5 * time.Minute)
 	} else if err != nil || got.PreviousHolder != "" {
 		h.tb.Fatalf("%s: next took %s from %q: %v", a.name, got.Task, got.PreviousHolder, err)
 	} else {
-		do(h.tb, a.client, ops.Reserve, ops.ReserveRequest{Globs: []string{"src/" + a.task + "/**"}})
+		do(h.tb, a.client, paths.Reserve, paths.ReserveRequest{Globs: []string{"src/" + a.task + "/**"}})
 		var flagged string
 		a.chores = []func(){func() {
-			flagged = do(h.tb, a.client, ops.FlagAdd, ops.FlagAddRequest{Task: a.task, Decision: h.words(10), Why: h.words(20)}).ID
+			flagged = do(h.tb, a.client, decisions.Add, decisions.AddRequest{Task: a.task, Decision: h.words(10), Why: h.words(20)}).ID
 		}, func() {
-			do(h.tb, h.clones[0].as(""), ops.FlagAck, ops.FlagAckRequest{IDs: []string{flagged}})
+			do(h.tb, h.clones[0].as(""), decisions.Ack, decisions.AckRequest{IDs: []string{flagged}})
 		}}
 	}
 }
 
 func (h *hackathon) catchUp(a *hacker) {
-	news := do(h.tb, a.client, ops.Sync, ops.ListRequest{Limit: 500})
-	do(h.tb, a.client.Cached(), ops.MarkSeen, ops.SeenRequest{IDs: news.IDs()})
+	news := do(h.tb, a.client, messages.Sync, messages.ListRequest{Limit: 500})
+	do(h.tb, a.client.Cached(), messages.MarkSeen, messages.SeenRequest{IDs: news.IDs()})
 	for _, item := range news.Items {
 		if strings.HasPrefix(item.ID, "M") {
-			do(h.tb, a.client, ops.Ack, ops.AckRequest{IDs: []string{item.ID}})
+			do(h.tb, a.client, messages.Ack, messages.AckRequest{IDs: []string{item.ID}})
 			if item.Kind == string(inbox.Note) {
 				h.received++
 			}
@@ -195,14 +202,14 @@ func TestAHackathon(t *testing.T) {
 		}
 		fmt.Fprintf(&backlog, "\n  %s\n", h.words(40))
 	}
-	do(t, h.clones[0].as(""), ops.TaskImport, ops.TaskImportRequest{Text: backlog.String()})
+	do(t, h.clones[0].as(""), tasks.Import, tasks.ImportRequest{Text: backlog.String()})
 	for _, c := range h.clones {
 		for i := range agentsPerMachine {
 			client := c.as(fmt.Sprint("a", i))
 			client.Alert = func(alert string) { t.Errorf("%s was alerted: %s", c.handle, alert) }
 			start := time.Duration(h.random.Int64N(int64(20 * time.Minute)))
 			h.hackers = append(h.hackers, &hacker{
-				name: do(t, client, ops.Join, ops.JoinRequest{}).Agent, client: client,
+				name: do(t, client, membership.Join, membership.JoinRequest{}).Agent, client: client,
 				switches: start, looks: start, notes: start + h.in(15*time.Minute), says: start + h.in(30*time.Minute),
 			})
 		}
@@ -223,7 +230,7 @@ func TestAHackathon(t *testing.T) {
 	for _, a := range h.hackers {
 		h.catchUp(a)
 	}
-	counts := do(t, h.hackers[0].client, ops.Status, ops.StatusRequest{}).Counts
+	counts := do(t, h.hackers[0].client, views.Status, views.StatusRequest{}).Counts
 	if len(h.finished) == 0 || counts[claims.Done] != len(h.finished) || h.received != h.sent {
 		t.Errorf("%d tasks were finished and the branch has %v; %d messages were sent and %d received", len(h.finished), counts, h.sent, h.received)
 	}
@@ -249,10 +256,10 @@ func (h *hackathon) reportSizes(t *testing.T) {
 
 func TestTenIdleMachinesKeepTheirClaimsOnThreePushesAMinute(t *testing.T) {
 	d := newDay(t, 10)
-	do(t, d.clones[0].as(""), ops.TaskImport, ops.TaskImportRequest{Text: taskList(30)})
+	do(t, d.clones[0].as(""), tasks.Import, tasks.ImportRequest{Text: taskList(30)})
 	for _, c := range d.clones {
 		for _, agent := range []string{"", "a", "b"} {
-			do(t, c.as(agent), ops.Next, ops.NextRequest{})
+			do(t, c.as(agent), tasks.Next, tasks.NextRequest{})
 		}
 	}
 	d.run(time.Hour, func() {})
@@ -263,8 +270,8 @@ func TestTenIdleMachinesKeepTheirClaimsOnThreePushesAMinute(t *testing.T) {
 		t.Error("that is too many")
 	}
 	d.clones[0].poll(t)
-	held := do(t, d.clones[0].as(""), ops.Claims, ops.None{}).Claims
-	if len(held) != 30 || slices.ContainsFunc(held, func(c ops.ClaimView) bool { return c.ExpiresAt.Before(d.clock().Wall) }) {
+	held := do(t, d.clones[0].as(""), tasks.Claims, ops.None{}).Claims
+	if len(held) != 30 || slices.ContainsFunc(held, func(c view.Claim) bool { return c.ExpiresAt.Before(d.clock().Wall) }) {
 		t.Errorf("after an hour: %+v", held)
 	}
 }

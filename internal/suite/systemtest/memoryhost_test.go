@@ -15,7 +15,10 @@ import (
 	"collab/gitstate"
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
+	"collab/internal/feature/membership"
+	"collab/internal/feature/messages"
 	"collab/internal/runtime/ops"
+	"collab/internal/table"
 	"collab/internal/testkit/testhost"
 )
 
@@ -74,12 +77,12 @@ func (w *world) join(handle string) *clone {
 	caller, err := ops.Locate(w.tb.Context(), dir)
 	check(w.tb, err)
 	c := &clone{handle: handle, caller: caller}
-	c.service = ops.Open(ops.Options{Repo: caller.Repo, Resident: true, Clock: w.clock, Transport: func(options transport.Options) (transport.Transport, error) {
+	c.service = ops.Open(ops.Options{Repo: caller.Repo, Features: table.Features(), Resident: true, Clock: w.clock, Transport: func(options transport.Options) (transport.Transport, error) {
 		c.remote = &memoryRemote{world: w, heard: options.Heard, store: options.Store}
 		return c.remote, nil
 	}})
 	w.tb.Cleanup(c.service.Close)
-	do(w.tb, c.as(""), ops.Start, ops.JoinRequest{As: handle, Lease: *leaseLength})
+	do(w.tb, c.as(""), membership.Start, membership.StartRequest{JoinRequest: membership.JoinRequest{As: handle}, Lease: *leaseLength})
 	return c
 }
 
@@ -94,14 +97,14 @@ func (c *clone) poll(tb testing.TB) {
 	tb.Helper()
 	client := c.as("")
 	client.Caller.Fresh, client.Caller.Background = true, true
-	do(tb, client, ops.RoleList, ops.None{})
+	do(tb, client, messages.RoleList, ops.None{})
 }
 
 func do[Q, R any](tb testing.TB, client *ops.Client, op *ops.Op[Q, R], request Q) R {
 	tb.Helper()
 	result, err := ops.Do(tb.Context(), client, op, request)
 	if err != nil {
-		tb.Fatalf("%s: %v", op.Name(), err)
+		tb.Fatalf("%s: %v", op.Spec().Name, err)
 	}
 	return result
 }

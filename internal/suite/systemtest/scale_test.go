@@ -12,7 +12,9 @@ import (
 
 	"collab/gitstate"
 	"collab/internal/domain/inbox"
+	"collab/internal/feature/tasks"
 	"collab/internal/runtime/ops"
+	"collab/internal/table"
 	"collab/internal/testkit/testhost"
 )
 
@@ -117,16 +119,16 @@ func withOldMessages(b *testing.B, count int, m mode) (*testhost.Machine, *testh
 	ana.Adopt()
 	caller, err := ops.Locate(b.Context(), ana.Dir)
 	check(b, err)
-	service := ops.Open(ops.Options{Repo: caller.Repo})
+	service := ops.Open(ops.Options{Repo: caller.Repo, Features: table.Features()})
 	defer service.Close()
-	call, err := service.Client(caller).Local(b.Context())
+	call, err := service.Client(caller).Open(b.Context())
 	check(b, err)
-	_, err = ops.Transact(b.Context(), call, ops.Terms{}, func(s *ops.State) (ops.None, error) {
+	_, err = ops.Transact(b.Context(), call, ops.Push{}, func(s *team.Writer) (ops.None, error) {
 		messages := make([]*inbox.Message, count)
 		for i := range messages {
 			messages[i] = inbox.Post(s.Tx, inbox.Message{Kind: inbox.Note, From: "ben", To: []string{"ana"}, At: s.Now.Second(), Text: gitstate.Text(fmt.Sprint("Message ", i))})
 		}
-		inbox.Ack(s.Tx, s.Reader(), messages...)
+		inbox.Ack(s.Tx, s.Recipient(), messages...)
 		return ops.None{}, nil
 	})
 	check(b, err)
@@ -164,14 +166,14 @@ func BenchmarkStampede(b *testing.B) {
 				for i := range clones {
 					clones[i] = w.join(fmt.Sprint("m", i))
 				}
-				do(b, clones[0].as(""), ops.TaskImport, ops.TaskImportRequest{Text: taskList(500)})
+				do(b, clones[0].as(""), tasks.Import, tasks.ImportRequest{Text: taskList(500)})
 				for _, c := range clones {
 					c.poll(b)
 				}
 				w.traffic, w.pushTime, w.readTime = traffic{}, pushTime, 100*time.Millisecond
 				for b.Loop() {
 					together(machines, func(i int) {
-						if _, err := ops.Do(b.Context(), clones[i].as(""), ops.Next, ops.NextRequest{}); err != nil {
+						if _, err := ops.Do(b.Context(), clones[i].as(""), tasks.Next, tasks.NextRequest{}); err != nil {
 							b.Error(err)
 						}
 					})
