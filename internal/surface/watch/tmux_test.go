@@ -84,11 +84,11 @@ func TestWatchFollowsAndActsAmong2000Tasks(t *testing.T) {
 	ben.Collab("flag", "add", "T1", "Hash with argon2")
 	term.await(`❯ flag F2`)
 	term.keys("a")
-	term.await(`Acknowledged F2`)
+	term.await(`✓ F2 on T1 is accepted`)
 	ben.Collab("ask", "ana", "Which port?")
 	term.await(`❯ question +Which port\?`)
 	term.keys("r", "8080", "Enter")
-	term.await(`(?s)Nothing needs you.*Answered ben`)
+	term.await(`(?s)Nothing needs you.*Sent M\d+ to ben`)
 
 	term.keys("/", "number 1987", "Enter")
 	term.await(`Ready 1 ─+\n +T1987`)

@@ -42,8 +42,8 @@ function open(title, ...content) {
 
 const closeButton = (label) => html("button", { type: "button", click: () => dialog.close() }, label);
 
-function control(input, first) {
-  const attributes = { name: input.name, title: input.help, required: input.required && "", autofocus: first && "" };
+function control(input) {
+  const attributes = { name: input.name, title: input.help, required: input.required && "" };
   if (input.choices) return html("select", attributes, input.choices.map((choice) => html("option", choice)));
   if (input.long) return html("textarea", attributes, { rows: 3 });
   return html("input", attributes, { type: input.number ? "number" : "text", autocomplete: "off" });
@@ -55,7 +55,7 @@ const quote = (subject) => html("blockquote",
 
 // A refused action leaves its form open, so that what was typed is not lost.
 function openForm(action, subject) {
-  const controls = action.inputs.map((input, at) => control(input, at === 0));
+  const controls = action.inputs.map(control);
   const fields = (required) => action.inputs.map((input, at) => input.required === required && html("label", html("span", input.label), controls[at])).filter(Boolean);
   const choose = (choice) => html("button.choice", { type: "button", click: () => { controls[0].value = choice; controls[0].focus(); } }, choice);
   const problem = html("p.problem", { role: "alert" });
@@ -76,6 +76,7 @@ function openForm(action, subject) {
     action.note && html("p.muted", action.note),
     problem, html("div.buttons", closeButton("Cancel"), button));
   open(name(action, subject), form);
+  controls[0].focus();
 }
 
 const name = (action, subject) => (subject ? `${action.label} ${subject.id}` : action.label);
