@@ -77,6 +77,9 @@ type ConsolidateResult struct {
 	planFile string
 }
 
+// Respell has a surface spell the commands in the note.
+func (r *ConsolidateResult) Respell(respell func(string) string) { r.Note = respell(r.Note) }
+
 // applyPlan checks a plan, or makes one without a model, and pushes its tasks and its write-up together.
 var applyPlan = ops.Hosted(spec.Op{Name: "brainstorm apply"}, func(ctx context.Context, c *ops.Call, request ConsolidateRequest) (_ ConsolidateResult, err error) {
 	var plan *brainstorm.Plan

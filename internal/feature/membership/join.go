@@ -86,6 +86,14 @@ type JoinResult struct {
 	view.Backlog
 }
 
+// Respell has a surface spell the commands in the notes, and in a brief that no teammate wrote.
+func (r *JoinResult) Respell(respell func(string) string) {
+	r.Notes = list.Map(r.Notes, respell)
+	if r.Brief != nil && r.Brief.BuiltIn {
+		r.Brief.Brief = respell(r.Brief.Brief)
+	}
+}
+
 // joinAsHostWants tries again if the host wants the user's own identity on commits, and they agree.
 func joinAsHostWants(ctx context.Context, c *ops.Client, j joining) (JoinResult, error) {
 	for {

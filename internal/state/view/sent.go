@@ -21,6 +21,9 @@ type Sent struct {
 	Warnings []string `json:"warnings"`
 }
 
+// Respell has a surface spell the commands in the warnings.
+func (r *Sent) Respell(respell func(string) string) { r.Warnings = list.Map(r.Warnings, respell) }
+
 // NewSent describes a message that Writer.Say has posted.
 func NewSent(r *team.Reader, posted *inbox.Message) Sent {
 	return Sent{
