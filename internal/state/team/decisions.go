@@ -66,7 +66,7 @@ func (w *Writer) RaiseFlag(draft flags.Draft) (*flags.Flag, error) {
 		return flag, err
 	}
 	notice := inbox.Message{Kind: inbox.Flag, To: draft.Reviewers, Subject: flag.ID, Text: gitstate.Text(fmt.Sprintf(
-		"Decided and went on (%s): %s\nA person can accept it with `collab flag ack %s`, or change it with `collab override %[3]s DECISION`.", flag.Label(), ruling(flag), flag.ID))}
+		"Decided and went on (%s): %s\nA person can accept it (collab flag ack %s), or change it with `collab override %[3]s DECISION`.", flag.Label(), ruling(flag), flag.ID))}
 	if draft.Persona {
 		notice.Via = "persona"
 	}
