@@ -110,6 +110,7 @@ func TestWatchFollowsAndActsAmong2000Tasks(t *testing.T) {
 	}
 
 	// The outcome is the operation's own, with any warning that comes with it.
+	term.keys("Up")
 	term.await(`(?s)❯ T1987 .* t note`)
 	term.keys("t")
 	term.await(`Your note:`)

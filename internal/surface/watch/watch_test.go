@@ -131,7 +131,7 @@ func TestEachActionIsInTheHelpWithAKeyThatIsFree(t *testing.T) {
 	m := newModel(t.Context(), &recorder{}, crowd(1, "text"))
 	press(m, "?")
 	for _, action := range m.actions {
-		if strings.Contains("q?z/jkhlgG", action.Key) || !strings.Contains(screen(m), fmt.Sprintf(" %-14s%.30s", action.Key, action.Summary)) {
+		if strings.ContainsAny(action.Key, "q?z/jkhlgG") || !strings.Contains(screen(m), fmt.Sprintf(" %-14s%.30s", action.Key, action.Summary)) {
 			t.Errorf("%s, on the key %q:\n%s", action.Op, action.Key, screen(m))
 		}
 	}
