@@ -109,6 +109,9 @@ func TestWatchFollowsAndActsAmong2000Tasks(t *testing.T) {
 		}
 	}
 
+	term.tmux("resize-window", "-x", "160", "-y", "40")
+	term.await(`Needs you ─+ +Feed ─+\n`)
+
 	// The outcome is the operation's own, with any warning that comes with it.
 	term.keys("Up")
 	term.await(`(?s)❯ T1987 .* t note`)
@@ -121,8 +124,6 @@ func TestWatchFollowsAndActsAmong2000Tasks(t *testing.T) {
 		t.Errorf("ben sees no note:\n%s", got)
 	}
 
-	term.tmux("resize-window", "-x", "160", "-y", "40")
-	term.await(`Needs you ─+ +Feed ─+\n`)
 	term.keys("q")
 	term.await(`^exit 0`)
 
