@@ -111,29 +111,21 @@ func origins(commits []git.LogEntry) []string {
 	return slices.Compact(names)
 }
 
-// Fate is what became of a landing, as the default branch shows it.
-type Fate struct {
-	// Commit is where the landing's trailer is, if it has arrived.
-	Commit string
-	// Overtaken means that the branch has moved on without it, so its own push can never succeed.
-	Overtaken bool
-}
-
 // FateOf looks for a landing's trailer on the default branch.
-func (c Code) FateOf(ctx context.Context, up Upstream, landing landings.Landing) (Fate, error) {
+func (c Code) FateOf(ctx context.Context, up Upstream, landing landings.Landing) (landings.Fate, error) {
 	if up.Tip == landing.Base {
-		return Fate{}, nil
+		return landings.Fate{}, nil
 	}
 	since, err := c.Repo.Log(ctx, git.LogQuery{Include: []string{up.Tip}, Exclude: []string{landing.Base}, Mentioning: []string{landing.ID}})
 	if err != nil {
-		return Fate{}, err
+		return landings.Fate{}, err
 	}
 	for _, commit := range since {
 		if slices.Contains(trailerValues(commit.Message, landingTrailer), landing.ID) {
-			return Fate{Commit: commit.ID}, nil
+			return landings.Fate{Commit: commit.ID}, nil
 		}
 	}
 	// A lagging replica shows a tip from before the base, and git may not know the base at all.
 	base, _ := c.Repo.MergeBase(ctx, landing.Base, up.Tip)
-	return Fate{Overtaken: base == landing.Base}, ctx.Err()
+	return landings.Fate{Overtaken: base == landing.Base}, ctx.Err()
 }

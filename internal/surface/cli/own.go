@@ -4,6 +4,7 @@ import (
 	"collab/internal/feature/ideas"
 	"collab/internal/feature/membership"
 	"collab/internal/feature/messages"
+	"collab/internal/feature/paths"
 	"collab/internal/runtime/ops"
 )
 
@@ -25,6 +26,8 @@ func extension(op ops.Operation) *command {
 		return configCommand()
 	case messages.Wait:
 		return newCommand(op.Spec(), runWait)
+	case paths.Check:
+		return checkCommand()
 	case ideas.Add:
 		return addIdeasCommand()
 	case ideas.Schema:

@@ -1,0 +1,135 @@
+package landing
+
+import (
+	"cmp"
+	"context"
+
+	"collab/claims"
+	"collab/internal/adapter/codebase"
+	"collab/internal/domain/landings"
+	"collab/internal/leaf/list"
+	"collab/internal/leaf/text"
+	"collab/internal/leaf/words"
+	"collab/internal/runtime/ops"
+	"collab/internal/runtime/spec"
+	"collab/internal/state/team"
+)
+
+// Conflicts trial-merges the in-flight task branches, with the caller's own as they are in this clone.
+var Conflicts = ops.Flow(spec.Op{
+	Name: "conflicts", Summary: "which task branches will collide, and where", ReadOnly: true,
+	Tool: spec.Tool{Name: "show", Action: "conflicts", About: "which tasks in flight will collide, and in which files"},
+}, conflicts, func(p *words.Printer, r ConflictsResult) {
+	switch {
+	case len(r.Tasks) == 0:
+		p.Line("No task has a branch yet. `collab checkpoint` pushes one.")
+	case len(r.Conflicts) == 0:
+		p.Line("No conflicts among %s and %s.", text.List(r.Tasks, 10), r.Base)
+	}
+	sayConflicts(p, r.Conflicts, r.Base)
+})
+
+// ConflictsResult is the outcome of trial merges.
+type ConflictsResult struct {
+	Conflicts []Conflict `json:"conflicts"`
+	// Base is the default branch, and Tasks are those whose branches were tried.
+	Base  string   `json:"base"`
+	Tasks []string `json:"tasks"`
+}
+
+// Conflict is a merge that will conflict, with whom to talk to.
+type Conflict struct {
+	landings.Collision
+	Holder     string `json:"holder"`
+	WithHolder string `json:"with_holder"`
+}
+
+func conflicts(ctx context.Context, c *ops.Client, _ ops.None) (result ConflictsResult, err error) {
+	ws, err := openWorkspace(ctx, c)
+	if err != nil {
+		return result, err
+	}
+	var inFlight, mine []string
+	if err := ws.call.Read(ctx, func(r *ops.Reading) error {
+		inFlight, mine = tasksInFlight(r.Reader), r.HeldIDs()
+		return nil
+	}); err != nil {
+		return result, err
+	}
+	up, err := ws.code.Look(ctx, inFlight...)
+	if err != nil {
+		return result, err
+	}
+	local, err := ws.code.LocalHeads(ctx, mine)
+	if err != nil {
+		return result, err
+	}
+	tried := candidates(up, inFlight, local)
+	collisions, err := ws.code.Predict(ctx, up, tried, "")
+	if err != nil {
+		return result, err
+	}
+	tasks := list.Map(tried, func(candidate codebase.Candidate) string { return candidate.Task })
+	return ops.Look(ctx, ws.call.Cached(), func(r *ops.Reading) (ConflictsResult, error) {
+		return ConflictsResult{Conflicts: DescribeConflicts(r.Reader, collisions), Base: up.Branch, Tasks: tasks}, nil
+	})
+}
+
+// tasksInFlight are the unfinished tasks that may have a branch on the remote.
+func tasksInFlight(r *team.Reader) []string {
+	board := r.Board()
+	named := list.Union(
+		list.Map(board.Claims(), func(claim *claims.Claim) string { return claim.Task }),
+		list.Map(landings.Checkpoints(r.View), func(checkpoint landings.Checkpoint) string { return checkpoint.Task }),
+		list.Map(landings.Open(r.View, ""), func(landing landings.Landing) string { return landing.Task }),
+	)
+	return list.Keep(named, func(id string) bool {
+		task := board.Find(id)
+		return task != nil && (task.Open() || task.Status == claims.Review)
+	})
+}
+
+// candidates are the tasks' commits: those given, and otherwise the remote's.
+func candidates(up codebase.Upstream, tasks []string, local map[string]string) (all []codebase.Candidate) {
+	for _, task := range tasks {
+		if head := cmp.Or(local[task], up.TaskTip(task)); head != "" {
+			all = append(all, codebase.Candidate{Task: task, Head: head})
+		}
+	}
+	return all
+}
+
+// responsibleFor is a task's holder, or whoever put it up for review.
+func responsibleFor(board claims.Board, id string) string {
+	if claim := board.Claim(id); claim != nil {
+		return claim.Holder
+	}
+	if task := board.Find(id); task != nil && task.Status == claims.Review {
+		return task.FinishedBy
+	}
+	return ""
+}
+
+// DescribeConflicts adds who is on each side.
+func DescribeConflicts(r *team.Reader, collisions []landings.Collision) []Conflict {
+	board := r.Board()
+	return list.Map(collisions, func(c landings.Collision) Conflict {
+		return Conflict{Collision: c, Holder: responsibleFor(board, c.Task), WithHolder: responsibleFor(board, c.With)}
+	})
+}
+
+func sayConflicts(p *words.Printer, conflicts []Conflict, base string) {
+	side := func(task, holder string) string {
+		if task == "" {
+			return base
+		}
+		return words.Short(task + " (" + cmp.Or(holder, "unclaimed") + ")")
+	}
+	for _, conflict := range conflicts {
+		p.Line("%s will conflict with %s in:", side(conflict.Task, conflict.Holder), side(conflict.With, conflict.WithHolder))
+		for _, file := range conflict.Files {
+			p.Line("  %s", text.Line(file, 200))
+		}
+		p.More(conflict.More, "")
+	}
+}

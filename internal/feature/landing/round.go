@@ -1,0 +1,216 @@
+package landing
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"collab/claims"
+	"collab/gitstate/git"
+	"collab/internal/adapter/codebase"
+	"collab/internal/domain/landings"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
+	"collab/internal/runtime/ops"
+	"collab/internal/state/team"
+	"collab/internal/state/view"
+)
+
+// A lander is one run of land.
+type lander struct {
+	*workspace
+	request LandRequest
+	current string
+
+	// These are fixed in the first round, so that every round lands the same work under the same claim.
+	generation int
+	source     codebase.Source
+	left       git.Uncommitted
+	hooks      git.Hooks
+
+	task *claims.Task
+	// earlier are the task's open landings, and refused is why the caller may not land, if they may not.
+	earlier []landings.Landing
+	refused error
+	up      codebase.Upstream
+	// landing is the commit that has passed verify and the hook.
+	landing  landings.Landing
+	warnings []string
+}
+
+// round is one attempt. It fails with errMoved if another may succeed.
+func (l *lander) round(ctx context.Context) (LandResult, error) {
+	if err := l.read(ctx); err != nil {
+		return LandResult{}, err
+	}
+	if result, over, err := l.settleEarlier(ctx); over || err != nil {
+		return result, err
+	}
+	if err := l.prepare(ctx); err != nil {
+		return LandResult{}, err
+	}
+	if l.forReview() {
+		return l.pushForReview(ctx, "")
+	}
+	result, err := l.pushToBase(ctx)
+	refusal, refused := errors.AsType[*refusedPush](err)
+	if !refused {
+		return result, err
+	}
+	// Hosts word a lost race in many ways; only a branch that stands still was really refused.
+	if now, err := l.code.Look(ctx); err != nil || now.Tip != l.up.Tip || strings.Contains(refusal.words, "cannot lock ref") {
+		return result, cmp.Or(err, errMoved)
+	}
+	// If it is the commit that the host objects to, and not the branch, this is refused as well.
+	return l.pushForReview(ctx, refusal.words)
+}
+
+func (l *lander) forReview() bool { return l.request.Review || l.task.Status == claims.Review }
+
+// read fetches the remote's code while it reads the state and the checkout.
+func (l *lander) read(ctx context.Context) error {
+	likely := cmp.Or(l.request.ID, landings.TaskOf(l.current))
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		l.up, err = l.code.Look(ctx, likely)
+		return err
+	})
+	err := l.call.Read(ctx, l.readState)
+	if err == nil && l.source.Head == "" {
+		err = l.readCheckout(ctx)
+	}
+	err = cmp.Or(err, group.Wait())
+	if err == nil && likely != l.task.ID && l.up.TaskTip(l.task.ID) != "" {
+		l.up, err = l.code.Look(ctx, l.task.ID)
+	}
+	return err
+}
+
+func (l *lander) readState(r *ops.Reading) error {
+	id, err := meantTask(r, l.request.ID, l.current)
+	if err != nil {
+		return err
+	}
+	if l.task, err = r.Board().Task(id); err != nil {
+		return err
+	}
+	l.request.ID, l.earlier = l.task.ID, landings.Open(r.View, l.task.ID)
+	l.generation = cmp.Or(l.generation, l.task.Generation)
+	if claim := r.Board().Claim(id); claim != nil && l.source.Head == "" {
+		l.generation = claim.Generation
+	}
+	_, l.refused = l.fence(r.Reader)
+	if l.task.Status == claims.Done && l.task.FinishedBy == r.Me.Agent {
+		return nil // An earlier run may have landed it, and died before it could say so.
+	}
+	return l.refused
+}
+
+func (l *lander) readCheckout(ctx context.Context) (err error) {
+	if l.source, err = l.code.FindSource(ctx, l.task.ID, l.current, l.request.From); err != nil {
+		return err
+	}
+	if l.left, err = l.source.Uncommitted(ctx); err != nil {
+		return err
+	}
+	l.hooks, err = l.code.Repo.Hooks(ctx)
+	return err
+}
+
+// fence passes the task's holder, and whoever put it up for review, unless an override awaits them.
+func (l *lander) fence(r *team.Reader) (*claims.Task, error) {
+	task, _, err := r.Board().Fence(r.Me.Actor, l.task.ID, l.generation)
+	ownReview := task != nil && task.Status == claims.Review && task.FinishedBy == r.Me.Agent && task.Generation == l.generation
+	if err != nil && !ownReview {
+		return nil, err
+	}
+	return task, r.Flags().MayFinish(task.ID)
+}
+
+// settleEarlier deals with what other runs have left, and reports whether that leaves nothing to do.
+func (l *lander) settleEarlier(ctx context.Context) (result LandResult, over bool, err error) {
+	if l.refused == nil && len(l.earlier) == 0 {
+		return result, false, nil
+	}
+	delta, err := l.code.Compare(ctx, l.up.Tip, l.source.Head)
+	if err != nil {
+		return result, false, err
+	}
+	if l.refused != nil {
+		landed := delta.LandedAs(l.task.ID)
+		if landed == "" {
+			return result, true, l.refused
+		}
+		l.deleteTaskBranch(ctx)
+		return l.already(claims.Done, landed, l.up.Branch), true, nil
+	}
+	// If the branch has gone on since an earlier landing arrived, this run is to finish the task.
+	goneOn := len(delta.Earlier) > 0 && len(delta.Commits) > 0
+	finished, err := settle(ctx, l.call, l.code, l.up, l.earlier, landings.Settling{KeepOpen: goneOn})
+	switch {
+	case err != nil:
+		return result, true, err
+	case len(finished) > 0:
+		l.deleteTaskBranch(ctx)
+		return finished[0], true, nil
+	case l.task.Status == claims.Review && l.code.InReview(ctx, l.source, l.up, l.task.ID) && len(delta.Commits) > 0:
+		return l.already(claims.Review, l.up.TaskTip(l.task.ID), landings.Branch(l.task.ID)), true, nil
+	}
+	return result, false, nil
+}
+
+func (l *lander) already(state claims.State, commit, branch string) LandResult {
+	return LandResult{Finish: view.Finish{Task: l.task.ID, Title: string(l.task.Title), State: state, Unblocked: []string{}, Already: true}, Commit: commit, Branch: branch}
+}
+
+// prepare makes the squash commit, unless the last one still fits the default branch, and passes it
+// by verify, the user and their hook.
+func (l *lander) prepare(ctx context.Context) error {
+	switch {
+	case l.left.Unmerged:
+		return fault.New(fault.MergeConflict, "%s is in the middle of a merge.", l.source.Name).WithHint("Resolve the conflicts that `git status` lists, then commit.")
+	case len(l.left.Modified) > 0 && l.source.Name == landings.Branch(l.task.ID) && !l.request.CommittedOnly:
+		return fault.New(fault.Invalid, "%s has uncommitted changes, which would not land: %s.", l.source.Name, text.Line(text.List(l.left.Modified, 5), 400)).
+			WithHint("Commit them, or land without them: %s --committed-only", l.request.again())
+	case l.landing.Base == l.up.Tip:
+		return nil
+	case l.landing.ID != "":
+		l.progress("%s has moved; merging again.", l.up.Branch)
+	}
+	about := codebase.Description{Task: l.task.ID, Title: string(l.task.Title), Landing: landings.NewID(), Message: l.request.Message, AllowMarkers: l.request.AllowMarkers}
+	squash, err := l.code.Squash(ctx, l.hooks, l.up, l.source, about)
+	if err != nil {
+		return err
+	}
+	if err := l.verify(ctx, squash); err != nil {
+		return err
+	}
+	target := l.up.Branch
+	if l.forReview() {
+		target = landings.Branch(l.task.ID)
+	}
+	what := fmt.Sprintf("%q (%s of %s, squashed) to %s/%s", text.Line(squash.Subject, 72), text.Count(squash.Commits, "commit"), l.source.Name, l.code.Remote, target)
+	if err := l.confirm(l.request.Yes || l.landing.ID != "", what, l.request.again()); err != nil {
+		return err
+	}
+	l.landing = landings.Landing{ID: about.Landing, Task: l.task.ID, Commit: squash.Commit, Base: squash.Base}
+	return l.code.PrePush(ctx, l.hooks, l.up, target, squash.Commit)
+}
+
+func (l *lander) verify(ctx context.Context, squash codebase.Squash) error {
+	command := ""
+	if l.request.Verify != nil {
+		command = *l.request.Verify
+	} else if !l.request.NoVerify {
+		command = l.client.Service.Local.Settings()["verify"]
+	}
+	if strings.TrimSpace(command) == "" {
+		return nil
+	}
+	l.progress("Verifying the merged result: %s", command)
+	return l.code.Verify(ctx, command, l.task.ID, squash)
+}

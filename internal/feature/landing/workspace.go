@@ -1,0 +1,130 @@
+package landing
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"collab/gitstate/git"
+	"collab/gitstate/transport"
+	"collab/internal/adapter/codebase"
+	"collab/internal/domain/landings"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
+	"collab/internal/leaf/text"
+	"collab/internal/leaf/words"
+	"collab/internal/runtime/ops"
+)
+
+// workspace is the user's code and the team's state, for one command.
+type workspace struct {
+	client *ops.Client
+	call   *ops.Call
+	code   codebase.Code
+	// atomic holds while one push may be able to move both code and state.
+	atomic bool
+}
+
+func openWorkspace(ctx context.Context, c *ops.Client) (*workspace, error) {
+	call, err := c.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	ws := &workspace{client: c, call: call, code: c.Service.Code(ctx, c.Caller)}
+	ws.code.Output, ws.code.Attended = c.Progress, c.Confirm != nil
+	endpoint, err := c.Service.Remotes.Resolve(ctx, ws.code.Remote)
+	ws.atomic = transport.Canonical(endpoint.PushURL) == transport.Canonical(call.Link.Endpoint.PushURL)
+	return ws, err
+}
+
+// openToPush is for a member, whose settings can be read: a default must not stand in for
+// auto_push or verify. It also returns the branch that is checked out.
+func openToPush(ctx context.Context, c *ops.Client) (ws *workspace, current string, err error) {
+	if ws, err = openWorkspace(ctx, c); err != nil {
+		return nil, "", err
+	}
+	if err := cmp.Or(ws.call.Member(), c.Service.Local.CheckSettings()); err != nil {
+		return nil, "", err
+	}
+	current, err = ws.code.CurrentBranch(ctx)
+	return ws, current, err
+}
+
+func (ws *workspace) progress(format string, args ...any) {
+	_, _ = fmt.Fprintln(ws.client.Progress, text.Terminal(fmt.Sprintf(format, args...)))
+}
+
+// Pushing is what the commands that push a task's code have in common.
+type Pushing struct {
+	ID   string `json:"id,omitempty"   cli:"[ID]"          help:"by default the task you are working on" choices:"claimed review"`
+	From string `json:"from,omitempty" cli:"--from BRANCH" help:"the local branch that has the work, if not the task's own or this one"`
+	// An agent must not confirm its own push.
+	Yes bool `json:"yes,omitempty" cli:"--yes" help:"push without asking, if auto_push is off" mcp:"-"`
+}
+
+// command spells the request for a hint.
+func (p Pushing) command(name string) string {
+	command := "collab " + name + " " + p.ID
+	if p.From != "" {
+		command += " --from " + text.ShellWord(p.From)
+	}
+	return command
+}
+
+// confirm asks before code is pushed, if the user wants to be asked.
+func (ws *workspace) confirm(yes bool, what, command string) error {
+	clone := ws.client.Service.Local
+	if err := clone.CheckSettings(); err != nil {
+		return err
+	}
+	if yes || !git.IsFalse(clone.Settings()["auto_push"]) || ws.client.Agreed("Push "+what+"?") {
+		return nil
+	}
+	return fault.New(fault.Unconfirmed, "auto_push is off, and pushing %s was not confirmed. Nothing was pushed.", what).
+		WithHint("It needs the user's consent. With that, and any other options as before: %s --yes", command)
+}
+
+// requireSuperseded refuses to replace commits on a task's remote branch that the source never had.
+func (ws *workspace) requireSuperseded(ctx context.Context, source codebase.Source, up codebase.Upstream, task string) error {
+	if ok, err := ws.code.Supersedes(ctx, source, up, task); ok || err != nil {
+		return err
+	}
+	return fault.New(fault.Outdated, "The remote's %s has commits that %s lacks, and they would be lost.", landings.Branch(task), source.Name).
+		WithHint("Take them in with `git merge %s` (add -s ours to discard them), then run this again.", text.ShellWord(ws.code.Remote+"/"+landings.Branch(task)))
+}
+
+// meantTask is the task that was named, or the one whose branch is checked out, or the only one
+// that the caller holds.
+func meantTask(r *ops.Reading, named, branch string) (string, error) {
+	if id := cmp.Or(named, landings.TaskOf(branch)); id != "" {
+		return id, nil
+	}
+	switch held, lately := r.HeldIDs(), r.Call.Slot.Held; {
+	case len(held) == 1:
+		return held[0], nil
+	case len(held) > 1:
+		return "", fault.New(fault.Invalid, "You hold %s, and this branch is named after none of them.", text.List(held, 5)).WithHint("Add the id of the one you mean.")
+	case len(lately) == 1:
+		return lately[0], nil // Whoever has just lost their only task should hear that, and not that they hold none.
+	default:
+		return "", fault.New(fault.NotHeld, "You hold no task.").WithHint("Start one with `collab work`, or `collab claim ID` for work on this branch.")
+	}
+}
+
+// Leftovers is what a push did not take care of.
+type Leftovers struct {
+	Uncommitted []string `json:"uncommitted"`
+	Warnings    []string `json:"warnings"`
+}
+
+func newLeftovers(left git.Uncommitted, warnings []string) Leftovers {
+	return Leftovers{list.OrEmpty(slices.Concat(left.Modified, left.Untracked)), list.OrEmpty(warnings)}
+}
+
+func (l Leftovers) say(p *words.Printer) {
+	if len(l.Uncommitted) > 0 {
+		p.Line("Not committed, so not pushed: %s", text.Line(text.List(l.Uncommitted, 5), 400))
+	}
+	p.Lines(l.Warnings)
+}
