@@ -105,7 +105,7 @@ func ParsePlan(source string) (*Plan, error) {
 	}
 	if err != nil {
 		return nil, fault.New(fault.Invalid, "The plan cannot be read: %s.", text.Line(strings.TrimPrefix(err.Error(), "json: "), 300)).
-			WithHint("`collab brainstorm consolidate --schema` prints the form of a plan.")
+			WithHint("The form of a plan comes with `collab brainstorm consolidate --begin`.")
 	}
 	return &plan, nil
 }

@@ -16,19 +16,6 @@ import (
 // pageRoom leaves space for the note on what a page leaves out.
 const pageRoom = text.MaxOutput - 512
 
-// takePage takes the argument "page" out of a call, since no operation knows it.
-func takePage(arguments json.RawMessage) (number int, rest json.RawMessage, err error) {
-	given := gjson.GetBytes(arguments, "page")
-	if !given.Exists() {
-		return 1, arguments, nil
-	}
-	if json.Unmarshal([]byte(given.Raw), &number) != nil || number < 0 {
-		return 0, nil, fault.New(fault.Invalid, `"page" is not a page's number.`).WithHint("Give a whole number from 1.")
-	}
-	rest, err = sjson.DeleteBytes(arguments, "page")
-	return max(number, 1), rest, err
-}
-
 // page returns one page of a result, which is all of it if it fits. Pages have the result's
 // shape, and together all of its content: a list or text goes on where the page before ended.
 func page(result json.RawMessage, number int) (json.RawMessage, error) {
@@ -109,7 +96,8 @@ func (p *pager) write(label string, value gjson.Result) {
 			part, _ := text.Fit(rest, p.room()-len(label+`""`))
 			quoted, _ := json.Marshal(part) // Any string can be encoded.
 			p.add(label + string(quoted))
-			if rest = rest[len(part):]; rest != "" {
+			rest = rest[len(part):]
+			if rest != "" {
 				p.need(pageRoom)
 			}
 		}

@@ -14,7 +14,7 @@ import (
 	"collab/internal/testkit/testhost"
 )
 
-func TestShowIsBoundedAndItsPagesHoldEverything(t *testing.T) {
+func TestReadsAreBoundedAndTheirPagesHoldEverything(t *testing.T) {
 	ana := testhost.NewPathTeam(t).Machine("ana").With("COLLAB_NO_DAEMON=1")
 	long := strings.Repeat("a <b> \"é\" 語\x01\n", 3000) + "end"
 	var tasks, ideas strings.Builder
@@ -41,16 +41,17 @@ func TestShowIsBoundedAndItsPagesHoldEverything(t *testing.T) {
 	}
 	defer session.Close()
 	for _, test := range []struct {
-		arguments, path string
-		command         []string
+		tool, arguments, path string
+		command               []string
 	}{
-		{`"action":"task","id":"T1"`, "[body]", []string{"task", "show", "T1"}},
-		{`"action":"task","id":"T1"`, "decisions.#.decision", []string{"task", "show", "T1"}},
-		{`"action":"tasks"`, "tasks.#.title", []string{"task", "list"}},
-		{`"action":"flags"`, "flags.#.decision", []string{"flags"}},
-		{`"action":"thread","id":"M1"`, "items.#.text", []string{"thread", "M1"}},
-		{`"action":"ideas"`, "ideas.#.text", []string{"brainstorm", "show"}},
-		{`"action":"reservations"`, "reservations.#.glob", []string{"reservations"}},
+		{"show", `"action":"task","id":"T1"`, "[body]", []string{"task", "show", "T1"}},
+		{"show", `"action":"task","id":"T1"`, "decisions.#.decision", []string{"task", "show", "T1"}},
+		{"show", `"action":"tasks"`, "tasks.#.title", []string{"task", "list"}},
+		{"show", `"action":"flags"`, "flags.#.decision", []string{"flags"}},
+		{"show", `"action":"thread","id":"M1"`, "items.#.text", []string{"thread", "M1"}},
+		{"show", `"action":"ideas"`, "ideas.#.text", []string{"brainstorm", "show"}},
+		{"show", `"action":"reservations"`, "reservations.#.glob", []string{"reservations"}},
+		{"status", `"limit":100`, "ready.#.title", []string{"status"}},
 	} {
 		joined := func(result string) (all string) {
 			for _, part := range gjson.Get(result, test.path).Array() {
@@ -61,7 +62,7 @@ func TestShowIsBoundedAndItsPagesHoldEverything(t *testing.T) {
 		got, number := "", 0
 		for more := true; more; {
 			number++
-			result, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: "show", Arguments: json.RawMessage(fmt.Sprintf(`{%s,"page":%d}`, test.arguments, number))})
+			result, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: test.tool, Arguments: json.RawMessage(fmt.Sprintf(`{%s,"page":%d}`, test.arguments, number))})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -2,6 +2,7 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,7 +13,6 @@ import (
 	"github.com/tidwall/sjson"
 
 	"collab/internal/leaf/fault"
-	"collab/internal/leaf/text"
 	"collab/internal/leaf/version"
 	"collab/internal/runtime/ops"
 )
@@ -30,11 +30,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, connect Connect) er
 	server := sdk.NewServer(&sdk.Implementation{Name: "collab", Version: version.String()}, &sdk.ServerOptions{Instructions: instructions})
 	connect = once(connect)
 	for _, t := range tools() {
-		listed, err := t.describe()
-		if err != nil {
-			return err
-		}
-		server.AddTool(listed, func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		server.AddTool(t.describe(), func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 			return t.serve(ctx, connect, request.Params.Arguments)
 		})
 	}
@@ -64,24 +60,20 @@ func once(connect Connect) Connect {
 }
 
 // serve gives the object that the CLI prints with --json, and any alerts, as text and as structure.
-func (t tool) serve(ctx context.Context, connect Connect, arguments json.RawMessage) (*sdk.CallToolResult, error) {
+func (t tool) serve(ctx context.Context, connect Connect, raw json.RawMessage) (*sdk.CallToolResult, error) {
 	var mu sync.Mutex
 	var alerts []string
-	call := t.call
-	if t.paged {
-		call = t.callForPage
-	}
-	result, failure := call(ctx, connect, arguments, func(alert string) {
+	result, failure := t.call(ctx, connect, raw, func(alert string) {
 		mu.Lock()
 		defer mu.Unlock()
-		alerts = append(alerts, alert)
+		alerts = append(alerts, spell(alert))
 	})
 	if failure != nil && ctx.Err() != nil && fault.From(failure).Code == fault.Internal {
-		failure = fault.New(fault.Timeout, "The call was cancelled before it finished.").WithHint("Call status to see how things stand.")
+		failure = fault.New(fault.Timeout, "The call was cancelled before it finished.").WithHint("Run `collab status` to see how things stand.")
 	}
 	var err error
 	if known := fault.From(failure); known != nil {
-		result, err = sjson.SetBytes(nil, "error", fault.Error{Code: known.Code, Message: text.Redact(known.Message), Hint: text.Redact(known.Hint)})
+		result, err = sjson.SetBytes(nil, "error", spellFault(known))
 	}
 	if err == nil && len(alerts) > 0 {
 		result, err = sjson.SetBytes(result, "alerts", alerts)
@@ -89,20 +81,8 @@ func (t tool) serve(ctx context.Context, connect Connect, arguments json.RawMess
 	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(result)}}, StructuredContent: result, IsError: failure != nil}, err
 }
 
-func (t tool) callForPage(ctx context.Context, connect Connect, arguments json.RawMessage, alert func(string)) (json.RawMessage, error) {
-	number, arguments, err := takePage(arguments)
-	if err != nil {
-		return nil, err
-	}
-	result, err := t.call(ctx, connect, arguments, alert)
-	if err != nil {
-		return nil, err
-	}
-	return page(result, number)
-}
-
-func (t tool) call(ctx context.Context, connect Connect, arguments json.RawMessage, alert func(string)) (json.RawMessage, error) {
-	chosen, request, err := t.choose(arguments)
+func (t tool) call(ctx context.Context, connect Connect, raw json.RawMessage, alert func(string)) (json.RawMessage, error) {
+	asked, err := t.read(raw)
 	if err != nil {
 		return nil, err
 	}
@@ -112,9 +92,22 @@ func (t tool) call(ctx context.Context, connect Connect, arguments json.RawMessa
 	}
 	client := *shared
 	client.Alert = alert
-	result, err := client.Call(ctx, chosen.op, request)
-	if err == nil && chosen.then != nil {
-		err = chosen.then(ctx, &client, result)
+	result, err := asked.op.Run(ctx, &client, asked.request)
+	if err != nil {
+		return nil, err
 	}
-	return result, err
+	whole, err := encodeResult(result)
+	if err != nil {
+		return nil, err
+	}
+	answer := whole
+	if t.paged {
+		answer, err = page(whole, asked.page)
+	}
+	// A cancelled call delivers nothing, and a page only a part. This cannot wait until the answer
+	// is written, or the agent's next call could overtake it.
+	if ctx.Err() == nil && bytes.Equal(answer, whole) {
+		_ = asked.op.Shown(ctx, &client, result) // At worst, items are given twice.
+	}
+	return answer, err
 }

@@ -17,25 +17,20 @@ import (
 	"collab/internal/testkit/testhost"
 )
 
-func TestTheListingIsSmallAndComesFromTheTable(t *testing.T) {
+func TestTheListingIsSmallAndNamesNoOption(t *testing.T) {
 	size := 0
 	for _, offered := range tools() {
-		listed, err := offered.describe()
-		if err != nil {
-			t.Fatal(err)
-		}
-		encoded, err := json.Marshal(listed)
+		encoded, err := json.Marshal(offered.describe())
 		if err != nil {
 			t.Fatal(err)
 		}
 		size += len(encoded) + 1
-		for _, a := range offered.actions {
-			if !slices.Contains(ops.Operations(), a.op) {
-				t.Errorf("%s is not in the table", a.op.Name())
-			}
+		if strings.Contains(string(encoded), " --") {
+			t.Errorf("%s speaks of an option: %s", offered.name, encoded)
 		}
 	}
-	if t.Logf("%d tools in %d bytes", len(tools()), size); size >= 12_000 {
+	t.Logf("%d tools in %d bytes", len(tools()), size)
+	if size >= 12_000 {
 		t.Error("the listing must stay under 12 KB")
 	}
 }
@@ -52,7 +47,8 @@ func TestSetupAllowsEveryToolButThoseForTheUserToApprove(t *testing.T) {
 			want = append(want, offered.name)
 		}
 	}
-	if slices.Sort(allowed); !slices.Equal(allowed, slices.Sorted(slices.Values(want))) {
+	slices.Sort(allowed)
+	if !slices.Equal(allowed, slices.Sorted(slices.Values(want))) {
 		t.Errorf("allowed %q, want %q", allowed, want)
 	}
 }
@@ -62,7 +58,7 @@ func TestWithTheTypeScriptClient(t *testing.T) {
 	team := testhost.NewPathTeam(t)
 	ana, ben := team.Machine("ana"), team.Machine("ben")
 	ana.Collab("start")
-	script := filepath.Join(testhost.ProjectRoot(), "internal", "mcp", "testdata", "client.cjs")
+	script := filepath.Join(testhost.ProjectRoot(), "internal", "surface", "mcp", "testdata", "client.cjs")
 	ana.With("NODE_PATH="+filepath.Join(testhost.ToolsDir(), "clients", "node_modules")).Run(node, script, ana.Dir, ben.Dir).Must(t)
 }
 

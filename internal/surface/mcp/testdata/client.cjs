@@ -61,8 +61,18 @@ async function main() {
   assert.equal((await ben.use("wait", { timeout: "3m" })).items[0].id, id);
   await ben.refused("timeout", "wait", { timeout: "1ms" });
 
+  assert.equal((await ben.use("message", { action: "note", id: "T1", text: "See `collab status`" })).holder, "ana");
+  assert.equal((await ben.use("show", { id: "T1" })).notes[0].text, "See `collab status`");
+
+  // Our own advice is spelled as tool calls, or left to the user.
+  assert.match((await ben.use("show", { id: "T9" })).error.hint, /with show\(action="tasks"\)/);
+  assert.match((await ben.use("claim", { id: "T1" })).error.hint, /message\(action="send", to="ana", text="can I take T1\?"\)/);
+  assert.match((await ben.use("show", { action: "thread", id: "M99" })).error.hint, /`collab outbox` \(ask the user to run it\)/);
+  assert.match((await ben.use("join", { role: "developer" })).brief.brief, /with claim\(\)/);
+
   assert.equal((await ana.use("flag", { task: "T1", decision: "Use Redis" })).id, "F1");
   await ben.refused("blocked", "flag", { action: "ack", ids: ["F1"] });
+  assert.doesNotMatch((await ben.use("flag", { action: "ack", ids: ["F1"] })).error.hint, /flag\(/);
   assert.equal((await ben.use("override", { id: "F1", decision: "Use memory" })).previous, "Use Redis");
   assert.equal((await ben.use("show", { id: "T1" })).decisions[0].status, "override");
   await ana.refused("outdated", "finish", { id: "T1" });
