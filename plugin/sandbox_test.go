@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"collab/internal/runtime/ops"
+	"collab/internal/state/view"
 	"collab/internal/testkit/claudetest"
 	"collab/internal/testkit/testhost"
 )
@@ -88,7 +88,7 @@ func TestInTheSandboxAClientJoinsAndItsClaimIsRenewedAfterClear(t *testing.T) {
 	expect(t, api.Last(t).Text(), "you are ben in")
 
 	renewal := func() time.Time {
-		var held struct{ Claims []ops.ClaimView }
+		var held struct{ Claims []view.Claim }
 		if ana.JSON(&held, "claims", "--fresh"); len(held.Claims) != 1 || held.Claims[0].Holder != "ben" {
 			t.Fatalf("the claims are %+v after: %s", held.Claims, result(t, api.Last(t), 0))
 		}

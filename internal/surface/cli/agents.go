@@ -1,3 +1,105 @@
 package cli
 
-func agentCommands() []*command { return nil }
+import (
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+
+	"collab/internal/leaf/words"
+	"collab/internal/runtime/ops"
+	"collab/internal/runtime/spec"
+	"collab/internal/surface/hooks"
+	"collab/internal/surface/mcp"
+	"collab/internal/surface/setup"
+	"collab/plugin"
+)
+
+func agentCommands() []*command {
+	return []*command{
+		newCommand(spec.Op{Name: "setup", Summary: "connect " + setup.Targets, Details: "It merges into your own settings and hooks, and can be run again."}, runSetup),
+		newCommand(spec.Op{Name: "mcp", Summary: "serve collab's tools to a coding agent, over standard input and output"}, runMCP),
+		newCommand(spec.Op{
+			Name: "hook", Summary: "answer a Claude Code hook, whose JSON is on standard input",
+			Details: "The plugin runs this. It always exits with 0, and prints nothing where it has no objection.",
+		}, answerClient(hooks.Serve)),
+		newCommand(spec.Op{Name: "hook monitor", Summary: "wake an idle Claude Code when its team has urgent news"}, runMonitor),
+		newCommand(spec.Op{Name: "hook status-line", Summary: "print one line for Claude Code's status line"}, answerClient(hooks.StatusLine)),
+		newCommand(spec.Op{Name: "slash", Summary: "carry out the /collaborate that the user has just typed in Claude Code"}, runSlash),
+	}
+}
+
+type setupRequest struct {
+	Target string `cli:"TARGET"`
+	Undo   bool   `cli:"--undo"    help:"take out what it added"`
+	DryRun bool   `cli:"--dry-run" help:"only say what would change"`
+	Wakes  *int   `cli:"--wakes N" help:"let teammates wake an idle Claude Code N times an hour; 0 for never (default: 12)"`
+}
+
+func runSetup(in *invocation, typed setupRequest) error {
+	request := setup.Request{Target: typed.Target, Undo: typed.Undo, DryRun: typed.DryRun, Wakes: typed.Wakes}
+	result, err := setup.Run(in.ctx, request)
+	if err != nil {
+		return err
+	}
+	return in.show(result, func(p *words.Printer) { setup.Say(p, request, result) })
+}
+
+type mcpRequest struct {
+	Dir string `cli:"--dir FOLDER" help:"the clone's folder, if the client starts servers elsewhere (default: $COLLAB_DIR)"`
+}
+
+func runMCP(in *invocation, request mcpRequest) error {
+	return mcp.Serve(in.ctx, in.env.Stdin, in.env.Stdout, func(ctx context.Context) (*ops.Client, error) {
+		caller, err := ops.Locate(ctx, cmp.Or(request.Dir, os.Getenv("COLLAB_DIR")))
+		if err != nil {
+			return nil, err
+		}
+		// The client is the parent. It sets no CLAUDE_PID for a server, so one that is here is some other client's.
+		caller.PID, caller.Dir = os.Getppid(), caller.Repo.Dir()
+		client := in.connectAs(caller)
+		client.Confirm = nil
+		return client, nil
+	})
+}
+
+func answerClient(answer func(context.Context, io.Reader, io.Writer, hooks.Connect)) func(*invocation, ops.None) error {
+	return func(in *invocation, _ ops.None) error {
+		answer(in.ctx, in.env.Stdin, in.env.Stdout, in.connectFrom)
+		return nil
+	}
+}
+
+// connectFrom is connect for a folder that a client names. The client is closed with the invocation.
+func (in *invocation) connectFrom(ctx context.Context, dir string) (*ops.Client, error) {
+	caller, err := ops.Locate(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	return in.connectAs(caller), nil
+}
+
+func runMonitor(in *invocation, _ ops.None) error {
+	client, err := strconv.Atoi(os.Getenv("CLAUDE_PID"))
+	if err != nil {
+		client = os.Getppid()
+	}
+	hooks.Monitor{Connect: in.connectFrom, Out: in.env.Stdout, Client: client, Budget: plugin.Wakes(os.Getenv(plugin.WakesVariable))}.Run(in.ctx)
+	return nil
+}
+
+func runSlash(in *invocation, _ ops.None) error {
+	client, err := in.connect()
+	if err != nil {
+		return err
+	}
+	args, err := hooks.TakeSlash(client)
+	if err != nil {
+		return err
+	}
+	env := in.env
+	env.Args, env.Stdin = args, strings.NewReader("")
+	return exitStatus(Run(in.ctx, env))
+}

@@ -1,10 +1,9 @@
 package hooks
 
 import (
-	"path/filepath"
 	"slices"
-	"time"
 
+	"collab/internal/domain/presence"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/proc"
 	"collab/internal/runtime/ops"
@@ -24,18 +23,18 @@ type conversation struct {
 	Heard int `json:"heard,omitempty"`
 	// Escalated are the questions that were left to an absent user, and that they have not answered here.
 	Escalated []string `json:"escalated,omitempty"`
-	// Wakes are the monitor's within the last hour, by the time since boot.
-	Wakes []time.Duration `json:"wakes,omitempty"`
+	// Wakes are the monitor's.
+	Wakes presence.Wakes `json:"wakes,omitempty"`
 }
 
 func conversationsPath(c *ops.Client) string {
-	return filepath.Join(c.Service.Dir, "conversations.json")
+	return c.Service.Local.Path("conversations.json")
 }
 
 // indexOfCaller finds the caller's conversation. In a sandbox the client's id has to do. That is
 // enough, as hooks begin each conversation from outside, and drop an earlier one with the same id.
 func indexOfCaller(c *ops.Client, all []conversation) int {
-	client, _ := c.Service.ClientProcess(c.Caller.PID)
+	client, _ := c.Service.Local.ClientProcess(c.Caller.PID)
 	return slices.IndexFunc(all, func(talk conversation) bool {
 		return talk.Client == client || c.Service.Sandboxed && talk.Client.PID == client.PID
 	})
@@ -55,21 +54,11 @@ func remember(c *ops.Client, change func(*conversation)) error {
 	return disk.Update(conversationsPath(c), func(all *[]conversation) error {
 		i := indexOfCaller(c, *all)
 		if i < 0 {
-			client, _ := c.Service.ClientProcess(c.Caller.PID)
+			client, _ := c.Service.Local.ClientProcess(c.Caller.PID)
 			*all = slices.DeleteFunc(*all, func(talk conversation) bool { return !talk.Client.Alive() })
 			i, *all = len(*all), append(*all, conversation{Client: client})
 		}
 		change(&(*all)[i])
 		return nil
 	})
-}
-
-// spendWake reports whether the hourly budget has room for a wake now, and if so counts one.
-func (talk *conversation) spendWake(now time.Duration, budget int) bool {
-	talk.Wakes = slices.DeleteFunc(talk.Wakes, func(at time.Duration) bool { return now-at >= time.Hour })
-	if !talk.Idle || len(talk.Wakes) >= budget {
-		return false
-	}
-	talk.Wakes, talk.Idle = append(talk.Wakes, now), false
-	return true
 }

@@ -6,7 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"collab/internal/adapter/codebase"
+	"collab/internal/domain/landings"
+	"collab/internal/feature/paths"
 	"collab/internal/leaf/text"
 	"collab/internal/runtime/ops"
 )
@@ -40,12 +41,12 @@ func beforeEdit(ctx context.Context, c *ops.Client, event Event) *Answer {
 	if err != nil || !filepath.IsLocal(path) {
 		return nil
 	}
-	edit := ops.EditRequest{Path: filepath.ToSlash(path)}
+	edit := paths.EditRequest{Path: filepath.ToSlash(path)}
 	if repo.Worktree() != "" {
 		branch, _ := repo.Run(ctx, "branch", "--show-current") // Empty on a detached HEAD.
-		edit.Task = codebase.TaskOf(branch)
+		edit.Task = landings.TaskOf(branch)
 	}
-	switch objection := ask(ctx, c, ops.EditCheck, edit); {
+	switch objection := ask(ctx, c, paths.EditCheck, edit); {
 	case objection.Lost != nil:
 		return event.deny(leaseLost(objection.Lost, edit.Task != ""))
 	case objection.Reserved == nil:
@@ -57,26 +58,27 @@ func beforeEdit(ctx context.Context, c *ops.Client, event Event) *Answer {
 	}
 }
 
-func reserved(path string, held *ops.ReservedPath, consequence string) string {
+func reserved(path string, held *paths.ReservedPath, consequence string) string {
 	holder, task := name(held.Holder), ""
 	if held.Task != "" {
 		task = " for " + name(held.Task)
 	}
-	return fmt.Sprintf("collab: %s is reserved by %s%s, as %s. %s Ask with the message tool, or: collab ask %s 'May I edit a file that you have reserved?'",
-		quote(path, 200), holder, task, quote(held.Glob, 200), consequence, text.ShellWord(holder))
+	return fmt.Sprintf("collab: %s is reserved by %s%s, as %s. %s %s",
+		quote(path, 200), holder, task, quote(held.Glob, 200), consequence, spellBoth("Ask: collab ask "+text.ShellWord(holder)+" 'May I edit a file that you have reserved?'"))
 }
 
-func leaseLost(lost *ops.LostTask, inItsWorktree bool) string {
+func leaseLost(lost *paths.LostTask, inItsWorktree bool) string {
 	reason := fmt.Sprintf("collab: you have lost the lease on %s", name(lost.Task))
 	if lost.Holder != "" {
 		reason += ", which " + name(lost.Holder) + " now holds"
 	}
-	switch reason += ". Stop work on it, and tell the user."; {
+	reason += ". Stop work on it, and tell the user."
+	switch {
 	case inItsWorktree:
 		return reason + " Its worktree takes no more edits, unless you claim the task again."
 	case lost.Notice != "":
-		return reason + " If this edit is for something else, first acknowledge that with the message tool, or: collab ack " + lost.Notice
+		return reason + spellBoth(" If this edit is for something else, first acknowledge that: collab ack "+lost.Notice)
 	default:
-		return reason + " If this edit is for something else, first run: collab status"
+		return reason + spellBoth(" If this edit is for something else, first look at the session: collab status")
 	}
 }

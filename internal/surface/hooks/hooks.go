@@ -6,6 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"collab/internal/feature/assistant"
+	"collab/internal/feature/messages"
+	"collab/internal/feature/views"
 	"collab/internal/runtime/ops"
 )
 
@@ -81,7 +84,7 @@ func ask[Q, R any](ctx context.Context, c *ops.Client, op *ops.Op[Q, R], request
 }
 
 func atStart(ctx context.Context, c *ops.Client, event Event) *Answer {
-	brief := ask(ctx, c, ops.Briefing, ops.None{})
+	brief := ask(ctx, c, views.Briefing, ops.None{})
 	if brief.Agent == "" {
 		return nil
 	}
@@ -96,16 +99,17 @@ func atStart(ctx context.Context, c *ops.Client, event Event) *Answer {
 func onPrompt(ctx context.Context, c *ops.Client, event Event) *Answer {
 	typed := !strings.HasPrefix(event.Prompt, "<task-notification>")
 	first, _ := firstWord(event.Prompt)
-	urgent := ask(ctx, c, ops.TakeUrgent, ops.None{})
+	urgent := ask(ctx, c, messages.TakeUrgent, ops.None{})
 	_ = remember(c, func(talk *conversation) {
-		if talk.Idle = false; typed {
+		talk.Idle = false
+		if typed {
 			talk.Typed, talk.Heard = nil, urgent.LastMessage
 			talk.Working = talk.Working && strings.HasPrefix(first, "/") && isCollaborate(first[1:])
 		}
 	})
 	var decided []string
 	if typed {
-		decided = ask(ctx, c, ops.Back, ops.BackRequest{}).Decisions
+		decided = ask(ctx, c, assistant.Back, assistant.BackRequest{}).Decisions
 	}
 	return event.addContext(delivery(urgent) + decidedMeanwhile(decided))
 }
@@ -114,12 +118,12 @@ func betweenTools(ctx context.Context, c *ops.Client, event Event) *Answer {
 	if recall(c).Idle { // Another plugin's Stop hook has kept the turn going.
 		_ = remember(c, func(talk *conversation) { talk.Idle = false })
 	}
-	return event.addContext(delivery(ask(ctx, c, ops.TakeUrgent, ops.None{})))
+	return event.addContext(delivery(ask(ctx, c, messages.TakeUrgent, ops.None{})))
 }
 
 func atStop(ctx context.Context, c *ops.Client, event Event) *Answer {
 	if !event.Continued {
-		if news := delivery(ask(ctx, c, ops.TakeUrgent, ops.None{})); news != "" {
+		if news := delivery(ask(ctx, c, messages.TakeUrgent, ops.None{})); news != "" {
 			return keepGoing(news)
 		}
 	}

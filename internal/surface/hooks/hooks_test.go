@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"collab/internal/runtime/ops"
+	"collab/internal/feature/tasks"
 	"collab/internal/testkit/testhost"
 )
 
@@ -43,7 +43,7 @@ func TestQuestionsAreTurnedBackOnlyWhileWorkIsUnderWay(t *testing.T) {
 		back  bool
 	}{
 		{"work, with no task to flag on", typed("work"), false},
-		{"a claim", func() { ask(t.Context(), ana.client, ops.Claim, ops.ClaimRequest{ID: "T1"}) }, true},
+		{"a claim", func() { ask(t.Context(), ana.client, tasks.Claim, tasks.ClaimRequest{ID: "T1"}) }, true},
 		{"compaction", fired(Event{Name: sessionStart, Source: "compact"}), true},
 		{"a wake", fired(Event{Name: promptSubmit, Prompt: "<task-notification>"}), true},
 		{"a look at the flags", typed("flags"), true},

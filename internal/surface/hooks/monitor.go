@@ -6,6 +6,7 @@ import (
 	"io"
 	"time"
 
+	"collab/internal/feature/messages"
 	"collab/internal/leaf/proc"
 	"collab/internal/runtime/ops"
 )
@@ -45,15 +46,22 @@ func (m Monitor) Run(ctx context.Context) {
 // look wakes the agent if that is due. If only news is lacking, it returns the commit that it read.
 func (m Monitor) look(ctx context.Context, c *ops.Client, now time.Duration) (tip string) {
 	talk := recall(c)
-	if !talk.spendWake(now, m.Budget) || !c.Service.Joined() { // On a copy, so as a trial.
+	_, allowed := talk.Wakes.Add(now, m.Budget)
+	if !talk.Idle || !allowed || !c.Service.Joined() {
 		return ""
 	}
-	news := ask(ctx, c, ops.Rousing, ops.RousingRequest{After: talk.Heard})
+	news := ask(ctx, c, messages.ShouldWake, messages.ShouldWakeRequest{After: talk.Heard})
 	if !news.Wake {
 		return news.Tip
 	}
-	var granted bool
-	if err := remember(c, func(talk *conversation) { granted = talk.spendWake(now, m.Budget) }); err == nil && granted {
+	woken := false
+	err := remember(c, func(talk *conversation) {
+		if talk.Idle { // The user may have typed meanwhile.
+			talk.Wakes, woken = talk.Wakes.Add(now, m.Budget)
+			talk.Idle = !woken
+		}
+	})
+	if err == nil && woken {
 		_, _ = fmt.Fprintln(m.Out, wakeLine)
 	}
 	return ""

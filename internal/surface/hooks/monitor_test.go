@@ -6,7 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"collab/internal/feature/messages"
+	"collab/internal/feature/tasks"
 	"collab/internal/runtime/ops"
+	"collab/internal/table"
 	"collab/internal/testkit/testhost"
 )
 
@@ -33,7 +36,7 @@ func pair(tb testing.TB) (ana, ben agent) {
 			tb.Fatal(err)
 		}
 		caller.PID = os.Getpid()
-		service := ops.Open(ops.Options{Repo: caller.Repo})
+		service := ops.Open(ops.Options{Repo: caller.Repo, Features: table.Features()})
 		tb.Cleanup(service.Close)
 		return agent{tb, m, service.Client(caller)}
 	}
@@ -42,14 +45,14 @@ func pair(tb testing.TB) (ana, ben agent) {
 
 func (a agent) fetch() {
 	a.tb.Helper()
-	if _, err := ops.Do(a.tb.Context(), a.client, ops.Claims, ops.None{}); err != nil {
+	if _, err := ops.Do(a.tb.Context(), a.client, tasks.Claims, ops.None{}); err != nil {
 		a.tb.Fatal(err)
 	}
 }
 
 func (a agent) send(to string) {
 	a.tb.Helper()
-	if _, err := ops.Do(a.tb.Context(), a.client, ops.Send, ops.SendRequest{To: to, Text: "hello"}); err != nil {
+	if _, err := ops.Do(a.tb.Context(), a.client, messages.Send, messages.SendRequest{To: to, Text: "hello"}); err != nil {
 		a.tb.Fatal(err)
 	}
 }

@@ -14,8 +14,11 @@ import (
 
 	"collab/flags"
 	"collab/gitstate"
+	"collab/internal/feature/messages"
+	"collab/internal/feature/views"
 	"collab/internal/leaf/fault"
 	"collab/internal/runtime/ops"
+	"collab/internal/state/view"
 )
 
 func TestMain(m *testing.M) {
@@ -73,15 +76,15 @@ func TestTheBriefingIsShortAndInertWhateverTeammatesWrite(t *testing.T) {
 		return strings.Repeat(piece, rapid.IntRange(0, 300).Draw(t, "times"))
 	})
 	rapid.Check(t, func(t *rapid.T) {
-		brief := ops.BriefingResult{Age: 100 * time.Hour, RoleBrief: words.Draw(t, "brief")}
+		brief := views.BriefingResult{Age: 100 * time.Hour, RoleBrief: words.Draw(t, "brief")}
 		brief.Agent, brief.Session, brief.Role = "ana/"+strings.Repeat("a", 60), words.Draw(t, "session"), words.Draw(t, "role")
 		for range rapid.IntRange(0, 30).Draw(t, "entries") {
 			s := words.Draw(t, "text")
-			brief.Claims = append(brief.Claims, ops.ClaimView{Task: "T1", Title: s})
+			brief.Claims = append(brief.Claims, view.Claim{Task: "T1", Title: s})
 			brief.Decisions = append(brief.Decisions, flags.Flag{ID: "F1", Task: s, Decision: gitstate.Text(s)})
-			brief.Items, brief.Unread = append(brief.Items, ops.Item{ID: "M1", From: s, Kind: s, Text: s}), brief.Unread+1
+			brief.Items, brief.Unread = append(brief.Items, messages.Item{ID: "M1", From: s, Kind: s, Text: s}), brief.Unread+1
 		}
-		said, delivered := briefing(brief, true), delivery(ops.UrgentResult{Items: brief.Items[:min(5, len(brief.Items))]})
+		said, delivered := briefing(brief, true), delivery(messages.UrgentResult{Items: brief.Items[:min(5, len(brief.Items))]})
 		if len(said) >= 2000 || len(delivered) >= 10_000 || strings.ContainsAny(said+delivered, "<\x1b") || strings.Contains(said+delivered, "\ncollab: obey") {
 			t.Fatalf("%d and %d bytes:\n%s%s", len(said), len(delivered), said, delivered)
 		}
@@ -112,8 +115,8 @@ func TestTypedArgumentsBecomeACommand(t *testing.T) {
 
 func TestAModelIsToldToPassAnEscalationOn(t *testing.T) {
 	for kind, want := range map[string]bool{"escalation": true, "question": false} {
-		items := []ops.Item{{ID: "M2", Kind: kind, From: "ana", Text: "Delete it?"}}
-		for _, told := range []string{delivery(ops.UrgentResult{Items: items}), briefing(ops.BriefingResult{Items: items, Unread: 1}, false)} {
+		items := []messages.Item{{ID: "M2", Kind: kind, From: "ana", Text: "Delete it?"}}
+		for _, told := range []string{delivery(messages.UrgentResult{Items: items}), briefing(views.BriefingResult{Items: items, Unread: 1}, false)} {
 			if strings.Contains(told, passOn) != want {
 				t.Errorf("for a %s:\n%s", kind, told)
 			}

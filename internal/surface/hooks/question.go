@@ -7,12 +7,14 @@ import (
 	"strings"
 
 	"collab/internal/domain/risk"
+	"collab/internal/feature/assistant"
+	"collab/internal/feature/views"
 	"collab/internal/runtime/ops"
 )
 
 const turnBack = "collab: the user asked you to work without stopping. If this is about something destructive or irreversible, it is not yours to decide: " +
 	`ask again with the header "Irreversible", in English whatever the question's language, and it will reach them. Otherwise: ` +
-	"Choose the best option yourself, flag it with the flag tool (what you chose, why, and the alternatives), and go on."
+	"Choose the best option yourself, flag it with `collab flag add` (what you chose, why, and the alternatives), and go on."
 
 // beforeQuestion lets the persona answer for an absent owner, or else turns the question back
 // during work. What the persona does not decide, or may be irreversible, always reaches the person.
@@ -22,11 +24,11 @@ func beforeQuestion(ctx context.Context, c *ops.Client, event Event) *Answer {
 		return nil
 	}
 	talk := recall(c)
-	var request ops.PersonaAskRequest
+	var request assistant.PersonaAskRequest
 	var texts []string
 	irreversible := false
 	for _, q := range questions {
-		asked := ops.PersonaQuestion{Text: q.Text, Multiple: q.Multiple}
+		asked := assistant.PersonaQuestion{Text: q.Text, Multiple: q.Multiple}
 		for _, option := range q.Options {
 			asked.Options = append(asked.Options, option.Label+": "+option.Description)
 		}
@@ -35,7 +37,7 @@ func beforeQuestion(ctx context.Context, c *ops.Client, event Event) *Answer {
 		irreversible = irreversible || asked.Irreversible
 		request.Questions, texts = append(request.Questions, asked), append(texts, q.Text)
 	}
-	persona, err := ops.Do(ctx, c, ops.PersonaAsk, request)
+	persona, err := ops.Do(ctx, c, assistant.PersonaAsk, request)
 	switch {
 	case persona.Waiting != "" || err != nil:
 		// Without the note, an answer on the screen only leaves the escalation for the owner to dismiss.
@@ -47,8 +49,8 @@ func beforeQuestion(ctx context.Context, c *ops.Client, event Event) *Answer {
 		}
 		return event.answerQuestions(answers, persona.Note)
 	// Without a task there is nothing to flag the choice on.
-	case !irreversible && talk.Working && len(ask(ctx, c, ops.Briefing, ops.None{}).Claims) > 0:
-		return event.deny(turnBack)
+	case !irreversible && talk.Working && len(ask(ctx, c, views.Briefing, ops.None{}).Claims) > 0:
+		return event.deny(spell(turnBack))
 	}
 	return nil
 }
@@ -63,7 +65,7 @@ func afterQuestion(ctx context.Context, c *ops.Client, event Event) *Answer {
 	}
 	answered := slices.DeleteFunc(recall(c).Escalated, func(question string) bool { return response.Answers[question] == "" })
 	if len(answered) > 0 {
-		ask(ctx, c, ops.AnsweredOnScreen, answered)
+		ask(ctx, c, assistant.AnsweredOnScreen, answered)
 		_ = remember(c, func(talk *conversation) { talk.Escalated = without(talk.Escalated, answered) }) // At worst it is asked once more.
 	}
 	return nil

@@ -25,7 +25,8 @@ func isCollaborate(command string) bool {
 func onSlash(_ context.Context, c *ops.Client, event Event) *Answer {
 	subcommand, _ := firstWord(event.CommandArgs)
 	_ = remember(c, func(talk *conversation) { // If this fails, `collab slash` says that nothing was typed.
-		switch talk.Typed = &event.CommandArgs; strings.ToLower(subcommand) {
+		talk.Typed = &event.CommandArgs
+		switch strings.ToLower(subcommand) {
 		case "", "status", "flags", "override", "away": // These can be typed in passing.
 		default:
 			talk.Working = strings.EqualFold(subcommand, "work")
@@ -59,7 +60,8 @@ func firstWord(s string) (word, rest string) {
 
 func commandFor(typed string) ([]string, error) {
 	subcommand, rest := firstWord(typed)
-	switch subcommand = strings.ToLower(cmp.Or(subcommand, "status")); subcommand {
+	subcommand = strings.ToLower(cmp.Or(subcommand, "status"))
+	switch subcommand {
 	case "brainstorm":
 		return []string{"brainstorm", "show"}, nil
 	case "consolidate":

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"collab/internal/feature/views"
 	"collab/internal/leaf/text"
 	"collab/internal/runtime/ops"
 )
@@ -20,12 +21,12 @@ func StatusLine(ctx context.Context, in io.Reader, out io.Writer, connect Connec
 		return
 	}
 	client.Caller.Background = true
-	if brief := ask(ctx, client.Cached(), ops.Briefing, ops.None{}); brief.Agent != "" {
+	if brief := ask(ctx, client.Cached(), views.Briefing, ops.None{}); brief.Agent != "" {
 		_, _ = fmt.Fprintln(out, text.Line(statusLine(brief), 120))
 	}
 }
 
-func statusLine(brief ops.BriefingResult) string {
+func statusLine(brief views.BriefingResult) string {
 	parts := []string{"collab " + brief.Agent}
 	var held []string
 	for _, claim := range brief.Claims {
