@@ -32,12 +32,12 @@ brainstorm: add(text) consolidate(plan?, dry_run?) begin() cancel()
 `
 
 func TestExactlyWhatAgentsCanSet(t *testing.T) {
-	got := "\n"
+	var lines []string
 	for _, offered := range tools() {
-		got += offered.name + ": " + strings.Join(list.Map(offered.actions, action.signature), " ") + "\n"
+		lines = append(lines, offered.name+": "+strings.Join(list.Map(offered.actions, action.signature), " "))
 	}
-	if got != agentsMaySet {
-		t.Errorf("agents can set:%s", got)
+	if got := strings.Join(lines, "\n"); got != strings.TrimSpace(agentsMaySet) {
+		t.Errorf("agents can set:\n%s", got)
 	}
 }
 
@@ -65,7 +65,7 @@ func TestEveryOperationThatNamesAToolIsOffered(t *testing.T) {
 }
 
 func TestTheManualListsTheTools(t *testing.T) {
-	want := "| Tool | Actions | Read-only |\n|---|---|---|\n"
+	var rows strings.Builder
 	for _, offered := range tools() {
 		actions, readOnly := "", ""
 		if len(offered.actions) > 1 {
@@ -74,8 +74,9 @@ func TestTheManualListsTheTools(t *testing.T) {
 		if offered.describe().Annotations.ReadOnlyHint {
 			readOnly = "yes "
 		}
-		want += fmt.Sprintf("| `%s` | %s| %s|\n", offered.name, actions, readOnly)
+		fmt.Fprintf(&rows, "| `%s` | %s| %s|\n", offered.name, actions, readOnly)
 	}
+	want := "| Tool | Actions | Read-only |\n|---|---|---|\n" + rows.String()
 	manual, err := os.ReadFile("../../../docs/mcp.md")
 	if !strings.Contains(strings.ReplaceAll(string(manual), "\r\n", "\n"), want+"\n") {
 		t.Errorf("docs/mcp.md (%v) lacks this table:\n%s", err, want)
