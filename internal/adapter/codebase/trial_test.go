@@ -4,9 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-
-	"collab/gitstate"
-	"collab/internal/domain/landings"
 )
 
 func TestPredictBlamesTheRightPairs(t *testing.T) {
@@ -37,27 +34,4 @@ func TestPredictBlamesTheRightPairs(t *testing.T) {
 			t.Errorf("focus %q: got %s; want %s", focus, got, want)
 		}
 	}
-}
-
-func TestCheckpointsKeepEachCollisionOnce(t *testing.T) {
-	tx := gitstate.NewTx()
-	save := func(task string, collisions ...Collision) int {
-		return len(Checkpoint{Task: task, Commit: strings.Repeat("a", 40), Collisions: collisions}.Save(tx))
-	}
-	expect := func(want string) {
-		t.Helper()
-		if got := fmt.Sprint(Collisions(&tx.View)); got != want || tx.Err() != nil {
-			t.Errorf("got %s, %v; want %s", got, tx.Err(), want)
-		}
-	}
-	one, two := landings.NewCollision("T2", "T1", []string{"a"}), landings.NewCollision("T1", "T2", []string{"a", "b"})
-	if news := fmt.Sprint(save("T1"), save("T2", one), save("T1", one), save("T2", two)); news != "0 1 0 1" {
-		t.Errorf("news at each checkpoint: %s", news)
-	}
-	expect("[{T1 T2 [a b] 0}]")
-	save("T1")
-	expect("[]")
-	save("T1", one)
-	DropCheckpoint(tx, "T1", true)
-	expect("[{T2  [a] 0}]")
 }

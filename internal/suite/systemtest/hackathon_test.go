@@ -15,6 +15,7 @@ import (
 	"collab/internal/feature/decisions"
 	"collab/internal/feature/membership"
 	"collab/internal/feature/messages"
+	"collab/internal/feature/paths"
 	"collab/internal/feature/tasks"
 	"collab/internal/feature/views"
 	"collab/internal/leaf/fault"

@@ -14,6 +14,7 @@ import (
 	"collab/internal/domain/inbox"
 	"collab/internal/feature/tasks"
 	"collab/internal/runtime/ops"
+	"collab/internal/state/team"
 	"collab/internal/table"
 	"collab/internal/testkit/testhost"
 )
@@ -113,9 +114,9 @@ func BenchmarkJoin(b *testing.B) {
 // withOldMessages gives ana that many messages from ben, all acknowledged.
 func withOldMessages(b *testing.B, count int, m mode) (*testhost.Machine, *testhost.Host) {
 	b.Helper()
-	team := testhost.NewTeam(b)
-	ana := member(team, "ana", mode{})
-	member(team, "ben", mode{})
+	crew := testhost.NewTeam(b)
+	ana := member(crew, "ana", mode{})
+	member(crew, "ben", mode{})
 	ana.Adopt()
 	caller, err := ops.Locate(b.Context(), ana.Dir)
 	check(b, err)
@@ -136,7 +137,7 @@ func withOldMessages(b *testing.B, count int, m mode) (*testhost.Machine, *testh
 		ana.Setenv("COLLAB_NO_DAEMON", "")
 	}
 	ana.Collab("sync")
-	return ana, team.Host
+	return ana, crew.Host
 }
 
 // BenchmarkMessages compares commands among 50,000 old messages with the same among 100.

@@ -76,7 +76,7 @@ func TestEveryMentionNamesARealCommand(t *testing.T) {
 		}
 		spec.Respell(text, nil, func(mention spec.Mention) string {
 			found++
-			if err := checkCommand(root, mention.Command); err != nil {
+			if err := checkMentioned(root, mention.Command); err != nil {
 				t.Errorf("%s: %s: %v", place, mention.Command, err)
 			}
 			return ""
@@ -88,8 +88,8 @@ func TestEveryMentionNamesARealCommand(t *testing.T) {
 	}
 }
 
-// checkCommand lets a mention leave out arguments and an option's value, but add nothing.
-func checkCommand(root *command, line string) error {
+// checkMentioned lets a mention leave out arguments and an option's value, but add nothing.
+func checkMentioned(root *command, line string) error {
 	words, err := shellwords.Parse(strings.TrimPrefix(line, "collab "))
 	if err != nil || words[0] == unknown {
 		return err

@@ -1,6 +1,6 @@
 //go:build unix
 
-package codebase_test
+package landing
 
 import (
 	"fmt"

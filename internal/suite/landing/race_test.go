@@ -1,4 +1,4 @@
-package codebase_test
+package landing
 
 import (
 	"fmt"
