@@ -17,6 +17,8 @@ type Summary struct {
 	Type     Type     `json:"type"`
 	Priority int      `json:"priority"`
 	Category string   `json:"category,omitempty"`
+	Labels   []string `json:"labels,omitempty"`
+	For      string   `json:"for,omitempty"`
 	After    []string `json:"after"`
 	// BlockedBy are those of After that are not finished.
 	BlockedBy []string `json:"blocked_by,omitempty"`
@@ -29,7 +31,7 @@ type Summary struct {
 func (b Board) Summarize(task *Task) Summary {
 	summary := Summary{
 		ID: task.ID, Title: string(task.Title), State: b.State(task), Type: task.Type, Priority: task.Priority,
-		Category: task.Category, After: list.OrEmpty(task.After), Rework: task.Rework,
+		Category: task.Category, Labels: task.Labels, For: task.For, After: list.OrEmpty(task.After), Rework: task.Rework,
 	}
 	if claim := b.Claim(task.ID); summary.State == Claimed && claim != nil {
 		summary.Holder = claim.Holder

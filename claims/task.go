@@ -30,6 +30,9 @@ const (
 
 const tasksDir = "tasks"
 
+// FixLabel marks a task that mends a broken base branch.
+const FixLabel = "fix-base"
+
 // Type is the kind of work.
 type Type string
 
@@ -79,6 +82,10 @@ type Task struct {
 	Priority int      `yaml:"priority,omitempty"`
 	After    []string `yaml:"after,omitempty,flow"`
 	Category string   `yaml:"category,omitempty"`
+	// Labels are lower-case words to choose tasks by.
+	Labels []string `yaml:"labels,omitempty,flow"`
+	// For is the person, or the one agent, that the task is assigned to.
+	For string `yaml:"for,omitempty"`
 	// Paths are where the work is likely to be.
 	Paths []string `yaml:"paths,omitempty"`
 	// Contributors are the people whose Ideas the task came from.
@@ -98,6 +105,8 @@ type Task struct {
 	FinishedAt time.Time     `yaml:"finished_at,omitempty"`
 	Result     gitstate.Text `yaml:"result,omitempty"`
 	Notes      []Note        `yaml:"notes,omitempty"`
+	// Cost is what models have been paid for work on the task, in US dollars, as far as it is known.
+	Cost float64 `yaml:"cost,omitempty"`
 	// Rework lists the overridden flags for which the work must be looked at again.
 	Rework []string `yaml:"rework,omitempty,flow"`
 
