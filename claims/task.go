@@ -30,8 +30,8 @@ const (
 
 const tasksDir = "tasks"
 
-// FixLabel marks a task that mends a broken base branch.
-const FixLabel = "fix-base"
+// FixLabel marks a task that mends something, and so may be claimed and landed in a freeze.
+const FixLabel = "fix"
 
 // Type is the kind of work.
 type Type string
