@@ -22,9 +22,8 @@ type Workplace struct {
 	Warning string
 }
 
-// folder makes the folder for one kind of worktree. Its default is inside the main worktree, where
-// a sandboxed agent may write, and ignores itself.
-func (c Code) folder(ctx context.Context, kind string) (string, error) {
+// WorktreesDir is the folder for task and verify worktrees. It need not exist yet.
+func (c Code) WorktreesDir(ctx context.Context) (string, error) {
 	worktrees, err := c.Repo.Worktrees(ctx)
 	if err != nil {
 		return "", err
@@ -37,6 +36,15 @@ func (c Code) folder(ctx context.Context, kind string) (string, error) {
 			main = c.Repo.Top
 		}
 		root = filepath.Join(main, root)
+	}
+	return root, nil
+}
+
+// folder makes the folder for one kind of worktree.
+func (c Code) folder(ctx context.Context, kind string) (string, error) {
+	root, err := c.WorktreesDir(ctx)
+	if err != nil {
+		return "", err
 	}
 	dir := filepath.Join(root, kind)
 	if err := os.MkdirAll(dir, 0o750); err != nil {
