@@ -15,8 +15,11 @@ import (
 	"collab/internal/leaf/text"
 )
 
-// Format is the version of the branch's layout that this program reads and writes.
-const Format = 1
+// Versions of the branch's layout. A session stays in the first until it needs the newest.
+const (
+	FirstFormat = 1
+	Format      = 2
+)
 
 // DefaultBranch holds the state unless a team chooses another.
 const DefaultBranch = "collab-state"
@@ -51,6 +54,18 @@ type Session struct {
 
 	Lease    time.Duration `yaml:"lease"`
 	Deadline time.Time     `yaml:"deadline,omitempty"`
+
+	// Base is the branch where work starts and lands. Empty means the remote's default branch.
+	Base string `yaml:"base,omitempty"`
+	// Review makes every landing a review.
+	Review bool `yaml:"review,omitempty"`
+	// TeamVerify and TeamSetup are only proposals. Run nothing but what local.Clone.Command returns.
+	TeamVerify string `yaml:"team_verify,omitempty"`
+	TeamSetup  string `yaml:"team_setup,omitempty"`
+	// Freeze is nil unless the team is in one.
+	Freeze *Freeze `yaml:"freeze,omitempty"`
+	// Brief is the team's goal and conventions.
+	Brief gitstate.Text `yaml:"brief,omitempty"`
 
 	Unknown gitstate.Unknown `yaml:",inline"`
 }
@@ -100,7 +115,7 @@ func Read(v *gitstate.View) (*Session, []gitstate.Broken, error) {
 			WithHint("Please upgrade collab. Nothing was changed.")
 	}
 	if record.Err != nil {
-		return &Session{Format: Format, Epoch: 1, Lease: lease.Default}, []gitstate.Broken{record.Broken()}, nil
+		return &Session{Format: FirstFormat, Epoch: 1, Lease: lease.Default}, []gitstate.Broken{record.Broken()}, nil
 	}
 	return record.Value, nil, nil
 }
@@ -113,13 +128,22 @@ func Update(tx *gitstate.Tx, change func(*Session)) error {
 	}
 	changed := *record.Value
 	change(&changed)
+	changed.Format = max(changed.Format, changed.neededFormat())
 	gitstate.Save(tx, File, &changed)
 	return nil
 }
 
+// neededFormat keeps out the programs that would ignore a setting, and so do wrong.
+func (s *Session) neededFormat() int {
+	if s.Base != "" || s.Review || s.TeamVerify != "" || s.TeamSetup != "" || s.Freeze != nil {
+		return Format
+	}
+	return FirstFormat
+}
+
 // Create writes a new session.
 func Create(tx *gitstate.Tx, s Session) {
-	s.Format, s.Epoch = Format, 1
+	s.Format, s.Epoch = s.neededFormat(), 1
 	gitstate.Save(tx, File, &s)
 }
 

@@ -40,6 +40,10 @@ const (
 	Outdated       Code = "outdated"
 	Unsettled      Code = "unsettled"
 	Ended          Code = "ended"
+	Untrusted      Code = "untrusted"
+	Unlanded       Code = "unlanded"
+	BaseBroken     Code = "base_broken"
+	Frozen         Code = "frozen"
 	NotFound       Code = "not_found"
 	Unreachable    Code = "unreachable"
 	Denied         Code = "denied"
@@ -73,7 +77,7 @@ func (c Code) Class() Class {
 	switch c {
 	case Invalid, TooLarge, Secret:
 		return BadInput
-	case Held, NotHeld, Blocked, LeaseLost, Finished, Reserved, MergeConflict, Outdated, Unsettled, Ended:
+	case Held, NotHeld, Blocked, LeaseLost, Finished, Reserved, MergeConflict, Outdated, Unsettled, Ended, Untrusted, Unlanded, BaseBroken, Frozen:
 		return Refused
 	case NotFound:
 		return Missing
