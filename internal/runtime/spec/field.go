@@ -79,11 +79,11 @@ func (o Op) Options() []Field {
 
 // Usage is the command with its arguments: "flag add TASK DECISION...".
 func (o Op) Usage() string {
-	usage := o.Name
+	usage := []string{o.Name}
 	for _, argument := range o.Arguments() {
-		usage += " " + argument.Synopsis
+		usage = append(usage, argument.Synopsis)
 	}
-	return usage
+	return strings.Join(usage, " ")
 }
 
 // NewRequest returns a pointer to an empty request.

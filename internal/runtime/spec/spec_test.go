@@ -60,11 +60,11 @@ func TestSet(t *testing.T) {
 
 func TestRespell(t *testing.T) {
 	spell := func(m Mention) string {
-		spelled := fmt.Sprintf("<%s %v", m.Op.Name, m.Whole)
+		spelled := fmt.Appendf(nil, "<%s %v", m.Op.Name, m.Whole)
 		for _, given := range m.Given {
-			spelled += fmt.Sprintf(" %s%q", given.Name, given.Words)
+			spelled = fmt.Appendf(spelled, " %s%q", given.Name, given.Words)
 		}
-		return spelled + ">"
+		return string(spelled) + ">"
 	}
 	for hint, want := range map[string]string{
 		"Ask a collab user.":                                     "Ask a collab user.",
