@@ -1,7 +1,6 @@
 package claims
 
 import (
-	"cmp"
 	"slices"
 
 	"collab/gitstate"
@@ -27,6 +26,7 @@ type graph struct {
 	dependents map[string][]*Task
 	// available are the open tasks that wait for nothing, best first.
 	available  []*Task
+	chains     map[*Task]int
 	stored     map[State]int
 	unreadable map[string]gitstate.Broken
 	broken     []gitstate.Broken
@@ -62,14 +62,10 @@ func readGraph(v *gitstate.View) *graph {
 		}
 	}
 	slices.SortStableFunc(g.tasks, func(a, b *Task) int { return a.Order - b.Order })
-	waiting := map[*Task]int{}
 	for _, task := range g.tasks {
 		for _, id := range task.After {
 			key := Key(id)
 			g.dependents[key] = append(g.dependents[key], task)
-			if task.Open() {
-				waiting[g.byKey[key]]++
-			}
 		}
 		if !task.Open() {
 			g.stored[task.Status]++
@@ -77,9 +73,7 @@ func readGraph(v *gitstate.View) *graph {
 			g.available = append(g.available, task)
 		}
 	}
-	slices.SortStableFunc(g.available, func(a, b *Task) int {
-		return cmp.Or(cmp.Compare(b.Priority, a.Priority), waiting[b]-waiting[a])
-	})
+	g.orderAvailable()
 	return g
 }
 
@@ -152,8 +146,8 @@ func (b Board) State(task *Task) State {
 	}
 }
 
-// Ready returns the tasks that can be claimed: the most urgent first, then those that most
-// others wait for, then the oldest.
+// Ready returns the tasks that can be claimed: the most urgent first, then rework, then
+// the longest chain, then the oldest.
 func (b Board) Ready() []*Task {
 	return list.Keep(b.available, func(task *Task) bool { return !b.taken(task.key) })
 }

@@ -76,19 +76,3 @@ func (b Board) describe(ids []string) string {
 	}
 	return text.List(described, 5)
 }
-
-// NothingReady explains why there is no task to take.
-func (b Board) NothingReady() error {
-	counts := b.Counts()
-	switch open := counts[Claimed] + counts[Blocked] + counts[Review]; {
-	case len(b.tasks) == 0:
-		return fault.New(fault.NothingReady, "There are no tasks yet.").WithHint("Add one with `collab task add TITLE`, or a list with `collab task import FILE`.")
-	case counts[Ready] > 0:
-		return fault.New(fault.NothingReady, "Every ready task touches paths that someone has reserved.").WithHint("`collab task list` shows them; `collab claim ID` takes one anyway.")
-	case open == 0:
-		return fault.New(fault.NothingReady, "Nothing is left to do: %d done, %d failed.", counts[Done], counts[Failed]).WithHint("Add more with `collab task add TITLE`.")
-	default:
-		return fault.New(fault.NothingReady, "Nothing is ready: %d claimed, %d blocked, %d in review.", counts[Claimed], counts[Blocked], counts[Review]).
-			WithHint("`collab wait` returns when a task is unblocked.")
-	}
-}

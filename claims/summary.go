@@ -52,7 +52,8 @@ func (b Board) Summaries(tasks []*Task, limit int) []Summary {
 
 // Filter chooses tasks for a list.
 type Filter struct {
-	// States, if there are any, decide alone.
+	Match
+	// States, if there are any, overrule Unfinished.
 	States []State
 	// Unfinished leaves out what needs nobody any more. A failed task still does.
 	Unfinished bool
@@ -69,10 +70,11 @@ func ParseState(s string) (State, error) {
 
 // Select returns the tasks that pass a filter, oldest first.
 func (b Board) Select(filter Filter) []*Task {
+	matches := filter.Matcher()
 	return list.Keep(b.Tasks(), func(task *Task) bool {
 		if len(filter.States) > 0 {
-			return slices.Contains(filter.States, b.State(task))
+			return slices.Contains(filter.States, b.State(task)) && matches(task)
 		}
-		return !filter.Unfinished || !task.settled()
+		return (!filter.Unfinished || !task.settled()) && matches(task)
 	})
 }

@@ -19,7 +19,9 @@ type Role struct {
 	Name  string `json:"name"`
 	Brief string `json:"brief"`
 	// Skills come from a line of the brief that starts with "Skills:".
-	Skills  []string `json:"skills"`
+	Skills []string `json:"skills"`
+	// Takes, from a line that starts with "Takes:", limits its agents to tasks of these labels or types.
+	Takes   []string `json:"takes,omitempty"`
 	BuiltIn bool     `json:"built_in"`
 }
 
@@ -35,17 +37,18 @@ func builtInRoles() map[string]string {
 }
 
 func newRole(name, brief string, builtIn bool) Role {
-	role := Role{Name: name, Brief: brief, Skills: []string{}, BuiltIn: builtIn}
+	return Role{Name: name, Brief: brief, Skills: listed(brief, "skills"), Takes: listed(strings.ToLower(brief), "takes"), BuiltIn: builtIn}
+}
+
+// listed returns the items of a brief's lines that start with a heading and a colon.
+func listed(brief, heading string) []string {
+	var items []string
 	for line := range strings.SplitSeq(brief, "\n") {
-		if label, skills, _ := strings.Cut(line, ":"); strings.EqualFold(strings.Trim(label, " *_-#"), "skills") {
-			for skill := range strings.SplitSeq(skills, ",") {
-				if skill = strings.Trim(skill, " *_[]."); skill != "" {
-					role.Skills = append(role.Skills, skill)
-				}
-			}
+		if start, rest, _ := strings.Cut(line, ":"); strings.EqualFold(strings.Trim(start, " *_-#"), heading) {
+			items = append(items, strings.Split(rest, ",")...)
 		}
 	}
-	return role
+	return list.Without(list.Map(items, func(item string) string { return strings.Trim(item, " *_[].`") }), "")
 }
 
 // Roles returns the built-in roles and the team's own, which replace any of the same name.

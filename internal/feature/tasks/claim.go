@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"cmp"
+	"time"
 
 	"collab/claims"
 	"collab/internal/domain/landings"
@@ -25,35 +26,49 @@ var Claim = ops.Write(spec.Op{
 var Next = ops.Write(spec.Op{
 	Name: "next", Summary: "claim the best ready task", Tool: Claim.Spec().Tool,
 }, func(w *team.Writer, request NextRequest) (view.Grant, error) {
-	return claim(w, ClaimRequest{NextRequest: request})
+	grant, err := w.ClaimNext(request.Match, request.length())
+	if err != nil {
+		return view.Grant{}, err
+	}
+	return view.NewGrant(&w.Reader, grant), nil
 }, sayClaimed)
 
 // ClaimRequest asks for one task.
 type ClaimRequest struct {
 	ID    string `json:"id"              cli:"ID"      help:"a task's id, like T4" view:"-" choices:"ready"`
 	Steal bool   `json:"steal,omitempty" cli:"--steal" help:"take it from its holder, who is told" mcp:"-"`
-	NextRequest
+	Length
 }
 
 // Validate keeps an empty id from being taken for "any task".
 func (r *ClaimRequest) Validate() error {
-	return cmp.Or(text.Require("the task's id", r.ID), r.NextRequest.Validate())
+	return cmp.Or(text.Require("the task's id", r.ID), r.Length.Validate())
 }
 
 // NextRequest asks for the best ready task.
 type NextRequest struct {
+	claims.Match
+	Length
+}
+
+// Length is how long a claim is to last.
+type Length struct {
 	TTL string `json:"ttl,omitempty" cli:"--ttl DURATION" help:"how long this claim lasts without a renewal" mcp:"-"`
 }
 
 // Validate checks the length.
-func (r *NextRequest) Validate() error {
+func (r *Length) Validate() error {
 	_, err := session.ParseLease("--ttl", r.TTL)
 	return err
 }
 
+func (r *Length) length() time.Duration {
+	length, _ := session.ParseLease("", r.TTL) // Validated with the request.
+	return length
+}
+
 func claim(w *team.Writer, request ClaimRequest) (view.Grant, error) {
-	length, _ := session.ParseLease("", request.TTL) // Validated with the request.
-	grant, err := w.Claim(request.ID, length, request.Steal)
+	grant, err := w.Claim(request.ID, request.length(), request.Steal)
 	if err != nil {
 		return view.Grant{}, err
 	}

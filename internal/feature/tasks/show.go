@@ -22,6 +22,9 @@ var List = ops.Read(spec.Op{
 }, func(r *team.Reader, request ListRequest) (ListResult, error) {
 	board := r.Board()
 	filter, err := request.filter()
+	if err == nil {
+		filter.Match, err = r.Resolve(request.Match)
+	}
 	return ListResult{Tasks: board.Summaries(board.Select(filter), request.Limit), Counts: board.Counts()}, err
 }, func(p *words.Printer, r ListResult) {
 	p.Table(list.Map(r.Tasks, func(task claims.Summary) []string {
@@ -32,6 +35,7 @@ var List = ops.Read(spec.Op{
 
 // ListRequest filters the list.
 type ListRequest struct {
+	claims.Match
 	All        bool     `json:"-"                    cli:"--all"         help:"include done and cancelled tasks"`
 	States     []string `json:"states,omitempty"     cli:"--state STATE" help:"only tasks that are ready, blocked, claimed, review, done, failed or cancelled"`
 	Limit      int      `json:"limit,omitempty"      help:"at most this many" mcp:"100"`

@@ -21,11 +21,7 @@ const UnblockedEvent = "unblocked"
 func (w *Writer) Claim(id string, length time.Duration, steal bool) (claims.Grant, error) {
 	board := w.Board()
 	if id == "" {
-		best := w.bestReady(board)
-		if best == nil {
-			return claims.Grant{}, board.NothingReady()
-		}
-		id = best.ID
+		return w.ClaimNext(claims.Match{}, length)
 	}
 	if held := board.Claim(id); held.HeldBy(w.Me.Actor) {
 		length = cmp.Or(length, held.Length())
@@ -36,6 +32,9 @@ func (w *Writer) Claim(id string, length time.Duration, steal bool) (claims.Gran
 	}
 	task, displaced := grant.Task, grant.Displaced
 	if err := landings.CheckSettled(w.View, task.ID); err != nil {
+		return grant, err
+	}
+	if err := w.mayTake(task); err != nil {
 		return grant, err
 	}
 	if displaced == nil {
@@ -50,6 +49,35 @@ func (w *Writer) Claim(id string, length time.Duration, steal bool) (claims.Gran
 	w.Notify(displaced.Holder, inbox.LeaseLost, task.ID, "You no longer hold %s. %s has taken it; stop work on it.", task.Label(), w.Me.Agent)
 	w.afterClaim(task, displaced, "")
 	return grant, nil
+}
+
+// mayTake refuses a task in a freeze, or one that the caller's role does not take.
+func (r *Reader) mayTake(task *claims.Task) error {
+	if role := r.role(); !r.roleTakes(role, task) {
+		return fault.New(fault.Invalid, "%s is not for the role %s, which takes only %s.", task.ID, role.Name, text.Line(text.List(role.Takes, 8), 200)).
+			WithHint("`collab next` finds one that is. A task that is assigned to you is yours in any role.")
+	}
+	return r.Session.CheckThawed(task.IsFix())
+}
+
+// ClaimNext takes the ready task that suits the caller best among those that match.
+func (w *Writer) ClaimNext(match claims.Match, length time.Duration) (claims.Grant, error) {
+	duty, err := w.Next(match)
+	if err != nil {
+		return claims.Grant{}, err
+	}
+	return w.Follow(duty, length)
+}
+
+// Follow claims the task of a duty, or refuses with its reason to park or stop.
+func (w *Writer) Follow(duty Duty, length time.Duration) (claims.Grant, error) {
+	if duty.Why == Frozen {
+		return claims.Grant{}, w.Session.CheckThawed(false)
+	}
+	if err := duty.Refusal(); err != nil {
+		return claims.Grant{}, err
+	}
+	return w.Claim(duty.Task, length, false)
 }
 
 // Handoff passes the caller's claim to another agent, under a new generation.

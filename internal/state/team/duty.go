@@ -1,0 +1,162 @@
+package team
+
+import (
+	"fmt"
+	"slices"
+
+	"collab/claims"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
+	"collab/internal/leaf/text"
+)
+
+// Step is what an agent on duty does next.
+type Step string
+
+// The steps.
+const (
+	Resume Step = "resume"
+	Take   Step = "take"
+	Park   Step = "park"
+	Stop   Step = "stop"
+)
+
+// Obstacle is what keeps an agent from a task for now.
+type Obstacle string
+
+// The obstacles.
+const (
+	Frozen        Obstacle = "frozen"
+	Reserved      Obstacle = "reserved"
+	Assigned      Obstacle = "assigned"
+	Disputed      Obstacle = "disputed"
+	Blocked       Obstacle = "blocked"
+	HeldElsewhere Obstacle = "held"
+	InReview      Obstacle = "review"
+)
+
+// Duty is the one policy of `collab run` and of agents that work by themselves.
+type Duty struct {
+	Step Step `json:"step"`
+	// Task is the one to resume or take.
+	Task  string `json:"task,omitempty"`
+	Title string `json:"title,omitempty"`
+	// Why is the first reason to park, and Waiting counts the tasks behind each.
+	Why     Obstacle         `json:"why,omitempty"`
+	Waiting map[Obstacle]int `json:"waiting,omitempty"`
+	// Reason says in a sentence why to park or stop.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Duty says what the caller should do about the tasks that match: resume one that it holds, take
+// the best ready one, park while one may yet become its own, or stop. It ignores the skipped ids.
+func (r *Reader) Duty(match claims.Match, skip ...string) (Duty, error) {
+	chooser, err := r.chooser(match, skip)
+	if err != nil {
+		return Duty{}, err
+	}
+	if r.Session.Ended() {
+		return Duty{Step: Stop, Reason: "The session has ended."}, nil
+	}
+	if task := chooser.resumable(); task != nil {
+		return Duty{Step: Resume, Task: task.ID, Title: string(task.Title)}, nil
+	}
+	return chooser.next(), nil
+}
+
+// Next is Duty for a caller that wants a further task, whatever it holds.
+func (r *Reader) Next(match claims.Match) (Duty, error) {
+	chooser, err := r.chooser(match, nil)
+	if err != nil {
+		return Duty{}, err
+	}
+	return chooser.next(), nil
+}
+
+// Refusal is nil if there is a task, and otherwise says why not, and whether to wait.
+func (d Duty) Refusal() error {
+	switch {
+	case d.Task != "":
+		return nil
+	case d.Step == Park:
+		return fault.New(fault.NothingReady, "%s", d.Reason).WithHint("Work remains: `collab wait` returns when there is a task for you.")
+	default:
+		return fault.New(fault.NothingReady, "%s", d.Reason).WithHint("Add more with `collab task add TITLE`.")
+	}
+}
+
+// resumable is a task that the caller holds and can go on with.
+func (c *chooser) resumable() *claims.Task {
+	for _, claim := range c.Held() {
+		if task := c.board.Find(claim.Task); task != nil && task.Open() && c.matches(task) && len(c.board.Blockers(task)) == 0 {
+			return task
+		}
+	}
+	return nil
+}
+
+func (c *chooser) next() Duty {
+	if task := c.best(); task != nil {
+		return Duty{Step: Take, Task: task.ID, Title: string(task.Title)}
+	}
+	waiting, attainable := map[Obstacle]int{}, list.Keep(c.board.Attainable(), c.wants)
+	for _, task := range attainable {
+		switch state := c.board.State(task); {
+		case state == claims.Ready:
+			waiting[c.obstacle(task)]++
+		case state == claims.Claimed && !c.board.Claim(task.ID).HeldBy(c.Me.Actor):
+			waiting[HeldElsewhere]++
+		case len(c.board.Blockers(task)) > 0:
+			waiting[Blocked]++
+		}
+	}
+	if inReview := list.Keep(c.board.Select(claims.Filter{States: []claims.State{claims.Review}}), c.wants); len(inReview) > 0 {
+		waiting[InReview] = len(inReview)
+	}
+	if len(waiting) > 0 {
+		return parked(waiting)
+	}
+	return Duty{Step: Stop, Reason: c.whyStop(attainable)}
+}
+
+func parked(waiting map[Obstacle]int) Duty {
+	duty := Duty{Step: Park, Waiting: waiting}
+	var parts []string
+	for _, reason := range []struct {
+		Obstacle
+		words string
+	}{
+		{Frozen, "frozen"}, {Reserved, "on paths that someone has reserved"}, {Assigned, "assigned to others"}, {Disputed, "for people to decide"},
+		{Blocked, "blocked"}, {HeldElsewhere, "held by others"}, {InReview, "in review"},
+	} {
+		if count := waiting[reason.Obstacle]; count > 0 {
+			if duty.Why == "" {
+				duty.Why = reason.Obstacle
+			}
+			parts = append(parts, fmt.Sprint(count, " ", reason.words))
+		}
+	}
+	duty.Reason = "Nothing is ready: " + text.List(parts, len(parts)) + "."
+	return duty
+}
+
+// whyStop explains an end. The attainable tasks that are left are all the caller's own.
+func (c *chooser) whyStop(own []*claims.Task) string {
+	counts := c.board.Counts()
+	open := list.Keep(c.board.Tasks(), (*claims.Task).Open)
+	stuck := len(list.Keep(open, c.wants)) - len(own)
+	switch {
+	case len(c.board.Tasks()) == 0:
+		return "There are no tasks yet."
+	case len(own) > 0:
+		return "Nothing is left but what you hold: " + text.List(claims.IDs(own), 5) + "."
+	case stuck > 0:
+		return fmt.Sprintf("Nothing is left that can be done: %d failed, and %s cannot start.", counts[claims.Failed], text.Count(stuck, "task"))
+	case slices.ContainsFunc(open, c.matches):
+		return "Nothing is left that your role takes."
+	case len(open) > 0:
+		return "Nothing is left that matches."
+	default:
+		return fmt.Sprintf("Nothing is left to do: %d done, %d failed.", counts[claims.Done], counts[claims.Failed])
+	}
+}
