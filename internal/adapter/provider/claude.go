@@ -39,12 +39,18 @@ type claudeResult struct {
 	Errors  []string        `json:"errors"`
 	Output  json.RawMessage `json:"structured_output"`
 	Cost    float64         `json:"total_cost_usd"`
-	Usage   struct {
-		Input      int64 `json:"input_tokens"`
-		CacheWrite int64 `json:"cache_creation_input_tokens"`
-		CacheRead  int64 `json:"cache_read_input_tokens"`
-		Output     int64 `json:"output_tokens"`
-	} `json:"usage"`
+	Usage   claudeUsage     `json:"usage"`
+}
+
+type claudeUsage struct {
+	Input      int64 `json:"input_tokens"`
+	CacheWrite int64 `json:"cache_creation_input_tokens"`
+	CacheRead  int64 `json:"cache_read_input_tokens"`
+	Output     int64 `json:"output_tokens"`
+}
+
+func (u claudeUsage) total(cost float64) Usage {
+	return Usage{u.Input + u.CacheWrite + u.CacheRead, u.Output, cost}
 }
 
 func readClaude(printed output) (Answer, error) {
@@ -57,8 +63,7 @@ func readClaude(printed output) (Answer, error) {
 	if json.Unmarshal(messages[len(messages)-1], &result) != nil || result.Type != "result" {
 		return Answer{}, printed.noAnswer()
 	}
-	used := result.Usage
-	answer := Answer{JSON: result.Output, Usage: Usage{used.Input + used.CacheWrite + used.CacheRead, used.Output, result.Cost}}
+	answer := Answer{JSON: result.Output, Usage: result.Usage.total(result.Cost)}
 	switch {
 	case result.IsError && result.Subtype != "error_max_turns" && result.Subtype != "error_max_structured_output_retries":
 		return answer, errors.New(cmp.Or(result.Result, strings.Join(result.Errors, "; "), result.Subtype))

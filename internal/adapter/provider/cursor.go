@@ -27,13 +27,17 @@ type cursorResult struct {
 	Usage   struct{ InputTokens, OutputTokens, CacheReadTokens, CacheWriteTokens int64 } `json:"usage"`
 }
 
+func (r cursorResult) usage() Usage {
+	used := r.Usage
+	return Usage{InputTokens: used.InputTokens + used.CacheReadTokens + used.CacheWriteTokens, OutputTokens: used.OutputTokens}
+}
+
 func readCursor(printed output) (Answer, error) {
 	var result cursorResult
 	if json.Unmarshal(printed.stdout, &result) != nil || result.Type != "result" {
 		return Answer{}, printed.noAnswer()
 	}
-	used := result.Usage
-	answer := Answer{JSON: unfence(result.Result), Usage: Usage{InputTokens: used.InputTokens + used.CacheReadTokens + used.CacheWriteTokens, OutputTokens: used.OutputTokens}}
+	answer := Answer{JSON: unfence(result.Result), Usage: result.usage()}
 	if result.IsError {
 		return answer, errors.New(result.Result)
 	}

@@ -35,17 +35,30 @@ func prepareOpenCode(spec Spec, request Request, input []byte, dir string) (invo
 type openCodeEvent struct {
 	Type string `json:"type"`
 	Part struct {
-		Text   string  `json:"text"`
-		Cost   float64 `json:"cost"`
+		Text  string  `json:"text"`
+		Cost  float64 `json:"cost"`
+		Tool  string  `json:"tool"`
+		State struct {
+			Input toolInput
+			Error string
+		} `json:"state"`
 		Tokens struct {
 			Input, Output, Reasoning int64
 			Cache                    struct{ Read, Write int64 }
 		} `json:"tokens"`
 	} `json:"part"`
 	Error struct {
-		Name string                   `json:"name"`
-		Data struct{ Message string } `json:"data"`
+		Name string `json:"name"`
+		Data struct {
+			Message    string
+			StatusCode int
+		} `json:"data"`
 	} `json:"error"`
+}
+
+func (e openCodeEvent) usage() Usage {
+	used := e.Part.Tokens
+	return Usage{used.Input + used.Cache.Read + used.Cache.Write, used.Output + used.Reasoning, e.Part.Cost}
 }
 
 func readOpenCode(printed output) (Answer, error) {
@@ -55,16 +68,13 @@ func readOpenCode(printed output) (Answer, error) {
 		if json.Unmarshal(line, &event) != nil {
 			continue
 		}
-		switch used := event.Part.Tokens; event.Type {
+		switch event.Type {
 		case "text":
 			answer.JSON = unfence(event.Part.Text)
 		case "step_finish":
-			answer.Usage.Add(Usage{used.Input + used.Cache.Read + used.Cache.Write, used.Output + used.Reasoning, event.Part.Cost})
+			answer.Usage.Add(event.usage())
 		case "error":
-			// For an unknown model the event says only "see the logs".
-			_, logged, _ := bytes.Cut(printed.stderr, []byte(` error="`))
-			logged, _, _ = bytes.Cut(logged, []byte(`" `))
-			return answer, errors.New(cmp.Or(string(logged), event.Error.Data.Message, event.Error.Name))
+			return answer, errors.New(cmp.Or(loggedError(printed.stderr), event.Error.Data.Message, event.Error.Name))
 		}
 	}
 	if answer.JSON == nil {

@@ -1,6 +1,6 @@
-// Package provider asks a model for one JSON answer through a program that the user already has:
-// an agent's client with its tools turned off, or an adapter of their own. The program runs in an
-// empty folder, and its answer counts only if it fits the schema.
+// Package provider uses a model through a program that the user already has: an agent's client,
+// or an adapter of their own. Ask gets one JSON answer, with the tools turned off and in an empty
+// folder, and the answer counts only if it fits the schema. Build has a task worked on in its worktree.
 package provider
 
 import (
@@ -208,13 +208,18 @@ func Reject(reason string) error {
 		WithHint("Nothing of it was used. Fix the adapter, or choose a stronger --model.")
 }
 
-func failure(spec Spec, reason string) error {
+// safeReason is a client's words on one line.
+func safeReason(reason string) string {
 	reason = strings.TrimRight(text.Line(text.Redact(reason), 400), ". ")
 	// The error is shown to agents and logged, and a client may echo its key.
 	if text.CheckSecrets("", reason) != nil {
-		reason = "its message holds a secret, and is not shown"
+		return "its message holds a secret, and is not shown"
 	}
-	failed := fault.New(fault.ProviderFailed, "The provider %s failed: %s.", spec, reason)
+	return reason
+}
+
+func failure(spec Spec, reason string) error {
+	failed := fault.New(fault.ProviderFailed, "The provider %s failed: %s.", spec, safeReason(reason))
 	if spec.Agent == Command {
 		return failed.WithHint("Check that the adapter reads one JSON object, prints one, and exits with 0.")
 	}

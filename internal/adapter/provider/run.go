@@ -94,7 +94,7 @@ func run(ctx context.Context, chosen client, spec Spec, request Request) (output
 		request.Started(started)
 	}
 	exit := cmd.Wait()
-	endChildren(cmd)
+	endChildren(cmd.Cancel)
 
 	switch cause := context.Cause(limited); {
 	case ctx.Err() != nil:
@@ -112,18 +112,23 @@ func run(ctx context.Context, chosen client, spec Spec, request Request) (output
 
 // endChildren ends what a program that has exited left running in its process group. Windows
 // knows a tree only by its leader's id, which may by now be another program's.
-func endChildren(cmd *exec.Cmd) {
+func endChildren(endGroup func() error) {
 	if runtime.GOOS != "windows" {
-		_ = cmd.Cancel()
+		_ = endGroup()
 	}
 }
 
 // belongsToCaller picks the variables that would tie the program to the repository, the team or
 // the agent that happened to start us.
 func belongsToCaller(variable string) bool {
+	return strings.HasPrefix(variable, "GIT_") || strings.HasPrefix(variable, "COLLAB_") || strings.HasPrefix(variable, "ABLY_KEY=") || belongsToClient(variable)
+}
+
+// belongsToClient picks the variables of a model's client that happened to start us.
+func belongsToClient(variable string) bool {
 	name, _, _ := strings.Cut(variable, "=")
-	return strings.HasPrefix(name, "GIT_") || strings.HasPrefix(name, "COLLAB_") || slices.Contains([]string{
-		"ABLY_KEY", "OLDPWD", "CLAUDECODE", "CLAUDE_PID", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_ENTRYPOINT",
+	return slices.Contains([]string{
+		"OLDPWD", "CLAUDECODE", "CLAUDE_PID", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_ENTRYPOINT",
 		"CLAUDE_CODE_SSE_PORT", "CLAUDE_ENV_FILE", "CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT",
 	}, name)
 }
