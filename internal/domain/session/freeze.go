@@ -8,6 +8,9 @@ import (
 	"collab/internal/leaf/text"
 )
 
+// MaxReason is where the reason for a freeze is cut, in characters.
+const MaxReason = 200
+
 // A Freeze stops all work but fixes, as before a demo.
 type Freeze struct {
 	By     string        `json:"by"               yaml:"by"`
@@ -19,7 +22,7 @@ type Freeze struct {
 func (f *Freeze) String() string {
 	reason := ""
 	if f.Reason != "" {
-		reason = " (" + text.Line(string(f.Reason), 200) + ")"
+		reason = " (" + text.Line(string(f.Reason), MaxReason) + ")"
 	}
 	return "Work is frozen by " + text.Line(f.By, 80) + reason + ": only tasks labelled fix are claimed or landed."
 }

@@ -36,7 +36,7 @@ func TestAMissingOrNewerRecordIsRefused(t *testing.T) {
 	if _, _, err := Read(&tx.View); !errors.Is(err, ErrNotASession) {
 		t.Errorf("without a record: %v", err)
 	}
-	tx.Put(File, []byte("format: 2\nlease: {of: another type}"))
+	tx.Put(File, []byte("format: 3\nlease: {of: another type}"))
 	if _, _, err := Read(&tx.View); !fault.Is(err, fault.FormatTooNew) {
 		t.Errorf("in format 2: %v", err)
 	}

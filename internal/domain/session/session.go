@@ -68,6 +68,9 @@ type Session struct {
 	Brief gitstate.Text `yaml:"brief,omitempty"`
 
 	Unknown gitstate.Unknown `yaml:",inline"`
+
+	// unreadable is why defaults stand in for a record that may have said how to land.
+	unreadable error
 }
 
 // Validate fills in what a hand-edited record may leave out.
@@ -76,7 +79,7 @@ func (s *Session) Validate(string) error {
 		return errors.New("it has no format")
 	}
 	s.Lease = min(max(cmp.Or(s.Lease, lease.Default), ShortestLease), LongestLease)
-	return nil
+	return checkBase(s.Base)
 }
 
 // Ended reports whether someone has ended the session.
@@ -110,15 +113,24 @@ func Read(v *gitstate.View) (*Session, []gitstate.Broken, error) {
 		return nil, nil, ErrNotASession
 	}
 	// A newer format may have changed the type of any other field.
-	if version := gitstate.Load[formatOnly](v, File).Value; version != nil && version.Format > Format {
+	version := gitstate.Load[formatOnly](v, File).Value
+	if version != nil && version.Format > Format {
 		return nil, nil, fault.New(fault.FormatTooNew, "This session is in format %d, and this collab reads up to format %d.", version.Format, Format).
 			WithHint("Please upgrade collab. Nothing was changed.")
 	}
 	if record.Err != nil {
-		return &Session{Format: FirstFormat, Epoch: 1, Lease: lease.Default}, []gitstate.Broken{record.Broken()}, nil
+		standIn := &Session{Format: FirstFormat, Epoch: 1, Lease: lease.Default}
+		if version == nil || version.Format != FirstFormat {
+			standIn.unreadable = record.Broken().Fault()
+		}
+		return standIn, []gitstate.Broken{record.Broken()}, nil
 	}
 	return record.Value, nil, nil
 }
+
+// CheckReadable refuses while the record is damaged, for what must not fall back on defaults:
+// a landing would go to the wrong base, unverified.
+func (s *Session) CheckReadable() error { return s.unreadable }
 
 // Update stores a changed copy of the record.
 func Update(tx *gitstate.Tx, change func(*Session)) error {

@@ -5,28 +5,19 @@ import (
 	"context"
 	"net/mail"
 	"strings"
-	"time"
 
 	"collab/gitstate"
-	"collab/internal/domain/session"
 	"collab/internal/leaf/fault"
-	"collab/internal/leaf/lease"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
 	"collab/internal/state/local"
-	"collab/internal/state/team"
 )
 
 // Config reads and changes settings: the team's, and every feature's local ones.
 var Config = ops.Flow(spec.Op{Name: "config", Summary: "show or change settings", Details: `An empty VALUE ("") restores the default.`}, config, sayConfig)
-
-var (
-	readShared = ops.Read(spec.Op{Name: "config show"}, sharedSettings, nil)
-	setShared  = ops.Write(spec.Op{Name: "config set"}, changeShared, nil)
-)
 
 // ConfigRequest shows every setting, shows one, or sets one.
 type ConfigRequest struct {
@@ -81,14 +72,14 @@ func config(ctx context.Context, c *ops.Client, request ConfigRequest) (result C
 	for _, feature := range c.Service.Features {
 		known = append(known, feature.Settings...)
 	}
-	own, shared := list.Find(known, func(setting local.Setting) bool { return setting.Key == key }), key == "lease" || key == "deadline"
+	own, shared := list.Find(known, func(setting local.Setting) bool { return setting.Key == key }), findShared(key).Key != ""
 	switch {
 	case !shared && own.Key == "" && (key != "" || request.Value != nil):
-		err = fault.New(fault.Invalid, "There is no setting %q.", text.Line(key, 60)).WithHint("`collab config` lists them.")
+		err = noSuchSetting(key)
 	case request.Value == nil:
 		result.onlyValue = key != ""
 	case shared:
-		err = setTeam(ctx, c, key, strings.TrimSpace(*request.Value))
+		err = setTeam(ctx, c, findShared(key), strings.TrimSpace(*request.Value))
 	default:
 		err = setLocal(ctx, c, own, strings.TrimSpace(*request.Value))
 	}
@@ -124,47 +115,8 @@ func setLocal(ctx context.Context, c *ops.Client, setting local.Setting, typed s
 	return c.RestartDaemon(ctx)
 }
 
-// sharedChange sets the lease if it has one, and otherwise the deadline.
-type sharedChange struct {
-	Lease    time.Duration `json:"lease,omitempty"`
-	Deadline time.Time     `json:"deadline,omitzero"`
-}
-
-// setTeam reads the value here, since the daemon may be in another time zone.
-func setTeam(ctx context.Context, c *ops.Client, key, typed string) (err error) {
-	var change sharedChange
-	if key == "lease" {
-		change.Lease, err = session.ParseLease("The lease", cmp.Or(typed, lease.Default.String()))
-	} else {
-		change.Deadline, err = session.ParseDeadline(typed, c.Service.Clock().Wall.Local())
-	}
-	if err == nil {
-		_, err = ops.Do(ctx, c, setShared, change)
-	}
-	return err
-}
-
-func changeShared(w *team.Writer, change sharedChange) (ops.None, error) {
-	return ops.None{}, session.Update(w.Tx, func(record *session.Session) {
-		if change.Lease > 0 {
-			record.Lease = change.Lease
-			w.Event("config", "", "set the lease to %s", text.Span(change.Lease))
-		} else {
-			record.Deadline = change.Deadline
-			w.Event("config", "", "changed the deadline")
-		}
-	})
-}
-
-func sharedSettings(r *team.Reader, _ ops.None) ([]Setting, error) {
-	deadline := ""
-	if !r.Session.Deadline.IsZero() {
-		deadline = r.Session.Deadline.Format(time.RFC3339)
-	}
-	return []Setting{
-		{"lease", text.Span(r.Session.Lease), "team", "how long a claim lasts without a renewal"},
-		{"deadline", deadline, "team", "when the team must be done, for the board's countdown"},
-	}, nil
+func noSuchSetting(key string) error {
+	return fault.New(fault.Invalid, "There is no setting %q.", text.Line(key, 60)).WithHint("`collab config` lists them.")
 }
 
 func sayConfig(p *words.Printer, r ConfigResult) {

@@ -87,6 +87,7 @@ func doctor(ctx context.Context, c *ops.Client, _ ops.None) (DoctorResult, error
 	case recovery.Healthy:
 		result.passes("markers", "joined as "+participant.Handle, c.Service.Local.CheckSettings())
 		result.checkDaemon(ctx, c)
+		result.checkWorkflow(ctx, c)
 		if realtime, err := ops.Do(ctx, c, health, ops.None{}); err == nil {
 			result.Checks = append(result.Checks, realtime)
 		}

@@ -83,6 +83,10 @@ type JoinResult struct {
 	Notes   []string       `json:"notes"`
 	Brief   *presence.Role `json:"brief,omitempty"`
 	Updates []ops.Update   `json:"updates"`
+	// TeamBrief is the goal and the conventions; Brief is that of the role.
+	TeamBrief string    `json:"team_brief,omitempty"`
+	Deadline  time.Time `json:"deadline,omitzero"`
+	Workflow  Workflow  `json:"workflow"`
 	view.Backlog
 }
 
@@ -131,8 +135,16 @@ func join(ctx context.Context, c *ops.Client, j joining) (JoinResult, error) {
 	}
 	j.participant = previous
 	result, err := j.register(ctx, c)
-	if err != nil || c.Daemon == nil {
+	if err != nil {
 		return result, err
+	}
+	if waiting := result.Workflow.unapproved(); len(waiting) > 0 && isPerson(c) && c.Agreed(trustQuestion(waiting)) {
+		if err := result.Workflow.approve(c.Service.Local); err != nil {
+			result.note("Nothing more was approved. %s", err)
+		}
+	}
+	if c.Daemon == nil {
+		return result, nil
 	}
 	// Without a daemon everything still works, and `doctor` says why there is none.
 	if j.Polling && previous != nil {
@@ -157,6 +169,11 @@ func sayJoined(p *words.Printer, r JoinResult) {
 	} else {
 		p.Line("Updates arrive in real time through %s, with polling behind it.", r.Mode)
 	}
+	sayWorkflow(p, r.Workflow)
+	if !r.Deadline.IsZero() {
+		p.Line("The deadline is %s.", words.Day(r.Deadline))
+	}
+	p.Section(r.TeamBrief, "The team's brief")
 	if r.Created {
 		p.Heading("Teammates run: %s", r.JoinLine)
 	}

@@ -12,7 +12,7 @@ import (
 // Feature lists the operations, in the order of the help.
 func Feature() ops.Feature {
 	return ops.Feature{
-		Title: "Session", Ops: []ops.Operation{Start, Join, Whoami, Leave, leaveAgent, End},
+		Title: "Session", Ops: []ops.Operation{Start, Join, Whoami, Trust, readSharedWorkflow, Brief, readBrief, setBrief, Freeze, Thaw, Leave, leaveAgent, End},
 		Settings: settings(), Tick: findVercelRoots, Finish: finishCommit,
 	}
 }

@@ -65,6 +65,11 @@ func (c Clone) SetSetting(key, value string) error {
 		if err := c.CheckSettings(); err != nil {
 			return err
 		}
+		if kind := CommandKind(key); kind == Verify || kind == Setup {
+			if err := c.approveOwn(kind, value); err != nil {
+				return err
+			}
+		}
 		settings := Settings{}
 		maps.Copy(settings, c.Settings())
 		settings[key] = value

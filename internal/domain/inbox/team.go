@@ -1,0 +1,8 @@
+package inbox
+
+// Notices of what binds the whole team.
+const (
+	Freeze Kind = "freeze"
+	Thaw   Kind = "thaw"
+	Brief  Kind = "brief"
+)
