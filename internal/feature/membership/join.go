@@ -138,6 +138,7 @@ func join(ctx context.Context, c *ops.Client, j joining) (JoinResult, error) {
 	if err != nil {
 		return result, err
 	}
+	c.Service.Local.PinCommands()
 	if waiting := result.Workflow.unapproved(); len(waiting) > 0 && isPerson(c) && c.Agreed(trustQuestion(waiting)) {
 		if err := result.Workflow.approve(c.Service.Local); err != nil {
 			result.note("Nothing more was approved. %s", err)

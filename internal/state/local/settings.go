@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"collab/internal/leaf/disk"
@@ -41,6 +42,15 @@ func (s Setting) Parse(value string) (string, error) {
 	default:
 		return value, nil
 	}
+}
+
+// CheckJobs refuses anything but a number of things to run at a time.
+func CheckJobs(value string) error {
+	const most = 64
+	if jobs, err := strconv.Atoi(value); err != nil || jobs < 1 || jobs > most {
+		return fault.New(fault.Invalid, "%q is not a number of jobs.", text.Line(value, 40)).WithHint("Give a whole number from 1 to %d.", most)
+	}
+	return nil
 }
 
 func (c Clone) settingsPath() string { return c.Path("settings.json") }

@@ -41,7 +41,13 @@ func (in *invocation) connect() (*ops.Client, error) {
 
 // connectAs is connect for a surface that knows better than the environment who is calling.
 // The model client starts these itself, outside the sandbox that it gives to shell commands.
-func (in *invocation) connectAs(caller ops.Caller) *ops.Client { return in.open(caller, false) }
+func (in *invocation) connectAs(caller ops.Caller) *ops.Client {
+	client := in.open(caller, false)
+	if client.Service.Joined() {
+		client.Service.Local.PinCommands() // Before its model can write any.
+	}
+	return client
+}
 
 func (in *invocation) open(caller ops.Caller, sandboxed bool) *ops.Client {
 	caller.Remote, caller.Branch, caller.Fresh, caller.SameAs = in.Remote, in.Branch, in.Fresh, in.SameAs
