@@ -8,6 +8,7 @@ import (
 
 	"collab/gitstate"
 	"collab/internal/domain/presence"
+	"collab/internal/domain/queue"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/lease"
 	"collab/internal/state/team"
@@ -50,6 +51,9 @@ func (l *Link) noteRenewals(v *gitstate.View) {
 	}
 	for _, held := range team.Leases(v) {
 		note(held.Lease)
+	}
+	for _, entry := range queue.All(v) {
+		note(entry.Lease)
 	}
 	for _, agent := range presence.Read(v).Agents {
 		note(agent.Lease)

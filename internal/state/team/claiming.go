@@ -7,6 +7,7 @@ import (
 	"collab/claims"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/landings"
+	"collab/internal/domain/queue"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
 	"collab/internal/leaf/list"
@@ -156,6 +157,7 @@ func (w *Writer) afterClaim(task *claims.Task, ended *claims.Claim, heir string)
 		landings.DropCheckpoint(w.Tx, task.ID, false)
 	}
 	landings.CloseReviews(w.Tx, task.ID)
+	queue.Remove(w.Tx, task.ID)
 }
 
 // AnnounceReady wakes those who wait for work, for the first of the tasks that are ready now.

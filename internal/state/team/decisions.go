@@ -9,6 +9,7 @@ import (
 	"collab/flags"
 	"collab/gitstate"
 	"collab/internal/domain/inbox"
+	"collab/internal/domain/queue"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
@@ -137,6 +138,7 @@ func (w *Writer) markForRework(flag *flags.Flag, result *Overridden) (held []str
 	board := w.Board()
 	for _, task := range w.RestingOn(flag) {
 		result.Rework = append(result.Rework, task.ID)
+		queue.Remove(w.Tx, task.ID)
 		if task.Status == claims.Done || task.Status == claims.Review {
 			task, result.Reopened = claims.Reopen(w.Tx, task), append(result.Reopened, task.ID)
 		}

@@ -11,6 +11,7 @@ import (
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/landings"
 	"collab/internal/domain/presence"
+	"collab/internal/domain/queue"
 	"collab/internal/domain/session"
 	"collab/internal/leaf/lease"
 	"collab/internal/leaf/list"
@@ -80,5 +81,5 @@ func (r *Reader) Recipient() inbox.Recipient {
 
 // Broken names the records that were set aside, because they cannot be read.
 func (r *Reader) Broken() []gitstate.Broken {
-	return slices.Concat(r.brokenSession, r.Board().Broken(), r.Roster().Broken, r.Flags().Broken, claims.BrokenReservations(r.View), landings.Broken(r.View))
+	return slices.Concat(r.brokenSession, r.Board().Broken(), r.Roster().Broken, r.Flags().Broken, claims.BrokenReservations(r.View), landings.Broken(r.View), queue.Broken(r.View))
 }
