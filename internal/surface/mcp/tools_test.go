@@ -17,7 +17,7 @@ import (
 // it cannot run a command, read a file, steal a claim or confirm a push.
 const agentsMaySet = `
 status: status(limit=20)
-show: task(id) tasks(labels?, for?, search?, states?, limit=100) inbox(limit?, skip?) thread(id) ideas(pending?) flags(open?, task?) conflicts() reservations()
+show: task(id) brief() tasks(labels?, for?, search?, states?, limit=100) inbox(limit?, skip?) thread(id) ideas(pending?) flags(open?, task?) conflicts() reservations()
 wait: wait(timeout=50s, limit?) sync(limit?)
 join: join(as?, role?, model?)
 add_task: add_task(title, id?, body?, after?, type?, priority?, category?, paths?)
