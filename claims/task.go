@@ -110,6 +110,14 @@ type Task struct {
 	// Rework lists the overridden flags for which the work must be looked at again.
 	Rework []string `yaml:"rework,omitempty,flow"`
 
+	// Base is the branch where its work starts and lands, if that is not the team's.
+	Base string `yaml:"base,omitempty"`
+	// Branch and Fork say where its commits were last pushed, if not to its own branch in the team's repository.
+	Branch string `yaml:"branch,omitempty"`
+	Fork   string `yaml:"fork,omitempty"`
+	// Merged are the commits whose content a review brought to the base, where history may not show it.
+	Merged []string `yaml:"merged,omitempty"`
+
 	// Generation is that of the latest claim, and LastHolder its agent.
 	Generation int    `yaml:"generation,omitempty"`
 	LastHolder string `yaml:"last_holder,omitempty"`

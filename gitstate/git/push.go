@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"slices"
 	"strings"
 )
 
@@ -17,6 +18,12 @@ func (r *PushRejected) Error() string { return r.Words }
 // PushRef moves one ref of a remote from old to commit, or fails. An empty old means that the ref
 // must not exist, and an empty commit deletes it. The pre-push hook is the caller's to run.
 func (r Repo) PushRef(ctx context.Context, remote, ref, old, commit string, unattended bool) error {
+	_, err := r.PushRefAndListen(ctx, remote, ref, old, commit, unattended)
+	return err
+}
+
+// PushRefAndListen is PushRef, and also returns the lines that the host sent.
+func (r Repo) PushRefAndListen(ctx context.Context, remote, ref, old, commit string, unattended bool) (heard []string, _ error) {
 	var said strings.Builder
 	command := r.Command("push", "--porcelain", "--no-verify", "--no-follow-tags", "--force-with-lease="+ref+":"+old, "--", remote, commit+":"+ref)
 	command.Stderr, command.Unattended = &said, unattended
@@ -24,8 +31,23 @@ func (r Repo) PushRef(ctx context.Context, remote, ref, old, commit string, unat
 	for line := range strings.SplitSeq(out, "\n") {
 		if fields := strings.SplitN(line, "\t", 3); len(fields) == 3 && fields[0] == "!" && strings.Contains(fields[2], "rejected]") {
 			words, _, _ := strings.Cut(strings.ReplaceAll(said.String(), "remote: ", ""), "error: failed to push")
-			return &PushRejected{Stale: strings.Contains(fields[2], "(stale info)") || strings.Contains(words, "but expected"), Words: words + fields[2]}
+			return nil, &PushRejected{Stale: strings.Contains(fields[2], "(stale info)") || strings.Contains(words, "but expected"), Words: words + fields[2]}
 		}
 	}
-	return err
+	if ExitCode(err) > 0 && out == "" && deniesPush(said.String()) {
+		return nil, &PushRejected{Words: strings.ReplaceAll(said.String(), "remote: ", "")}
+	}
+	for line := range strings.Lines(said.String()) {
+		if words, fromHost := strings.CutPrefix(line, "remote:"); fromHost {
+			heard = append(heard, strings.TrimSpace(words))
+		}
+	}
+	return heard, err
+}
+
+// deniesPush recognises a host that turns away a user who may only read, before any ref is named.
+func deniesPush(said string) bool {
+	said = strings.ToLower(said)
+	return slices.ContainsFunc([]string{"error: 403", "denied to ", "permission denied for writing", "not allowed to push", "not authorized to write", "write access"},
+		func(mark string) bool { return strings.Contains(said, mark) })
 }

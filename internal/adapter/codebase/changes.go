@@ -1,7 +1,6 @@
 package codebase
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -78,12 +77,16 @@ func (c Code) OwnChanges(ctx context.Context, query ChangeQuery) (own Changes, e
 // StagedChanges lists the paths that the next commit changes. If that is a merge, what the other
 // side brings is left out.
 func (c Code) StagedChanges(ctx context.Context, index string) ([]string, error) {
-	const emptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 	heads, err := c.Repo.Resolve(ctx, "HEAD", "MERGE_HEAD")
 	if err != nil {
 		return nil, err
 	}
-	heads[0] = cmp.Or(heads[0], emptyTree)
+	if heads[0] == "" {
+		// The empty tree's id depends on the repository's hash.
+		if heads[0], err = c.Repo.Run(ctx, "hash-object", "-t", "tree", "--stdin"); err != nil {
+			return nil, err
+		}
+	}
 	heads = slices.DeleteFunc(heads, func(id string) bool { return id == "" })
 	var paths []string
 	differs := map[string]int{}

@@ -23,6 +23,14 @@ import (
 type Code struct {
 	Repo   git.Repo
 	Remote string
+	// Base is the branch where work starts and lands; empty means the remote's default branch.
+	Base string
+	// Fork is the remote of the user's own fork, if they have one.
+	Fork string
+	// Places has the tasks whose commits are not on their own branch of Remote.
+	Places map[string]Place
+	// Merged are commits whose content is known to be on the base, although its history lacks them.
+	Merged []string
 	// StateBranch is never taken for the default branch.
 	StateBranch string
 	// Worktrees is the folder for task and verify worktrees; empty means .collab in the main one.
@@ -39,15 +47,32 @@ type Code struct {
 
 // Upstream is the remote's branches at one moment.
 type Upstream struct {
-	// Branch is the default branch, and Tip its commit.
+	// Branch is the base, and Tip its commit.
 	Branch, Tip string
-	tips        map[string]string
+	// Default is the remote's default branch.
+	Default string
+	// Unread are the tasks whose commits are in a fork that could not be read.
+	Unread []string
+
+	tips     map[string]string
+	taskTips map[string]string
 }
 
 // TaskTip is the commit of a task's branch, or empty if the remote has no such branch.
-func (u Upstream) TaskTip(task string) string { return u.tips[landings.Branch(task)] }
+func (u Upstream) TaskTip(task string) string {
+	if tip, elsewhere := u.taskTips[task]; elsewhere {
+		return tip
+	}
+	return u.tips[landings.Branch(task)]
+}
 
-// Look asks the remote where it stands, and fetches what this clone lacks of the default branch
+// Onto is the same code with another base; empty means the remote's default branch.
+func (c Code) Onto(base string) Code {
+	c.Base = base
+	return c
+}
+
+// Look asks the remote where it stands, and fetches what this clone lacks of the base
 // and of the tasks' branches.
 func (c Code) Look(ctx context.Context, tasks ...string) (Upstream, error) {
 	const tries = 3
@@ -56,15 +81,26 @@ func (c Code) Look(ctx context.Context, tasks ...string) (Upstream, error) {
 		if err != nil {
 			return Upstream{}, err
 		}
-		up := Upstream{Branch: listed.Default, Tip: listed.Tips[listed.Default], tips: listed.Tips}
+		base := cmp.Or(c.Base, listed.Default)
+		up := Upstream{Branch: base, Tip: listed.Tips[base], Default: listed.Default, tips: listed.Tips, taskTips: map[string]string{}}
+		if c.Base != "" && (up.Tip == "" || base == c.StateBranch || landings.TaskOf(base) != "") {
+			return up, fault.New(fault.NotFound, "%s has no branch %s that work can land on.", c.Remote, text.Line(base, 100)).
+				WithHint("Push that branch, or name another: `collab config base BRANCH` for the team, `collab land --onto BRANCH` for one task.")
+		}
 		if up.Tip == "" {
 			return up, fault.New(fault.NotFound, "%s has no default branch with commits.", c.Remote).
 				WithHint("Push a first commit (git push %s HEAD), and make that branch the default on the host.", text.ShellWord(c.Remote))
 		}
 		branches := []string{up.Branch}
 		for _, task := range tasks {
+			place := c.PlaceOf(task)
+			if place.Remote != c.Remote {
+				c.lookInFork(ctx, &up, task)
+				continue
+			}
+			up.taskTips[task] = up.tips[place.Branch]
 			if up.TaskTip(task) != "" {
-				branches = append(branches, landings.Branch(task))
+				branches = append(branches, place.Branch)
 			}
 		}
 		// A branch can be rewritten or deleted between the listing and the fetch.
@@ -74,7 +110,7 @@ func (c Code) Look(ctx context.Context, tasks ...string) (Upstream, error) {
 	}
 }
 
-// listAndPrefetch fetches the default branch while it asks for its name, which saves a connection's
+// listAndPrefetch fetches the base while it lists the branches, which saves a connection's
 // worth of round trips whenever that branch has moved.
 func (c Code) listAndPrefetch(ctx context.Context) (git.RemoteBranches, error) {
 	ctx, cancel := context.WithCancel(ctx)
@@ -83,7 +119,11 @@ func (c Code) listAndPrefetch(ctx context.Context) (git.RemoteBranches, error) {
 	defer prefetch.Wait()
 	if !c.Background {
 		// Whatever this misses is fetched afterwards, and a failure is reported then.
-		prefetch.Go(func() { _ = c.Repo.FetchObjects(ctx, c.Remote, []string{"HEAD"}, true) })
+		ref := "HEAD"
+		if c.Base != "" && !strings.ContainsAny(c.Base, ":*\n") {
+			ref = git.Heads + c.Base
+		}
+		prefetch.Go(func() { _ = c.Repo.FetchObjects(ctx, c.Remote, []string{ref}, true) })
 	}
 	listed, err := c.list(ctx)
 	if err != nil {
@@ -168,6 +208,18 @@ func (c Code) unrelated(ctx context.Context, ours, theirs string) error {
 
 // PrePush runs the user's pre-push hook, if they have one, as `git push` of one commit would.
 func (c Code) PrePush(ctx context.Context, hooks git.Hooks, up Upstream, branch, commit string) error {
+	hint := "Fix what it reports. If it forbids pushing to " + branch + ", use: collab land --review"
+	return c.prePush(ctx, hooks, branch, up.tips[branch], commit, hint)
+}
+
+// PrePushTask is PrePush for a task's branch, wherever that is.
+func (c Code) PrePushTask(ctx context.Context, hooks git.Hooks, up Upstream, task, commit string) error {
+	place := c.PlaceOf(task)
+	c.Remote = place.Remote
+	return c.prePush(ctx, hooks, place.Branch, up.TaskTip(task), commit, "Fix what it reports.")
+}
+
+func (c Code) prePush(ctx context.Context, hooks git.Hooks, branch, old, commit, hint string) error {
 	if !hooks.Has("pre-push") {
 		return nil
 	}
@@ -175,10 +227,7 @@ func (c Code) PrePush(ctx context.Context, hooks git.Hooks, up Upstream, branch,
 	if err != nil {
 		return err
 	}
-	old, hint := cmp.Or(up.tips[branch], strings.Repeat("0", len(commit))), "Fix what it reports."
-	if branch == up.Branch {
-		hint += " If it forbids pushing to " + branch + ", use: collab land --review"
-	}
+	old = cmp.Or(old, strings.Repeat("0", len(commit)))
 	update := strings.Join([]string{commit, commit, git.Heads + branch, old}, " ") + "\n"
 	return hookFault("pre-push", hooks.Run(ctx, "pre-push", update, c.Output, c.Remote, url), hint)
 }

@@ -43,6 +43,11 @@ func (c Code) Compare(ctx context.Context, tip, head string) (Delta, error) {
 		}
 	}
 	parents := []string{tip}
+	for _, merged := range c.Merged {
+		if own[merged] == merged && !slices.Contains(parents, merged) {
+			parents = append(parents, merged)
+		}
+	}
 	for _, commit := range theirs {
 		if reverted[commit.ID] {
 			continue

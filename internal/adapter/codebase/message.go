@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"collab/gitstate/git"
+	"collab/internal/domain/landings"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/text"
 )
@@ -65,6 +66,8 @@ type Description struct {
 	Message string
 	// AllowMarkers lets conflict markers through, for files that are meant to have them.
 	AllowMarkers bool
+	// Trial asks only for the merged result, to verify it: the commit is never pushed.
+	Trial bool
 }
 
 // compose credits whoever wrote the most commits as the author, and the rest as co-authors. One
@@ -98,6 +101,9 @@ func (d Description) compose(delta Delta) (author git.Person, message string) {
 		credit(signOffTrailer, trailerValues(commit.Message, signOffTrailer)...)
 	}
 	body := cmp.Or(prose(text.Newlines(d.Message)), d.summary(commits), d.Task)
+	if closing := landings.Closing(d.Task, body); closing != "" {
+		body += "\n\n" + closing
+	}
 	return author, body + "\n\n" + strings.Join(append(trailers, d.trailers(delta)), "\n")
 }
 

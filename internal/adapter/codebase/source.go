@@ -97,7 +97,7 @@ func (s Source) Uncommitted(ctx context.Context) (git.Uncommitted, error) {
 }
 
 // Supersedes reports whether the source may replace a task's remote branch without losing anyone's
-// work: each commit there is or was on this branch (so a rebase is fine), is a squash of such, or has landed.
+// work: each commit there is or was on this branch (so a rebase is fine), only stands for such, or has landed.
 func (c Code) Supersedes(ctx context.Context, source Source, up Upstream, task string) (bool, error) {
 	tip := up.TaskTip(task)
 	if tip == "" || tip == source.Head {
@@ -112,15 +112,6 @@ func (c Code) Supersedes(ctx context.Context, source Source, up Upstream, task s
 	}
 	unlanded, err := c.Compare(ctx, up.Tip, tip)
 	return len(unlanded.Commits) == 0, err
-}
-
-// InReview reports whether the task's remote branch is a squash of exactly this source.
-func (c Code) InReview(ctx context.Context, source Source, up Upstream, task string) bool {
-	if up.TaskTip(task) == "" {
-		return false
-	}
-	pushed, _ := c.Repo.Log(ctx, git.LogQuery{Include: []string{up.TaskTip(task)}, Exclude: []string{up.Tip}, Mentioning: []string{sourceTrailer + " " + source.Head}})
-	return len(pushed) > 0 // If git failed, it is pushed once more.
 }
 
 func (c Code) covers(ctx context.Context, ours []string, tip string) (bool, error) {

@@ -56,6 +56,14 @@ func (c Code) Squash(ctx context.Context, hooks git.Hooks, up Upstream, source S
 			WithHint("Resolve them and commit. If they are meant to be there: collab land %s --allow-markers", about.Task)
 	}
 
+	if err := c.requireSubmodules(ctx, up, merge.Tree); err != nil {
+		return Squash{}, err
+	}
+	if about.Trial {
+		id, err := c.Repo.ScratchCommit(ctx, merge.Tree, up.Tip)
+		return Squash{Commit: id, Base: up.Tip, Commits: len(delta.Commits)}, err
+	}
+
 	commit := git.NewCommit{Tree: merge.Tree, Parent: up.Tip}
 	commit.Author, commit.Message = about.compose(delta)
 	if commit.Message, err = c.commitMsg(ctx, hooks, commit.Message, about.trailers(delta)); err != nil {
@@ -111,7 +119,7 @@ func origins(commits []git.LogEntry) []string {
 	return slices.Compact(names)
 }
 
-// FateOf looks for a landing's trailer on the default branch.
+// FateOf looks for a landing's trailer on the base, and for a review's content.
 func (c Code) FateOf(ctx context.Context, up Upstream, landing landings.Landing) (landings.Fate, error) {
 	if up.Tip == landing.Base {
 		return landings.Fate{}, nil
@@ -122,8 +130,11 @@ func (c Code) FateOf(ctx context.Context, up Upstream, landing landings.Landing)
 	}
 	for _, commit := range since {
 		if slices.Contains(trailerValues(commit.Message, landingTrailer), landing.ID) {
-			return landings.Fate{Commit: commit.ID}, nil
+			return landings.Fate{Commit: commit.ID, Merged: c.mergedTips(ctx, up, landing)}, nil
 		}
+	}
+	if landing.Stage == landings.InReview {
+		return c.fateOfReview(ctx, up, landing)
 	}
 	// A lagging replica shows a tip from before the base, and git may not know the base at all.
 	base, _ := c.Repo.MergeBase(ctx, landing.Base, up.Tip)

@@ -30,7 +30,7 @@ const (
 	InReview Stage = "review"
 )
 
-// Landing is a squash commit that is not yet known to be on the default branch.
+// Landing is a squash commit, or the tip of a review, that is not yet known to be on the base.
 type Landing struct {
 	ID     string    `yaml:"id"`
 	Task   string    `yaml:"task"`
@@ -38,8 +38,10 @@ type Landing struct {
 	By     string    `yaml:"by"`
 	At     time.Time `yaml:"at"`
 	Commit string    `yaml:"commit"`
-	// Base is the commit's parent: the tip that its push expects.
+	// Base is the base's tip at the time, which a squash's push expects.
 	Base string `yaml:"base"`
+	// Link is the host's page for a review.
+	Link string `yaml:"link,omitempty"`
 	// Rework is the task's list as it stood, to notice an override that came later.
 	Rework  []string         `yaml:"rework,omitempty,flow"`
 	Unknown gitstate.Unknown `yaml:",inline"`

@@ -22,6 +22,6 @@ const hexDigits = "0123456789abcdef"
 
 // IsCommitID reports whether a text is a full commit id, and so safe on git's command line.
 func IsCommitID(id string) bool {
-	const sha1Digits = 40
-	return len(id) == sha1Digits && strings.Trim(id, hexDigits) == ""
+	const sha1Digits, sha256Digits = 40, 64
+	return (len(id) == sha1Digits || len(id) == sha256Digits) && strings.Trim(id, hexDigits) == ""
 }

@@ -8,8 +8,10 @@ import (
 
 // Fate is what became of a landing, as the default branch shows it.
 type Fate struct {
-	// Commit is where the landing's trailer is, if it has arrived.
+	// Commit is where the landing is, if it has arrived.
 	Commit string
+	// Merged are the tips of a review whose content has arrived.
+	Merged []string
 	// Overtaken means that the branch has moved on without it, so its own push can never succeed.
 	Overtaken bool
 }

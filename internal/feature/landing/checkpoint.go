@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"collab/claims"
-	"collab/internal/adapter/codebase"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/fault"
@@ -38,6 +37,8 @@ func (r *CheckpointRequest) Validate() error { return text.Check("the note", r.N
 type CheckpointResult struct {
 	Task   string `json:"task"`
 	Branch string `json:"branch"`
+	// Fork is the remote that has Branch, if that is the user's fork.
+	Fork   string `json:"fork,omitempty"`
 	Commit string `json:"commit"`
 	// Pushed is false if the remote had these commits already.
 	Pushed    bool       `json:"pushed"`
@@ -50,13 +51,15 @@ func checkpoint(ctx context.Context, c *ops.Client, request CheckpointRequest) (
 	if err != nil {
 		return result, err
 	}
-	var inFlight []string
+	var inFlight, otherBases []string
 	claim, err := ops.Look(ctx, ws.call, func(r *ops.Reading) (*claims.Claim, error) {
 		id, err := meantTask(r, request.ID, current)
 		if err != nil {
 			return nil, err
 		}
 		inFlight = tasksInFlight(r.Reader)
+		ws.code = ws.codeFor(r.Reader, id, inFlight...)
+		otherBases = onOtherBases(r.Reader, inFlight, ws.code.Base)
 		_, claim, err := r.Board().Fence(r.Me.Actor, id, 0)
 		return claim, err
 	})
@@ -68,13 +71,17 @@ func checkpoint(ctx context.Context, c *ops.Client, request CheckpointRequest) (
 	if err != nil {
 		return result, err
 	}
+	inFlight = list.Keep(inFlight, func(id string) bool { return !slices.Contains(otherBases, id) })
 	up, err := ws.code.Look(ctx, inFlight...)
 	if err != nil {
 		return result, err
 	}
-	push := move{landings.Branch(claim.Task), up.TaskTip(claim.Task), source.Head}
-	if push.from != push.to {
-		if err := ws.approveCheckpoint(ctx, source, up, request.Pushing); err != nil {
+	pushed := up.TaskTip(claim.Task) != source.Head
+	if pushed {
+		if err := ws.requireSuperseded(ctx, source, up, claim.Task); err != nil {
+			return result, err
+		}
+		if err := ws.confirm(request.Yes, source.Name+" to "+ws.code.PlaceOf(claim.Task).String(), request.command("checkpoint")); err != nil {
 			return result, err
 		}
 	}
@@ -82,34 +89,20 @@ func checkpoint(ctx context.Context, c *ops.Client, request CheckpointRequest) (
 	if err != nil {
 		return result, err
 	}
-	result = CheckpointResult{Task: claim.Task, Branch: push.branch, Commit: push.to, Pushed: push.from != push.to, Leftovers: newLeftovers(left, nil)}
+	result = CheckpointResult{Task: claim.Task, Commit: source.Head, Pushed: pushed, Leftovers: newLeftovers(left, nil)}
 	collisions, err := ws.code.Predict(ctx, up, candidates(up, inFlight, map[string]string{claim.Task: source.Head}), claim.Task)
 	if err != nil {
 		result.Warnings = append(result.Warnings, "Conflicts could not be predicted: "+err.Error())
 	}
-	result.Conflicts, err = pushTaskBranch(ctx, ws, "checkpoint", push, func(w *team.Writer) ([]Conflict, error) {
+	push := taskPush{label: "checkpoint", task: claim.Task, branch: ws.code.PlaceOf(claim.Task).Branch, source: source, commit: source.Head}
+	result.Conflicts, err = pushTask(ctx, ws, up, push, func(w *team.Writer, _ []string) ([]Conflict, error) {
 		return recordCheckpoint(w, claim, source.Head, request.Note, collisions)
 	})
+	result.Branch, result.Fork = push.branch, ws.forkOf(claim.Task)
 	if errors.Is(err, errMoved) {
 		err = fault.New(fault.Outdated, "The task's branch changed on the remote meanwhile. Nothing was pushed.").WithHint("Run this again.")
 	}
 	return result, err
-}
-
-// approveCheckpoint runs everything that may stop a push of new commits.
-func (ws *workspace) approveCheckpoint(ctx context.Context, source codebase.Source, up codebase.Upstream, request Pushing) error {
-	branch := landings.Branch(request.ID)
-	if err := ws.requireSuperseded(ctx, source, up, request.ID); err != nil {
-		return err
-	}
-	if err := ws.confirm(request.Yes, source.Name+" to "+ws.code.Remote+"/"+branch, request.command("checkpoint")); err != nil {
-		return err
-	}
-	hooks, err := ws.code.Repo.Hooks(ctx)
-	if err != nil {
-		return err
-	}
-	return ws.code.PrePush(ctx, hooks, up, branch, source.Head)
 }
 
 func recordCheckpoint(w *team.Writer, claim *claims.Claim, commit, note string, collisions []landings.Collision) ([]Conflict, error) {
@@ -134,10 +127,10 @@ func recordCheckpoint(w *team.Writer, claim *claims.Claim, commit, note string, 
 
 func sayCheckpoint(p *words.Printer, r CheckpointResult) {
 	if r.Pushed {
-		p.Line("Pushed %s to %s.", landings.Short(r.Commit), r.Branch)
+		p.Line("Pushed %s to %s.", landings.Short(r.Commit), inFork(r.Branch, r.Fork))
 	} else {
 		p.Line("%s is already at %s.", r.Branch, landings.Short(r.Commit))
 	}
 	r.say(p)
-	sayConflicts(p, r.Conflicts, "the default branch")
+	sayConflicts(p, r.Conflicts, "the base")
 }

@@ -7,6 +7,7 @@ import (
 	"collab/claims"
 	"collab/internal/adapter/codebase"
 	"collab/internal/domain/landings"
+	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
@@ -32,7 +33,7 @@ var Conflicts = ops.Flow(spec.Op{
 // ConflictsResult is the outcome of trial merges.
 type ConflictsResult struct {
 	Conflicts []Conflict `json:"conflicts"`
-	// Base is the default branch, and Tasks are those whose branches were tried.
+	// Base is the team's base, and Tasks are those whose branches were tried.
 	Base  string   `json:"base"`
 	Tasks []string `json:"tasks"`
 }
@@ -42,6 +43,8 @@ type Conflict struct {
 	landings.Collision
 	Holder     string `json:"holder"`
 	WithHolder string `json:"with_holder"`
+	// Base is the task's, if it has one of its own.
+	Base string `json:"base,omitempty"`
 }
 
 func conflicts(ctx context.Context, c *ops.Client, _ ops.None) (result ConflictsResult, err error) {
@@ -49,29 +52,39 @@ func conflicts(ctx context.Context, c *ops.Client, _ ops.None) (result Conflicts
 	if err != nil {
 		return result, err
 	}
-	var inFlight, mine []string
+	var mine []string
+	var groups []baseGroup
 	if err := ws.call.Read(ctx, func(r *ops.Reading) error {
-		inFlight, mine = tasksInFlight(r.Reader), r.HeldIDs()
+		groups, mine = ws.byBase(r.Reader, tasksInFlight(r.Reader)), r.HeldIDs()
 		return nil
 	}); err != nil {
-		return result, err
-	}
-	up, err := ws.code.Look(ctx, inFlight...)
-	if err != nil {
 		return result, err
 	}
 	local, err := ws.code.LocalHeads(ctx, mine)
 	if err != nil {
 		return result, err
 	}
-	tried := candidates(up, inFlight, local)
-	collisions, err := ws.code.Predict(ctx, up, tried, "")
-	if err != nil {
-		return result, err
+	var collisions []landings.Collision
+	result.Tasks = []string{}
+	for _, group := range groups {
+		up, err := group.code.Look(ctx, group.tasks...)
+		if result.Base != "" && fault.Is(err, fault.NotFound) {
+			continue // One task's base is gone, which its holder hears on landing.
+		}
+		if err != nil {
+			return result, err
+		}
+		tried := candidates(up, group.tasks, local)
+		found, err := group.code.Predict(ctx, up, tried, "")
+		if err != nil {
+			return result, err
+		}
+		result.Base, collisions = cmp.Or(result.Base, up.Branch), append(collisions, found...)
+		result.Tasks = append(result.Tasks, list.Map(tried, func(candidate codebase.Candidate) string { return candidate.Task })...)
 	}
-	tasks := list.Map(tried, func(candidate codebase.Candidate) string { return candidate.Task })
 	return ops.Look(ctx, ws.call.Cached(), func(r *ops.Reading) (ConflictsResult, error) {
-		return ConflictsResult{Conflicts: DescribeConflicts(r.Reader, collisions), Base: up.Branch, Tasks: tasks}, nil
+		result.Conflicts = DescribeConflicts(r.Reader, collisions)
+		return result, nil
 	})
 }
 
@@ -114,19 +127,24 @@ func responsibleFor(board claims.Board, id string) string {
 func DescribeConflicts(r *team.Reader, collisions []landings.Collision) []Conflict {
 	board := r.Board()
 	return list.Map(collisions, func(c landings.Collision) Conflict {
-		return Conflict{Collision: c, Holder: responsibleFor(board, c.Task), WithHolder: responsibleFor(board, c.With)}
+		conflict := Conflict{Collision: c, Holder: responsibleFor(board, c.Task), WithHolder: responsibleFor(board, c.With)}
+		if task := board.Find(c.Task); task != nil {
+			conflict.Base = task.Base
+		}
+		return conflict
 	})
 }
 
 func sayConflicts(p *words.Printer, conflicts []Conflict, base string) {
 	side := func(task, holder string) string {
-		if task == "" {
-			return base
-		}
 		return words.Short(task + " (" + cmp.Or(holder, "unclaimed") + ")")
 	}
 	for _, conflict := range conflicts {
-		p.Line("%s will conflict with %s in:", side(conflict.Task, conflict.Holder), side(conflict.With, conflict.WithHolder))
+		with := words.Short(cmp.Or(conflict.Base, base))
+		if conflict.With != "" {
+			with = side(conflict.With, conflict.WithHolder)
+		}
+		p.Line("%s will conflict with %s in:", side(conflict.Task, conflict.Holder), with)
 		for _, file := range conflict.Files {
 			p.Line("  %s", text.Line(file, 200))
 		}

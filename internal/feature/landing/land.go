@@ -19,8 +19,8 @@ import (
 
 // Land squashes a task's commits onto the default branch and finishes the task, both or neither.
 var Land = ops.Flow(spec.Op{
-	Name: "land", Summary: "squash your task onto the default branch, and finish it",
-	Details: "Your checkout stays as it is. If the default branch is protected, the task goes to review.",
+	Name: "land", Summary: "squash your task onto the base branch, and finish it",
+	Details: "Your checkout stays as it is. If the base is protected, or the team wants reviews, the task goes to review.",
 	Tool:    spec.Tool{Name: "land", Action: "land", About: "squash-merge onto the default branch, verify, push, and finish the task; a conflict changes nothing"},
 }, land, sayLanded)
 
@@ -31,7 +31,9 @@ type LandRequest struct {
 	NoVerify bool    `json:"-" cli:"--no-verify"      help:"skip the verify command; hooks still run"`
 
 	Message       string `json:"message,omitempty"        cli:"--message TEXT"   help:"the squash commit's message, in place of the commits' own"`
-	Review        bool   `json:"review,omitempty"         cli:"--review"         help:"push the task's branch for review, and leave the default branch alone"`
+	Review        bool   `json:"review,omitempty"         cli:"--review"         help:"push the task's branch for review, and leave the base alone"`
+	Onto          string `json:"onto,omitempty" cli:"--onto BRANCH" help:"the branch to land on, in place of the task's or the team's base" mcp:"-"`
+	AllCommits    bool   `json:"all_commits,omitempty" cli:"--all-commits" help:"land commits that are already on another shared branch too" mcp:"-"`
 	CommittedOnly bool   `json:"committed_only,omitempty" cli:"--committed-only" help:"land although the task's worktree has uncommitted changes" mcp:"-"`
 	Pushing
 	AllowMarkers bool `json:"allow_markers,omitempty" cli:"--allow-markers" help:"land although it adds conflict markers" mcp:"-"`
@@ -42,10 +44,14 @@ func (r *LandRequest) Validate() error { return text.Check("the message", r.Mess
 
 // again is the command for a hint. Following it must not turn a review into a landing.
 func (r *LandRequest) again() string {
-	if r.Review {
-		return r.command("land") + " --review"
+	command := r.command("land")
+	if r.Onto != "" {
+		command += " --onto " + text.ShellWord(r.Onto)
 	}
-	return r.command("land")
+	if r.Review {
+		command += " --review"
+	}
+	return command
 }
 
 // LandResult is a task that is done, or in review.
@@ -57,6 +63,9 @@ type LandResult struct {
 	Base   string `json:"base"`
 	// Refusal is what the host said, if it is why the task is in review.
 	Refusal string `json:"refusal,omitempty"`
+	// Fork is the remote that has Branch, if that is the user's fork, and Link the host's page for the review.
+	Fork string `json:"fork,omitempty"`
+	Link string `json:"link,omitempty"`
 	// Worktree is the task's, if it has one.
 	Worktree string `json:"worktree,omitempty"`
 	Leftovers
@@ -100,11 +109,7 @@ func sayLanded(p *words.Printer, r LandResult) {
 	commit := landings.Short(r.Commit)
 	switch {
 	case r.State == claims.Review && r.Branch != r.Base:
-		if r.Refusal != "" {
-			p.Line("%s cannot be pushed to: %s", r.Base, r.Refusal)
-		}
-		p.Line("%s is in review, as %s on %s.", r.Task, commit, r.Branch)
-		p.Line("Open a pull request from that branch. The task is done when the commit's trailer reaches %s, or with `collab done %s`.", r.Base, r.Task)
+		sayInReview(p, r)
 	case r.Already:
 		p.Line("%s had already landed on %s, as %s; nothing changed.", r.Task, r.Branch, commit)
 	case r.State != claims.Done:

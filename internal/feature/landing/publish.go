@@ -8,6 +8,7 @@ import (
 
 	"collab/claims"
 	"collab/gitstate/transport"
+	"collab/internal/adapter/codebase"
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/fault"
 	"collab/internal/runtime/ops"
@@ -27,7 +28,7 @@ func (l *lander) pushToBase(ctx context.Context) (LandResult, error) {
 		if err != nil {
 			return LandResult{}, err
 		}
-		return finishLanded(w, task, l.landing.Commit, l.up.Branch), nil
+		return finishLanded(w, l.rememberBase(w, task), l.landing.Commit, l.up.Branch), nil
 	}
 	result, err := pushTogether(ctx, l.workspace, "land", append(moves, deletion...), finish)
 	if _, refused := errors.AsType[*refusedPush](err); refused && len(deletion) > 0 {
@@ -48,7 +49,7 @@ func (l *lander) pushInSteps(ctx context.Context, code move) (LandResult, error)
 	if _, err := ops.Transact(ctx, l.call, ops.Push{Label: "land"}, func(w *team.Writer) (ops.None, error) {
 		task, err := l.fence(&w.Reader)
 		if err == nil {
-			l.record(w, task, landings.Pushing)
+			l.record(w, l.rememberBase(w, task), landings.Pushing)
 			w.Event("landing", task.ID, "is landing %s as %s", task.ID, landings.Short(code.to))
 		}
 		return ops.None{}, err
@@ -93,27 +94,10 @@ func (l *lander) record(w *team.Writer, task *claims.Task, stage landings.Stage)
 	landing.Save(w.Tx)
 }
 
-// pushForReview pushes the commit as the task's branch, for someone to merge.
-func (l *lander) pushForReview(ctx context.Context, refusal string) (LandResult, error) {
-	if err := l.requireSuperseded(ctx, l.source, l.up, l.task.ID); err != nil {
-		return LandResult{}, err
-	}
-	push := move{landings.Branch(l.task.ID), l.up.TaskTip(l.task.ID), l.landing.Commit}
-	return pushTaskBranch(ctx, l.workspace, "land", push, func(w *team.Writer) (LandResult, error) {
-		task, err := l.fence(&w.Reader)
-		if err != nil {
-			return LandResult{}, err
-		}
-		finished := view.EndTask(w, task, claims.Ending{Status: claims.Review})
-		l.record(w, task, landings.InReview)
-		return LandResult{Finish: finished, Commit: push.to, Branch: push.branch, Refusal: refusal}, nil
-	})
-}
-
 // deletion is the move that removes the task's remote branch, unless that would lose commits.
 func (l *lander) deletion(ctx context.Context) ([]move, error) {
 	branch, tip := landings.Branch(l.task.ID), l.up.TaskTip(l.task.ID)
-	if tip == "" {
+	if tip == "" || l.code.PlaceOf(l.task.ID) != (codebase.Place{Remote: l.code.Remote, Branch: branch}) {
 		return nil, nil
 	}
 	superseded, err := l.code.Supersedes(ctx, l.source, l.up, l.task.ID)
@@ -125,6 +109,12 @@ func (l *lander) deletion(ctx context.Context) ([]move, error) {
 }
 
 func (l *lander) deleteTaskBranch(ctx context.Context) {
+	if l.code.PlaceOf(l.task.ID).Remote == l.code.Fork {
+		if superseded, _ := l.code.Supersedes(ctx, l.source, l.up, l.task.ID); superseded {
+			l.code.RemoveTaskBranch(ctx, l.up, l.task.ID)
+		}
+		return
+	}
 	deletion, err := l.deletion(ctx)
 	if err != nil || len(deletion) > 0 && l.pushAlone(ctx, deletion[0]) != nil {
 		l.warn("The remote would not delete %s.", landings.Branch(l.task.ID))

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -13,7 +15,6 @@ import (
 	"collab/gitstate/git"
 	"collab/internal/adapter/codebase"
 	"collab/internal/domain/landings"
-	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
 	"collab/internal/runtime/ops"
 	"collab/internal/state/team"
@@ -37,6 +38,11 @@ type lander struct {
 	earlier []landings.Landing
 	refused error
 	up      codebase.Upstream
+	// reviewAll is the team's setting, and claimedAt when the caller took the task.
+	reviewAll bool
+	claimedAt time.Time
+	// ownsRemoteBranch says that the remote's branch of the source's name has only this task's work.
+	ownsRemoteBranch bool
 	// landing is the commit that has passed verify and the hook.
 	landing  landings.Landing
 	warnings []string
@@ -50,11 +56,14 @@ func (l *lander) round(ctx context.Context) (LandResult, error) {
 	if result, over, err := l.settleEarlier(ctx); over || err != nil {
 		return result, err
 	}
-	if err := l.prepare(ctx); err != nil {
+	if err := l.checkSource(ctx); err != nil {
 		return LandResult{}, err
 	}
 	if l.forReview() {
-		return l.pushForReview(ctx, "")
+		return l.review(ctx)
+	}
+	if err := l.prepare(ctx); err != nil {
+		return LandResult{}, err
 	}
 	result, err := l.pushToBase(ctx)
 	refusal, refused := errors.AsType[*refusedPush](err)
@@ -69,25 +78,38 @@ func (l *lander) round(ctx context.Context) (LandResult, error) {
 	return l.pushForReview(ctx, refusal.words)
 }
 
-func (l *lander) forReview() bool { return l.request.Review || l.task.Status == claims.Review }
-
 // read fetches the remote's code while it reads the state and the checkout.
 func (l *lander) read(ctx context.Context) error {
 	likely := cmp.Or(l.request.ID, landings.TaskOf(l.current))
+	guess := l.guessCode(ctx, likely)
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		l.up, err = l.code.Look(ctx, likely)
+		l.up, err = guess.Look(ctx, likely)
 		return err
 	})
 	err := l.call.Read(ctx, l.readState)
 	if err == nil && l.source.Head == "" {
 		err = l.readCheckout(ctx)
 	}
-	err = cmp.Or(err, group.Wait())
-	if err == nil && likely != l.task.ID && l.up.TaskTip(l.task.ID) != "" {
-		l.up, err = l.code.Look(ctx, l.task.ID)
+	looked := group.Wait()
+	if err != nil {
+		return err
 	}
-	return err
+	id := l.task.ID
+	if guess.Base != l.code.Base || guess.PlaceOf(id) != l.code.PlaceOf(id) || likely != id && (l.up.TaskTip(id) != "" || len(l.code.Places) > 0) {
+		l.up, looked = l.code.Look(ctx, id)
+	}
+	return looked
+}
+
+// guessCode is where the last known state says that a task's code is, so that the fetch need not wait for a new one.
+func (l *lander) guessCode(ctx context.Context, task string) codebase.Code {
+	guess := l.code
+	_ = l.call.Cached().Read(ctx, func(r *ops.Reading) error { // A wrong guess only costs a second look.
+		guess = l.codeFor(r.Reader, task)
+		return nil
+	})
+	return guess.Onto(cmp.Or(l.request.Onto, guess.Base))
 }
 
 func (l *lander) readState(r *ops.Reading) error {
@@ -99,9 +121,11 @@ func (l *lander) readState(r *ops.Reading) error {
 		return err
 	}
 	l.request.ID, l.earlier = l.task.ID, landings.Open(r.View, l.task.ID)
+	l.code, l.reviewAll = l.codeFor(r.Reader, l.task.ID), r.Session.Review
+	l.code.Base = cmp.Or(l.request.Onto, l.code.Base)
 	l.generation = cmp.Or(l.generation, l.task.Generation)
 	if claim := r.Board().Claim(id); claim != nil && l.source.Head == "" {
-		l.generation = claim.Generation
+		l.generation, l.claimedAt = claim.Generation, claim.ClaimedAt
 	}
 	_, l.refused = l.fence(r.Reader)
 	if l.task.Status == claims.Done && l.task.FinishedBy == r.Me.Agent {
@@ -142,6 +166,9 @@ func (l *lander) settleEarlier(ctx context.Context) (result LandResult, over boo
 	}
 	if l.refused != nil {
 		landed := delta.LandedAs(l.task.ID)
+		if landed == "" && len(delta.Commits) == 0 && slices.Contains(l.task.Merged, l.source.Head) {
+			landed = l.source.Head
+		}
 		if landed == "" {
 			return result, true, l.refused
 		}
@@ -150,15 +177,20 @@ func (l *lander) settleEarlier(ctx context.Context) (result LandResult, over boo
 	}
 	// If the branch has gone on since an earlier landing arrived, this run is to finish the task.
 	goneOn := len(delta.Earlier) > 0 && len(delta.Commits) > 0
+	if l.task.Status == claims.Review {
+		if goneOn, err = l.goneOnSinceReview(ctx, delta); err != nil {
+			return result, true, err
+		}
+	}
 	finished, err := settle(ctx, l.call, l.code, l.up, l.earlier, landings.Settling{KeepOpen: goneOn})
 	switch {
 	case err != nil:
 		return result, true, err
 	case len(finished) > 0:
-		l.deleteTaskBranch(ctx)
+		if l.task.Status != claims.Review { // Settling a review has removed its branch.
+			l.deleteTaskBranch(ctx)
+		}
 		return finished[0], true, nil
-	case l.task.Status == claims.Review && l.code.InReview(ctx, l.source, l.up, l.task.ID) && len(delta.Commits) > 0:
-		return l.already(claims.Review, l.up.TaskTip(l.task.ID), landings.Branch(l.task.ID)), true, nil
 	}
 	return result, false, nil
 }
@@ -171,11 +203,6 @@ func (l *lander) already(state claims.State, commit, branch string) LandResult {
 // by verify, the user and their hook.
 func (l *lander) prepare(ctx context.Context) error {
 	switch {
-	case l.left.Unmerged:
-		return fault.New(fault.MergeConflict, "%s is in the middle of a merge.", l.source.Name).WithHint("Resolve the conflicts that `git status` lists, then commit.")
-	case len(l.left.Modified) > 0 && l.source.Name == landings.Branch(l.task.ID) && !l.request.CommittedOnly:
-		return fault.New(fault.Invalid, "%s has uncommitted changes, which would not land: %s.", l.source.Name, text.Line(text.List(l.left.Modified, 5), 400)).
-			WithHint("Commit them, or land without them: %s --committed-only", l.request.again())
 	case l.landing.Base == l.up.Tip:
 		return nil
 	case l.landing.ID != "":
@@ -189,16 +216,12 @@ func (l *lander) prepare(ctx context.Context) error {
 	if err := l.verify(ctx, squash); err != nil {
 		return err
 	}
-	target := l.up.Branch
-	if l.forReview() {
-		target = landings.Branch(l.task.ID)
-	}
-	what := fmt.Sprintf("%q (%s of %s, squashed) to %s/%s", text.Line(squash.Subject, 72), text.Count(squash.Commits, "commit"), l.source.Name, l.code.Remote, target)
+	what := fmt.Sprintf("%q (%s of %s, squashed) to %s/%s", text.Line(squash.Subject, 72), text.Count(squash.Commits, "commit"), l.source.Name, l.code.Remote, l.up.Branch)
 	if err := l.confirm(l.request.Yes || l.landing.ID != "", what, l.request.again()); err != nil {
 		return err
 	}
 	l.landing = landings.Landing{ID: about.Landing, Task: l.task.ID, Commit: squash.Commit, Base: squash.Base}
-	return l.code.PrePush(ctx, l.hooks, l.up, target, squash.Commit)
+	return l.code.PrePush(ctx, l.hooks, l.up, l.up.Branch, squash.Commit)
 }
 
 func (l *lander) verify(ctx context.Context, squash codebase.Squash) error {

@@ -1,8 +1,10 @@
 package landing
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"collab/claims"
 	"collab/internal/adapter/codebase"
@@ -26,12 +28,13 @@ func settle(ctx context.Context, call *ops.Call, code codebase.Code, up codebase
 	if !due {
 		return nil, nil
 	}
-	return ops.Transact(ctx, call, ops.Push{NoAgent: true}, func(w *team.Writer) (finished []LandResult, _ error) {
+	finished, err := ops.Transact(ctx, call, ops.Push{NoAgent: true}, func(w *team.Writer) (finished []LandResult, _ error) {
 		for i, seen := range open {
 			current := seen.Current(w.View)
 			if current == nil {
 				continue
 			}
+			rememberMerged(w, current.Task, fates[i].Merged)
 			switch landing := *current; landing.Next(fates[i], how) {
 			case landings.Arrive:
 				if result, ok := closeArrived(w, landing, fates[i].Commit, up.Branch); ok {
@@ -48,6 +51,13 @@ func settle(ctx context.Context, call *ops.Call, code codebase.Code, up codebase
 		}
 		return finished, nil
 	})
+	for i, landing := range open {
+		done := slices.ContainsFunc(finished, func(result LandResult) bool { return result.Task == landing.Task })
+		if done && slices.Contains(fates[i].Merged, up.TaskTip(landing.Task)) {
+			code.RemoveTaskBranch(ctx, up, landing.Task)
+		}
+	}
+	return finished, err
 }
 
 // closeArrived closes a landing whose code is on the default branch, and changes its task in the
@@ -94,11 +104,26 @@ func settleAll(ctx context.Context, call *ops.Call, how landings.Settling) ([]La
 	if err != nil || len(open) == 0 {
 		return nil, err
 	}
-	code := call.Service.Code(ctx, call.Caller)
-	code.Background = true
-	up, err := code.Look(ctx)
+	ws, err := newWorkspace(ctx, call)
 	if err != nil {
 		return nil, err
 	}
-	return settle(ctx, call, code, up, open, how)
+	ws.code.Background = true
+	groups, err := ops.Look(ctx, call.Cached(), func(r *ops.Reading) ([]baseGroup, error) {
+		return ws.byBase(r.Reader, list.Map(open, func(landing landings.Landing) string { return landing.Task })), nil
+	})
+	var all []LandResult
+	for _, group := range groups {
+		if len(group.tasks) == 0 {
+			continue
+		}
+		var finished []LandResult
+		up, failure := group.code.Look(ctx, group.tasks...)
+		if failure == nil {
+			theirs := list.Keep(open, func(landing landings.Landing) bool { return slices.Contains(group.tasks, landing.Task) })
+			finished, failure = settle(ctx, call, group.code, up, theirs, how)
+		}
+		all, err = append(all, finished...), cmp.Or(err, failure)
+	}
+	return all, err
 }

@@ -24,6 +24,10 @@ type workspace struct {
 	code   codebase.Code
 	// atomic holds while one push may be able to move both code and state.
 	atomic bool
+	// teamURL and forkURL are the addresses of the code's remote, and of the user's fork if they have one.
+	teamURL, forkURL string
+	// heard is what the host said to the last push of a branch alone.
+	heard []string
 }
 
 func openWorkspace(ctx context.Context, c *ops.Client) (*workspace, error) {
@@ -31,9 +35,21 @@ func openWorkspace(ctx context.Context, c *ops.Client) (*workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	ws := &workspace{client: c, call: call, code: c.Service.Code(ctx, c.Caller)}
-	ws.code.Output, ws.code.Attended = c.Progress, c.Confirm != nil
-	endpoint, err := c.Service.Remotes.Resolve(ctx, ws.code.Remote)
+	ws, err := newWorkspace(ctx, call)
+	ws.client, ws.code.Output, ws.code.Attended = c, c.Progress, c.Confirm != nil
+	return ws, err
+}
+
+// newWorkspace has no client, so it can neither ask nor show progress.
+func newWorkspace(ctx context.Context, call *ops.Call) (*workspace, error) {
+	ws := &workspace{call: call, code: call.Service.Code(ctx, call.Caller)}
+	endpoint, err := call.Service.Remotes.Resolve(ctx, ws.code.Remote)
+	ws.teamURL = endpoint.URL
+	if ws.code.Fork != "" && err == nil {
+		var fork transport.Endpoint
+		fork, err = call.Service.Remotes.Resolve(ctx, ws.code.Fork)
+		ws.forkURL = fork.URL
+	}
 	ws.atomic = transport.Canonical(endpoint.PushURL) == transport.Canonical(call.Link.Endpoint.PushURL)
 	return ws, err
 }
@@ -44,7 +60,7 @@ func openToPush(ctx context.Context, c *ops.Client) (ws *workspace, current stri
 	if ws, err = openWorkspace(ctx, c); err != nil {
 		return nil, "", err
 	}
-	if err := cmp.Or(ws.call.Member(), c.Service.Local.CheckSettings()); err != nil {
+	if err := cmp.Or(ws.call.Member(), c.Service.Local.CheckSettings(), ws.requireTeamRemote(ctx)); err != nil {
 		return nil, "", err
 	}
 	current, err = ws.code.CurrentBranch(ctx)
@@ -90,8 +106,8 @@ func (ws *workspace) requireSuperseded(ctx context.Context, source codebase.Sour
 	if ok, err := ws.code.Supersedes(ctx, source, up, task); ok || err != nil {
 		return err
 	}
-	return fault.New(fault.Outdated, "The remote's %s has commits that %s lacks, and they would be lost.", landings.Branch(task), source.Name).
-		WithHint("Take them in with `git merge %s` (add -s ours to discard them), then run this again.", text.ShellWord(ws.code.Remote+"/"+landings.Branch(task)))
+	return fault.New(fault.Outdated, "The remote's %s has commits that %s lacks, and they would be lost.", ws.code.PlaceOf(task).Branch, source.Name).
+		WithHint("Take them in with `git merge %s` (add -s ours to discard them), then run this again.", text.ShellWord(ws.code.TaskRef(up, task)))
 }
 
 // meantTask is the task that was named, or the one whose branch is checked out, or the only one

@@ -1,0 +1,60 @@
+package codebase
+
+import (
+	"context"
+
+	"collab/gitstate/git"
+	"collab/internal/domain/landings"
+	"collab/internal/leaf/text"
+)
+
+// Place is where a task's commits are pushed.
+type Place struct {
+	// Remote is a remote's name, or the address of a teammate's fork.
+	Remote, Branch string
+}
+
+func (p Place) String() string { return text.Redact(p.Remote) + "/" + p.Branch }
+
+// PlaceOf is the task's own branch on the team's remote, unless Places says otherwise.
+func (c Code) PlaceOf(task string) Place {
+	if place, elsewhere := c.Places[task]; elsewhere {
+		return place
+	}
+	return Place{c.Remote, landings.Branch(task)}
+}
+
+// IsOurs reports whether a place is on a remote of this clone, and not in a teammate's fork.
+func (c Code) IsOurs(place Place) bool { return place.Remote == c.Remote || place.Remote == c.Fork }
+
+// TaskRef is what to call a task's remote commits in a git command.
+func (c Code) TaskRef(up Upstream, task string) string {
+	if place := c.PlaceOf(task); c.IsOurs(place) {
+		return place.String()
+	}
+	return up.TaskTip(task)
+}
+
+// lookInFork fetches a task's branch from a fork. One that is private or gone must not stop the team.
+func (c Code) lookInFork(ctx context.Context, up *Upstream, task string) {
+	place := c.PlaceOf(task)
+	fork := c
+	fork.Remote, fork.Background = place.Remote, c.Background || !c.IsOurs(place)
+	listed, err := fork.list(ctx)
+	tip := listed.Tips[place.Branch]
+	if err == nil && tip != "" {
+		err = fork.fetch(ctx, Upstream{tips: listed.Tips}, []string{place.Branch})
+	}
+	if err != nil {
+		tip, up.Unread = "", append(up.Unread, task)
+	}
+	up.taskTips[task] = tip
+}
+
+// RemoveTaskBranch deletes a task's remote branch, if it is still where it was seen. A branch with
+// another name, or in a teammate's fork, is its owner's. A host may refuse, which only leaves it there.
+func (c Code) RemoveTaskBranch(ctx context.Context, up Upstream, task string) {
+	if place, tip := c.PlaceOf(task), up.TaskTip(task); tip != "" && c.IsOurs(place) && place.Branch == landings.Branch(task) {
+		_ = c.Repo.PushRef(ctx, place.Remote, git.Heads+place.Branch, tip, "", !c.Attended)
+	}
+}

@@ -1,0 +1,122 @@
+package landing
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"collab/claims"
+	"collab/gitstate/transport"
+	"collab/internal/adapter/codebase"
+	"collab/internal/domain/landings"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
+	"collab/internal/runtime/ops"
+	"collab/internal/state/team"
+)
+
+// codeFor is the code as the state describes it for a task, which may be empty: its base, what of
+// it has been merged, and where its commits are, and those of some other tasks.
+func (ws *workspace) codeFor(r *team.Reader, id string, others ...string) codebase.Code {
+	code, board := ws.code.Onto(baseOf(r, id)), r.Board()
+	code.Places, code.Merged = map[string]codebase.Place{}, nil
+	for _, name := range append([]string{id}, others...) {
+		task := board.Find(name)
+		if task == nil {
+			continue
+		}
+		code.Merged = append(code.Merged, task.Merged...)
+		if task.Branch != "" || task.Fork != "" {
+			code.Places[task.ID] = codebase.Place{Remote: ws.remoteOf(task.Fork), Branch: cmp.Or(task.Branch, landings.Branch(task.ID))}
+		}
+	}
+	return code
+}
+
+// lookFor aims the workspace at a task, as the last known state has it, and looks at the remote.
+func (ws *workspace) lookFor(ctx context.Context, task string) (codebase.Upstream, error) {
+	if err := ws.call.Cached().Read(ctx, func(r *ops.Reading) error {
+		ws.code = ws.codeFor(r.Reader, task)
+		return nil
+	}); err != nil {
+		return codebase.Upstream{}, err
+	}
+	up, err := ws.code.Look(ctx, task)
+	if len(up.Unread) > 0 && ws.client != nil {
+		ws.progress("The commits of %s are in a fork that cannot be read: %s", task, ws.code.PlaceOf(task))
+	}
+	return up, err
+}
+
+// baseOf is a task's own base, or else the team's. Empty means the remote's default branch.
+func baseOf(r *team.Reader, id string) string {
+	if task := r.Board().Find(id); task != nil && task.Base != "" {
+		return task.Base
+	}
+	return r.Session.Base
+}
+
+func onOtherBases(r *team.Reader, tasks []string, base string) []string {
+	return list.Keep(tasks, func(id string) bool { return baseOf(r, id) != base })
+}
+
+// A baseGroup is the tasks that land on one base.
+type baseGroup struct {
+	code  codebase.Code
+	tasks []string
+}
+
+// byBase groups tasks. The team's base comes first, even if no task lands there.
+func (ws *workspace) byBase(r *team.Reader, tasks []string) (groups []baseGroup) {
+	bases := []string{r.Session.Base}
+	for _, id := range tasks {
+		if base := baseOf(r, id); !slices.Contains(bases, base) {
+			bases = append(bases, base)
+		}
+	}
+	for _, base := range bases {
+		theirs := list.Keep(tasks, func(id string) bool { return baseOf(r, id) == base })
+		groups = append(groups, baseGroup{ws.codeFor(r, "", theirs...).Onto(base), theirs})
+	}
+	return groups
+}
+
+// rememberBase keeps --onto with the task, so that anyone can tell where to look for its landing.
+func (l *lander) rememberBase(w *team.Writer, task *claims.Task) *claims.Task {
+	base := l.request.Onto
+	if base == "" || base == task.Base {
+		return task
+	}
+	if base == cmp.Or(w.Session.Base, l.up.Default) {
+		base = ""
+	}
+	return claims.Update(w.Tx, task, func(t *claims.Task) { t.Base = base })
+}
+
+// remoteOf is the way from this clone to a fork that the state names, or to the team's repository.
+func (ws *workspace) remoteOf(fork string) string {
+	address := transport.Beside(ws.teamURL, fork)
+	switch {
+	case fork == "":
+		return ws.code.Remote
+	case ws.forkURL != "" && slices.Contains([]string{transport.Canonical(fork), transport.Canonical(address)}, transport.Canonical(ws.forkURL)):
+		return ws.code.Fork
+	default:
+		return cmp.Or(address, ws.code.Remote)
+	}
+}
+
+// requireTeamRemote refuses to guess between origin and upstream when the state is in neither:
+// origin may be one person's fork, or upstream a project that the whole team has forked.
+func (ws *workspace) requireTeamRemote(ctx context.Context) error {
+	service := ws.call.Service
+	if ws.code.Remote != ops.DefaultRemote || ws.call.Link.Leads(ws.teamURL) || service.Local.Settings()["code_remote"] != "" {
+		return nil
+	}
+	upstream, err := service.Remotes.Resolve(ctx, ops.UpstreamRemote)
+	if err == nil && transport.Neighbours(upstream.URL, ws.teamURL) {
+		return fault.New(fault.Invalid, "This clone has both origin and upstream, and the session does not show which has the team's code.").
+			WithHint("If origin is your own fork, run `collab config code_remote upstream`; otherwise `collab config code_remote origin`.")
+	}
+	return nil
+}
