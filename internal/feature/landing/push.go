@@ -92,7 +92,7 @@ func pushTaskBranch[R any](ctx context.Context, ws *workspace, label string, m m
 	}
 	_, err = ops.Look(ctx, ws.call.Fresh(), func(r *ops.Reading) (none R, err error) {
 		if r.Age.Stale { // An old state cannot show that the caller still holds the task.
-			return none, cmp.Or(r.Call.Link.Engine.Contact().Err, error(r.Call.Link.Engine.ErrSilent()))
+			return none, cmp.Or(r.Call.Link.Engine.Contact().Err, r.Call.Link.Engine.ErrSilent())
 		}
 		if err := r.CheckActive(); err != nil {
 			return none, err
