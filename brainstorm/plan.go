@@ -27,6 +27,7 @@ type Plan struct {
 	Basis   string        `json:"basis,omitempty" jsonschema:"The basis that came with the ideas, copied exactly."`
 	Topics  []Topic       `json:"topics,omitempty" jsonschema:"The themes that the ideas fall into."`
 	Tasks   []PlannedTask `json:"tasks" jsonschema:"The new tasks."`
+	Brief   []Convention  `json:"brief,omitempty" jsonschema:"Goals and conventions for all the work. They are added to the team's brief."`
 	Merges  []Merge       `json:"merges,omitempty" jsonschema:"Ideas that an existing task already covers."`
 	Skipped []Skip        `json:"skipped,omitempty" jsonschema:"Ideas that become no task, each with the reason."`
 }
@@ -48,6 +49,9 @@ type PlannedTask struct {
 	After    []string `json:"after,omitempty" jsonschema:"What must be done first: keys in this plan, or ids of existing tasks."`
 	Paths    []string `json:"paths,omitempty" jsonschema:"Files or globs that it will probably change."`
 	Ideas    []string `json:"ideas,omitempty" jsonschema:"Ids of the ideas that it comes from."`
+	For      string   `json:"for,omitempty" jsonschema:"The handle of the person who is to build it."`
+	Labels   []string `json:"labels,omitempty" jsonschema:"Lower-case words to choose tasks by, like frontend."`
+	Last     bool     `json:"last,omitempty" jsonschema:"True for the one task that waits for all others, and tries the whole product."`
 	Sides    []Side   `json:"sides,omitempty" jsonschema:"For ideas that contradict each other: two or more positions."`
 }
 

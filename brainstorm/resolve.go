@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"collab/claims"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
@@ -22,6 +23,8 @@ type Round struct {
 	Tasks   []*NewTask
 	Credits []Credit
 	Skipped []Skip
+	// Conventions are for the team's brief.
+	Conventions []Convention
 }
 
 // NewTask is a task to be added. The caller sets ID as it adds them, in order.
@@ -30,6 +33,9 @@ type NewTask struct {
 	Title, Body, Category, Type string
 	Priority                    int
 	Paths, Ideas, Contributors  []string
+	// For is as the plan has it: the caller knows who is there.
+	For    string
+	Labels []string
 
 	sides []Side
 	after []*NewTask
@@ -53,7 +59,9 @@ type Credit struct {
 }
 
 // Empty reports whether the round changes nothing.
-func (r *Round) Empty() bool { return len(r.Tasks)+len(r.Credits)+len(r.Skipped) == 0 }
+func (r *Round) Empty() bool {
+	return len(r.Tasks)+len(r.Credits)+len(r.Skipped)+len(r.Conventions) == 0
+}
 
 // A resolver collects every fault of a plan, so that its writer can fix them in one go.
 type resolver struct {
@@ -72,6 +80,7 @@ func (l *Ledger) Resolve(plan *Plan, findTask func(id string) (string, bool)) (*
 	r.round.Topics = plan.Topics
 	tasks := r.tasks(plan.Tasks)
 	r.merges(plan.Merges)
+	r.conventions(plan.Brief)
 	r.skips(plan.Skipped)
 	r.order(tasks)
 	var omitted []string
@@ -87,7 +96,7 @@ func (l *Ledger) Resolve(plan *Plan, findTask func(id string) (string, bool)) (*
 			WithHint("Read the pending ideas with `collab brainstorm show --pending`, update the plan and its basis, and try again.")
 	case len(problems) > 0:
 		return nil, fault.New(fault.Invalid, "The plan was refused, and nothing was changed.%s", bullets(problems)).
-			WithHint("Mend the plan and try again. Each idea goes in a task, in merges, or in skipped with a reason; `collab brainstorm show` has the ids.")
+			WithHint("Mend the plan and try again. Each idea goes in a task, in merges, in brief, or in skipped with a reason; `collab brainstorm show` has the ids.")
 	case len(l.Pending) == 0:
 		return &Round{}, nil
 	}
@@ -158,6 +167,12 @@ func (r *resolver) tasks(planned []PlannedTask) []*NewTask {
 			}
 		}
 	}
+	isLast := func(plan PlannedTask) bool { return plan.Last }
+	if len(list.Keep(planned, isLast)) > 1 {
+		r.problem("Only one task can be last.")
+	} else if i := slices.IndexFunc(planned, isLast); i >= 0 {
+		r.putLast(tasks[i], tasks)
+	}
 	return tasks
 }
 
@@ -170,6 +185,11 @@ func (r *resolver) task(plan PlannedTask, place int) *NewTask {
 	if task.Title == "" || utf8.RuneCountInString(task.Title) > maxTitleGiven {
 		r.problem("%s needs a title of 1 to %d characters.", where, maxTitleGiven)
 	}
+	labels, err := claims.ParseLabels(plan.Labels)
+	if err != nil {
+		r.problem("%s: %s", where, err)
+	}
+	task.For, task.Labels = strings.TrimSpace(plan.For), labels
 	if task.Type == "" && len(plan.Sides) > 0 {
 		task.Type = decision
 	}

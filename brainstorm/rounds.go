@@ -51,7 +51,7 @@ func (l *Ledger) Last() (number int, by string) {
 func (l *Ledger) Record(tx *gitstate.Tx, round *Round, planned bool, by string, now time.Time) {
 	number, _ := l.Last()
 	number++
-	record := &roundRecord{By: by, At: now, Planned: planned, Skipped: round.Skipped}
+	record := &roundRecord{By: by, At: now, Planned: planned, Skipped: round.setAside()}
 	gitstate.Save(tx, fmt.Sprintf("%s/%d.yaml", roundsDir, number), record)
 	tx.Delete(leasePath)
 	tx.Record(gitstate.Event{Kind: "consolidated", By: by, Text: l.headline(round)})
@@ -86,6 +86,13 @@ func (l *Ledger) section(number int, record *roundRecord, round *Round) []byte {
 			l.writeTask(page, task)
 		}
 	}
+	if len(round.Conventions) > 0 {
+		page.WriteString("\n### Added to the team's brief\n\n")
+	}
+	for _, convention := range round.Conventions {
+		fmt.Fprintf(page, "- %s\n", escaped(convention.Text))
+		l.writeIdeas(page, "  ", convention.Ideas)
+	}
 	if len(round.Credits) > 0 {
 		page.WriteString("\n### Added to existing tasks\n\n")
 	}
@@ -109,6 +116,9 @@ func (l *Ledger) section(number int, record *roundRecord, round *Round) []byte {
 
 func (l *Ledger) writeTask(page *bytes.Buffer, task *NewTask) {
 	facts := task.Type
+	if task.For != "" {
+		facts += ", for " + task.For
+	}
 	if after := task.After(); len(after) > 0 {
 		facts += ", after " + text.List(after, 10)
 	}

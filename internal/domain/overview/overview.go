@@ -21,6 +21,10 @@ type Overview struct {
 	// Now is the clock that the other times are to be compared with.
 	Now      time.Time `json:"now,omitzero"`
 	Deadline time.Time `json:"deadline,omitzero"`
+	// Frozen says who froze the work and why, in a sentence. It is empty outside a freeze.
+	Frozen string `json:"frozen,omitempty"`
+	// Unoffered names the actions that would change nothing now.
+	Unoffered []string `json:"unoffered,omitempty"`
 	// Stale says that the remote has not answered since SyncedAt, and WhyStale explains that in a sentence.
 	Stale    bool      `json:"stale"`
 	WhyStale string    `json:"why_stale,omitempty"`

@@ -55,6 +55,9 @@ func summary(o *overview.Overview) string {
 	} else if !o.Deadline.IsZero() {
 		parts = append(parts, "deadline **"+o.Deadline.UTC().Format("Mon 2 Jan 2006, 15:04")+" UTC**")
 	}
+	if o.Frozen != "" && !o.Ended {
+		parts = append(parts, "**"+text.Markdown(o.Frozen, 400)+"**")
+	}
 	return strings.Join(append(parts, "session "+name(o.Session)), " · ")
 }
 

@@ -39,7 +39,7 @@ func (in Input) Prompt() Prompt {
 	// An agent must not be able to tell the persona what its owner wants.
 	in.OwnerSaid = slices.DeleteFunc(list(in.OwnerSaid), func(said Statement) bool { return said.ByAgent && in.Mode == Persona })
 	in.Facts, in.Pending, in.Roster = list(in.Facts), list(in.Pending), list(in.Roster)
-	in.Board = Board{Tasks: list(in.Board.Tasks), Decisions: list(in.Board.Decisions)}
+	in.Board.Tasks, in.Board.Decisions = list(in.Board.Tasks), list(in.Board.Decisions)
 	return Prompt{
 		Instructions: prompt, Input: in,
 		Schema: json.RawMessage(fmt.Sprintf(schema, MaxSummary, MaxReplies, MaxEscalations, MaxText, personaFields)),

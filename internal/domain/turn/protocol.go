@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"collab/claims"
 )
 
 // The limits of the protocol. Lengths are in characters.
@@ -94,8 +92,12 @@ type Member struct {
 
 // Board is the part of the team's state that bears on a turn.
 type Board struct {
-	Tasks     []claims.Summary `json:"tasks"`
-	Decisions []Decision       `json:"decisions"`
+	// Brief is the team's goal and conventions, and Frozen a sentence that is set in a freeze.
+	Brief     string     `json:"brief,omitempty"`
+	Deadline  time.Time  `json:"deadline,omitzero"`
+	Frozen    string     `json:"frozen,omitempty"`
+	Tasks     []Task     `json:"tasks"`
+	Decisions []Decision `json:"decisions"`
 }
 
 // Decision is a flag as it stands.
@@ -104,6 +106,7 @@ type Decision struct {
 	Task     string `json:"task,omitempty"`
 	Question string `json:"question,omitempty"`
 	Decision string `json:"decision"`
+	Why      string `json:"why,omitempty"`
 	Status   string `json:"status"`
 }
 

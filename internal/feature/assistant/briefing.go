@@ -8,8 +8,10 @@ import (
 	"unicode"
 
 	"collab/claims"
+	"collab/flags"
 	"collab/internal/domain/mail"
 	"collab/internal/domain/presence"
+	"collab/internal/domain/session"
 	"collab/internal/domain/turn"
 	"collab/internal/leaf/list"
 	"collab/internal/runtime/ops"
@@ -47,23 +49,45 @@ func briefing(r *team.Reader, events []turn.Event) turn.Input {
 	for _, p := range list.Last(mail.Waiting(r.View, r.Me.Handle), briefedPending) {
 		input.Pending = append(input.Pending, turn.Escalation{Reason: p.Reason, Question: turn.Clip(string(p.Question), briefedText), InReplyTo: p.InReplyTo})
 	}
-	board, named := r.Board(), idsIn(events)
-	for _, task := range tasksToBrief(r, named) {
+	input.Board = briefedBoard(r, idsIn(events))
+	return input
+}
+
+func briefedBoard(r *team.Reader, named map[string]bool) turn.Board {
+	board, briefed := r.Board(), turn.Board{Brief: turn.Clip(string(r.Session.Brief), session.MaxBrief), Deadline: r.Session.Deadline}
+	if r.Session.Freeze != nil {
+		briefed.Frozen = r.Session.Freeze.String()
+	}
+	focus := tasksInFocus(r, named)
+	briefed.Tasks = turn.Describe(tasksToBrief(board, focus), func(task *claims.Task) claims.Summary {
 		summary := board.Summarize(task)
 		summary.Title = turn.Clip(summary.Title, briefedText)
-		input.Board.Tasks = append(input.Board.Tasks, summary)
-	}
-	all := r.Flags().All
-	for i, flag := range slices.Backward(all) {
-		wanted := i >= len(all)-briefedDecisions || named[claims.Key(flag.ID)] || flag.Task != "" && named[claims.Key(flag.Task)]
-		if wanted && len(input.Board.Decisions) < 2*briefedDecisions {
-			input.Board.Decisions = append(input.Board.Decisions, turn.Decision{
-				ID: flag.ID, Task: flag.Task, Question: turn.Clip(string(flag.Question), briefedText),
-				Decision: turn.Clip(string(flag.Decision), briefedText), Status: string(flag.AsDecision().Status),
-			})
+		return summary
+	})
+	briefed.Decisions = list.Map(decisionsToBrief(r, named, focus), func(flag *flags.Flag) turn.Decision {
+		return turn.Decision{
+			ID: flag.ID, Task: flag.Task, Question: turn.Clip(string(flag.Question), briefedText), Status: string(flag.AsDecision().Status),
+			Decision: turn.Clip(string(flag.Decision), briefedText), Why: turn.Clip(string(flag.Why), briefedText),
+		}
+	})
+	return briefed
+}
+
+// decisionsToBrief prefers those that were asked about, then those in force for the tasks in focus, then the newest.
+func decisionsToBrief(r *team.Reader, named map[string]bool, focus []*claims.Task) []*flags.Flag {
+	inForce := map[string]bool{}
+	for _, task := range focus {
+		for _, decision := range r.DecisionsFor(task) {
+			inForce[decision.ID] = true
 		}
 	}
-	return input
+	all := slices.Clone(r.Flags().All)
+	slices.Reverse(all)
+	asked := list.Keep(all, func(flag *flags.Flag) bool {
+		return named[claims.Key(flag.ID)] || flag.Task != "" && named[claims.Key(flag.Task)]
+	})
+	binding := list.Keep(all, func(flag *flags.Flag) bool { return inForce[flag.ID] })
+	return list.First(list.Distinct(slices.Concat(asked, binding, list.First(all, briefedDecisions))), 2*briefedDecisions)
 }
 
 // idsIn returns the keys of the words that could be ids.
@@ -79,27 +103,32 @@ func idsIn(events []turn.Event) map[string]bool {
 	return named
 }
 
-// tasksToBrief prefers the tasks that were asked about, then the owner's, then those in progress, then the newest.
-func tasksToBrief(r *team.Reader, named map[string]bool) []*claims.Task {
-	board := r.Board()
-	var tasks []*claims.Task
-	add := func(task *claims.Task) {
-		if task != nil && len(tasks) < briefedTasks && !slices.Contains(tasks, task) {
-			tasks = append(tasks, task)
+// tasksInFocus are those that were asked about, then the owner's.
+func tasksInFocus(r *team.Reader, named map[string]bool) []*claims.Task {
+	board, ids := r.Board(), slices.Sorted(maps.Keys(named))
+	for _, claim := range board.Claims() {
+		if presence.Handle(claim.Holder) == r.Me.Handle {
+			ids = append(ids, claim.Task)
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(named)) {
-		add(board.Find(key))
+	return firstTasks(list.Map(ids, board.Find))
+}
+
+// tasksToBrief adds what those come after, then the tasks in progress, then the newest.
+func tasksToBrief(board claims.Board, focus []*claims.Task) []*claims.Task {
+	tasks := slices.Clone(focus)
+	for _, task := range focus {
+		tasks = append(tasks, list.Map(list.First(task.After, briefedTasks), board.Find)...)
 	}
-	for _, own := range []bool{true, false} {
-		for _, claim := range board.Claims() {
-			if own == (presence.Handle(claim.Holder) == r.Me.Handle) {
-				add(board.Find(claim.Task))
-			}
-		}
+	for _, claim := range board.Claims() {
+		tasks = append(tasks, board.Find(claim.Task))
 	}
-	for _, task := range slices.Backward(board.Tasks()) {
-		add(task)
+	for _, task := range slices.Backward(list.Last(board.Tasks(), briefedTasks)) {
+		tasks = append(tasks, task)
 	}
-	return tasks
+	return firstTasks(tasks)
+}
+
+func firstTasks(tasks []*claims.Task) []*claims.Task {
+	return list.First(list.Distinct(list.Without(tasks, nil)), briefedTasks)
 }

@@ -40,6 +40,7 @@ func begin(w *team.Writer, request BeginRequest) (BeginResult, error) {
 	ledger := openLedger(&w.Reader)
 	schema, err := brainstorm.Schema()
 	result := BeginResult{Brief: ledger.Brief(), Broken: ledger.SetAside(), Schema: schema}
+	result.TeamBrief, result.People = string(w.Session.Brief), w.Roster().Present()
 	if err != nil || len(ledger.Pending) == 0 {
 		return result, err
 	}
@@ -66,6 +67,8 @@ func sayBrief(p *words.Printer, brief BeginResult) {
 	p.Line("For %s the team is told that you are consolidating. Finish with `collab brainstorm consolidate --plan FILE`.", text.Span(brainstorm.LeaseLength))
 	p.Heading("Rules")
 	p.Line("%s", brief.Rules)
+	p.Section(brief.TeamBrief, "The team's brief so far")
+	p.Heading("People: %s", text.List(brief.People, 100))
 	p.Heading("Ideas (basis %s)", brief.Basis)
 	for _, idea := range brief.Ideas {
 		p.Line("  %s", strings.TrimSpace(idea.ID+"  "+words.Short(idea.Topic)))

@@ -65,6 +65,8 @@ type ConsolidateResult struct {
 	Tasks    []AddedTask         `json:"tasks"`
 	Credited []brainstorm.Credit `json:"credited"`
 	Skipped  []brainstorm.Skip   `json:"skipped"`
+	// Brief is what the team's brief gains.
+	Brief []string `json:"brief,omitempty"`
 	// Ideas counts those that were pending.
 	Ideas  int    `json:"ideas"`
 	Path   string `json:"path"`
@@ -134,14 +136,24 @@ func consolidate(w *team.Writer, plan *brainstorm.Plan) (ConsolidateResult, erro
 	drafts := make([]claims.Task, len(round.Tasks))
 	for i, task := range round.Tasks {
 		task.ID = "T" + strconv.Itoa(board.NextNumber()+i)
+		if task.For, err = w.Assignee(task.For); err != nil {
+			return ConsolidateResult{}, fault.New(fault.Invalid, "The plan was refused, and nothing was changed: %q cannot be assigned. %w", text.Line(task.Title, 50), err).WithHint("%s", fault.From(err).Hint)
+		}
 		drafts[i] = claims.Task{
 			ID: task.ID, Title: gitstate.Text(task.Title), Body: gitstate.Text(task.Body), Type: claims.Type(task.Type), Priority: task.Priority,
 			After: task.After(), Category: task.Category, Paths: task.Paths, Contributors: task.Contributors, Ideas: task.Ideas,
+			For: task.For, Labels: task.Labels,
 		}
 	}
 	added, err := claims.Add(w.Tx, w.Now, w.Me.Agent, drafts)
 	if err != nil {
 		return ConsolidateResult{}, err
+	}
+	if len(round.Conventions) > 0 {
+		result.Brief = list.Map(round.Conventions, func(convention brainstorm.Convention) string { return convention.Text })
+		if err := w.SetBrief(w.Session.BriefWith(result.Brief)); err != nil {
+			return ConsolidateResult{}, err
+		}
 	}
 	credit(w.Tx, board, round.Credits)
 	ledger.Record(w.Tx, round, planned, w.Me.Agent, w.Now.Second())
@@ -185,6 +197,9 @@ func sayConsolidated(p *words.Printer, r ConsolidateResult) {
 	}
 	rows := list.Map(r.Tasks, func(task AddedTask) []string {
 		remarks := "from " + cmp.Or(text.List(task.Contributors, 5), "the plan")
+		if task.For != "" {
+			remarks += "; for " + task.For
+		}
 		if len(task.After) > 0 {
 			remarks += "; after " + text.List(task.After, 5)
 		}
@@ -192,6 +207,9 @@ func sayConsolidated(p *words.Printer, r ConsolidateResult) {
 	})
 	for _, credit := range r.Credited {
 		rows = append(rows, []string{credit.Task, "exists", "gains " + text.Count(len(credit.Ideas), "idea"), "from " + text.List(credit.Contributors, 5)})
+	}
+	for _, convention := range r.Brief {
+		rows = append(rows, []string{"", "brief", text.Line(convention, 4*words.TitleWidth)})
 	}
 	for _, skip := range r.Skipped {
 		rows = append(rows, []string{"", "skipped", skip.Idea, words.Short(skip.Reason)})

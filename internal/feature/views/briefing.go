@@ -4,11 +4,11 @@ import (
 	"slices"
 	"time"
 
-	"collab/claims"
 	"collab/flags"
 	"collab/gitstate"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/presence"
+	"collab/internal/domain/session"
 	"collab/internal/feature/messages"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
@@ -21,9 +21,12 @@ var Briefing = ops.LocalRead(spec.Op{Name: "briefing"}, briefing, nil).ForMember
 // BriefingResult is what an agent must know to carry on with no memory of what went before.
 type BriefingResult struct {
 	ops.Whereabouts
-	RoleBrief string       `json:"role_brief"`
-	Claims    []view.Claim `json:"claims"`
-	Decisions []flags.Flag `json:"decisions"`
+	RoleBrief string          `json:"role_brief"`
+	TeamBrief string          `json:"team_brief,omitempty"`
+	Deadline  time.Time       `json:"deadline,omitzero"`
+	Freeze    *session.Freeze `json:"freeze,omitempty"`
+	Claims    []view.Claim    `json:"claims"`
+	Decisions []flags.Flag    `json:"decisions"`
 	// Items are the first of the Unread messages.
 	Items       []messages.Item    `json:"items"`
 	Unread      int                `json:"unread"`
@@ -44,7 +47,8 @@ func briefing(r *ops.Reading, _ ops.None) (BriefingResult, error) {
 	board, open := r.Board(), messages.Items(r, false, mostItems)
 	result := BriefingResult{
 		Whereabouts: r.Call.Whereabouts(r.Reader), Claims: view.Claims(r.Reader, r.Held()...), Items: open.Items, Unread: len(open.Items) + open.More,
-		Ready: board.Counts()[claims.Ready], LastMessage: inbox.Last(r.View),
+		Ready: len(r.Ready()), LastMessage: inbox.Last(r.View),
+		TeamBrief: string(r.Session.Brief), Deadline: r.Session.Deadline, Freeze: r.Session.Freeze,
 		Stale: r.Age.Stale, StaleReason: r.Age.StaleReason, Age: r.Call.Service.Clock().Wall.Sub(r.Age.SyncedAt),
 	}
 	if role, err := presence.FindRole(r.View, result.Role); err == nil {

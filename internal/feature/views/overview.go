@@ -11,6 +11,7 @@ import (
 	"collab/gitstate"
 	"collab/gitstate/transport"
 	"collab/internal/domain/overview"
+	"collab/internal/feature/membership"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 	"collab/internal/runtime/ops"
@@ -81,7 +82,12 @@ func readOverview(r *ops.Reading, request OverviewRequest) (*overview.Overview, 
 
 // shared is what the live views and the page take alike. It reads no task.
 func (b builder) shared() *overview.Overview {
+	frozen, unoffered := "", membership.Thaw.Spec().Name
+	if b.Session.Freeze != nil {
+		frozen, unoffered = b.Session.Freeze.String(), membership.Freeze.Spec().Name
+	}
 	return &overview.Overview{
+		Frozen: frozen, Unoffered: []string{unoffered},
 		Session: b.Session.Code, Ended: b.Session.Ended(), Deadline: b.Session.Deadline,
 		People: b.people(), Conflicts: b.conflicts(), Columns: overview.NewColumns(),
 	}

@@ -98,7 +98,7 @@ func (w *Writer) Handoff(id string, generation int, agent, note string) (claims.
 	case to.ID == w.Me.Agent:
 		err = fault.New(fault.Invalid, "You already hold %s.", task.ID).WithHint("Name another agent.")
 	default:
-		err = landings.CheckSettled(w.View, task.ID)
+		err = cmp.Or(landings.CheckSettled(w.View, task.ID), w.Session.CheckThawed(task.IsFix()))
 	}
 	if err != nil {
 		return claims.Grant{}, err

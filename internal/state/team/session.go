@@ -1,7 +1,7 @@
 package team
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 
 	"collab/claims"
@@ -20,14 +20,17 @@ func (w *Writer) ChangeSession(change func(*session.Session)) error {
 	})
 }
 
-// CheckThawed refuses a task that a freeze keeps from being claimed or landed.
-func (r *Reader) CheckThawed(task *claims.Task) error {
-	return r.Session.CheckThawed(slices.Contains(task.Labels, claims.FixLabel))
+// CheckMayLand refuses a landing in a freeze, unless it is a fix, and while the team's settings cannot be read.
+func (r *Reader) CheckMayLand(task *claims.Task) error {
+	return cmp.Or(r.Session.CheckReadable(), r.Session.CheckThawed(task.IsFix()))
 }
 
-// Thawed reports whether CheckThawed passes.
-func (r *Reader) Thawed(task *claims.Task) bool {
-	return r.Session.Freeze == nil || r.CheckThawed(task) == nil
+// Ready lists the tasks that can be claimed: in a freeze, only the fixes.
+func (r *Reader) Ready() []*claims.Task {
+	if r.Session.Freeze == nil {
+		return r.Board().Ready()
+	}
+	return list.Keep(r.Board().Ready(), (*claims.Task).IsFix)
 }
 
 // Freeze begins a freeze, or gives the one in force a new reason.

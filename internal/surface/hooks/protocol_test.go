@@ -14,6 +14,7 @@ import (
 
 	"collab/flags"
 	"collab/gitstate"
+	"collab/internal/domain/session"
 	"collab/internal/feature/messages"
 	"collab/internal/feature/views"
 	"collab/internal/leaf/fault"
@@ -78,6 +79,8 @@ func TestTheBriefingIsShortAndInertWhateverTeammatesWrite(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		brief := views.BriefingResult{Age: 100 * time.Hour, RoleBrief: words.Draw(t, "brief")}
 		brief.Agent, brief.Session, brief.Role = "ana/"+strings.Repeat("a", 60), words.Draw(t, "session"), words.Draw(t, "role")
+		brief.TeamBrief, brief.Deadline = words.Draw(t, "team's brief"), time.Unix(1, 0)
+		brief.Freeze = &session.Freeze{Reason: gitstate.Text(words.Draw(t, "reason"))}
 		for range rapid.IntRange(0, 30).Draw(t, "entries") {
 			s := words.Draw(t, "text")
 			brief.Claims = append(brief.Claims, view.Claim{Task: "T1", Title: s})

@@ -42,6 +42,9 @@ func statusLine(brief views.BriefingResult) string {
 		parts = append(parts, fmt.Sprintf("%d unread", brief.Unread))
 	}
 	parts = append(parts, fmt.Sprintf("%d ready", brief.Ready))
+	if brief.Freeze != nil {
+		parts = append(parts, "frozen")
+	}
 	if brief.Stale {
 		parts = append(parts, strings.ToLower(brief.StaleReason.Label()))
 	}

@@ -114,6 +114,7 @@ func briefing(brief views.BriefingResult, working bool) string {
 	if brief.Stale || brief.Age > 5*time.Minute {
 		out += spell(fmt.Sprintf("This is the state of %s ago: use `collab status` before you rely on it.\n", text.Span(brief.Age)))
 	}
+	out += teamRules(brief, (maxBriefing-len(out))/3)
 	if len(brief.Claims) == 0 {
 		out += "You hold no task.\n"
 	}
@@ -127,6 +128,36 @@ func briefing(brief views.BriefingResult, working bool) string {
 	})
 	out += list("Unread", brief.Items, brief.Unread, room(), func(item messages.Item) string { return heading(item) + ": " + quote(item.Text, 80) })
 	return out + end
+}
+
+// teamRules is what binds everyone: the deadline, a freeze, and the start of the team's brief.
+func teamRules(brief views.BriefingResult, room int) (out string) {
+	if !brief.Deadline.IsZero() {
+		out += "The deadline is " + brief.Deadline.Local().Format("Jan 2 15:04 MST") + ".\n"
+	}
+	if brief.Freeze != nil {
+		reason, _ := quoteWithin(string(brief.Freeze.Reason), room/6)
+		out += "Work is frozen: only tasks labelled fix are claimed or landed. Reason: " + reason + "\n"
+	}
+	if brief.TeamBrief == "" {
+		return out
+	}
+	start, whole := quoteWithin(brief.TeamBrief, room-len(out))
+	if !whole {
+		start += spell(" Read all of it before you build: `collab brief`.")
+	}
+	return out + "The team's goal and conventions: " + start + "\n"
+}
+
+// quoteWithin is quote for a limit in bytes.
+func quoteWithin(words string, room int) (quoted string, whole bool) {
+	runes := []rune(words)
+	runes = runes[:min(len(runes), room+1)]
+	limit := len(runes)
+	for limit > 0 && len(quote(string(runes), limit)) > room {
+		limit -= 1 + limit/10
+	}
+	return quote(string(runes), limit), limit == len(runes)
 }
 
 // list fits as many lines as it can in room bytes, and counts the rest of the total.

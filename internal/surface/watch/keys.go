@@ -2,6 +2,7 @@ package watch
 
 import (
 	"fmt"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -78,7 +79,9 @@ func (m *model) offered() []live.Action {
 	for _, name := range m.cursor.row(m.sections).actions {
 		offered = append(offered, list.Keep(m.actions, func(action live.Action) bool { return action.Op == name })...)
 	}
-	return append(offered, list.Keep(m.actions, func(action live.Action) bool { return mayAct && !action.Targeted })...)
+	return append(offered, list.Keep(m.actions, func(action live.Action) bool {
+		return mayAct && !action.Targeted && !slices.Contains(m.seen.Unoffered, action.Op)
+	})...)
 }
 
 func (m *model) act(key string) tea.Cmd {

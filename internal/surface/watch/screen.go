@@ -68,6 +68,8 @@ func (m *model) header() []string {
 			when(o.Queued > 0, fmt.Sprintf(" %d queued.", o.Queued))
 	case o.Ended:
 		warning = "This session has ended."
+	case o.Frozen != "":
+		warning = o.Frozen
 	case o.Broken.Total > 0:
 		warning = fmt.Sprintf("%s on the state branch cannot be read: %s.", text.Count(o.Broken.Total, "file"), strings.Join(o.Broken.Items, ", "))
 	}

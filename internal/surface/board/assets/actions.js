@@ -97,8 +97,8 @@ export function buttons(subject) {
 }
 
 // The actions that apply to nothing in particular stand in the header, and have a key.
-export function headerButtons(mayAct) {
-  return actions.filter((action) => mayAct && !action.targeted).map((action) =>
+export function headerButtons(mayAct, unoffered = []) {
+  return actions.filter((action) => mayAct && !action.targeted && !unoffered.includes(action.op)).map((action) =>
     html("button.primary", starts(action), { "aria-keyshortcuts": action.key, title: `${action.label} (${action.key})` }, action.label));
 }
 

@@ -23,7 +23,7 @@ function draw(o) {
   byId("deadline").hidden = !o.deadline;
   const show = (id, panel, ...data) => redraw(byId(id), data, () => panel(...data));
   show("deadline", (at) => [time("countdown", at), time("deadline", at)], o.deadline);
-  show("actions", headerButtons, o.me && !o.ended);
+  show("actions", headerButtons, o.me && !o.ended, o.unoffered);
   show("progress", panels.progress, o.columns);
   show("needs", panels.needs, o.needs, o.me);
   show("flags", panels.flags, o.flags, items(o.needs).slice(0, needsInSight).map((need) => need.id));
@@ -52,6 +52,7 @@ function reportOn(o) {
   report(o.stale ? "stale" : "live", o.stale ? "Stale" : "Live",
     o.stale && `${o.why_stale} `, o.stale && age(o),
     o.ended && "This session has ended. ",
+    o.frozen && `${o.frozen} `,
     o.stale && o.queued > 0 && `${count(o.queued, "change")} will be sent when it is back. `,
     o.broken.total > 0 && `${count(o.broken.total, "file")} on the state branch cannot be read: ${items(o.broken).join(", ")}.`);
 }
