@@ -145,14 +145,14 @@ func (l *lander) readCheckout(ctx context.Context) (err error) {
 	return err
 }
 
-// fence passes the task's holder, and whoever put it up for review, unless an override awaits them.
+// fence passes the task's holder, and whoever put it up for review, unless an override or a freeze stops them.
 func (l *lander) fence(r *team.Reader) (*claims.Task, error) {
 	task, _, err := r.Board().Fence(r.Me.Actor, l.task.ID, l.generation)
 	ownReview := task != nil && task.Status == claims.Review && task.FinishedBy == r.Me.Agent && task.Generation == l.generation
 	if err != nil && !ownReview {
 		return nil, err
 	}
-	return task, r.Flags().MayFinish(task.ID)
+	return task, cmp.Or(r.Flags().MayFinish(task.ID), r.CheckMayLand(task))
 }
 
 // settleEarlier deals with what other runs have left, and reports whether that leaves nothing to do.
