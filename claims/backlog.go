@@ -17,7 +17,7 @@ import (
 
 // Check refuses a task whose text must not reach the branch.
 func (t *Task) Check() error {
-	rest := strings.Join(slices.Concat([]string{t.ID, t.Category}, t.Paths, t.After), "\n")
+	rest := strings.Join(slices.Concat([]string{t.ID, t.Category}, t.Paths, t.After, t.Labels), "\n")
 	return cmp.Or(text.Require("the title", string(t.Title)), text.Check("the description", string(t.Body)), text.Check("the task", rest))
 }
 
@@ -47,6 +47,9 @@ func Add(tx *gitstate.Tx, now lease.Now, by string, drafts []Task) ([]*Task, err
 			return nil, err
 		}
 		if task.Type, err = ParseType(string(task.Type)); err != nil {
+			return nil, err
+		}
+		if task.Labels, err = ParseLabels(task.Labels); err != nil {
 			return nil, err
 		}
 		if task.After, err = names.resolve(task); err != nil {
@@ -173,6 +176,9 @@ func Edit(tx *gitstate.Tx, now lease.Now, id string, change func(*Task)) (*Task,
 	change(&edited)
 	names := board.names([]*Task{&edited})
 	if edited.Type, err = ParseType(string(edited.Type)); err != nil {
+		return nil, err
+	}
+	if edited.Labels, err = ParseLabels(edited.Labels); err != nil {
 		return nil, err
 	}
 	if !slices.Equal(edited.After, task.After) {

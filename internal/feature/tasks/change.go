@@ -6,7 +6,8 @@ import (
 
 	"collab/claims"
 	"collab/gitstate"
-	"collab/internal/domain/landings"
+	"collab/internal/domain/inbox"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
@@ -18,12 +19,14 @@ import (
 
 // Fields are what a new task may have, and what an edit may change. Those that are nil stay as they are.
 type Fields struct {
-	Body     *string   `json:"body,omitempty"     cli:"--body TEXT"     help:"a longer description"`
+	Body     *string   `json:"body,omitempty"     cli:"--body TEXT"     help:"a longer description" view:"Description"`
 	After    *[]string `json:"after,omitempty"    cli:"--after ID"      help:"tasks that must be done first" view:"After"`
 	Type     *string   `json:"type,omitempty"     cli:"--type TYPE"     help:"coding (the default), research or decision" view:"Type" choices:"coding research decision"`
 	Priority *int      `json:"priority,omitempty" cli:"--priority N"    help:"higher is more urgent; 0 by default" view:"Priority"`
 	Category *string   `json:"category,omitempty" cli:"--category NAME" help:"a name to group tasks by"`
 	Paths    *[]string `json:"paths,omitempty"    cli:"--path GLOB"     help:"globs where the work is likely to be"`
+	Labels *[]string `json:"labels,omitempty"   cli:"--label NAME"    help:"words to choose tasks by" view:"Labels"`
+	For *string `json:"for,omitempty"      cli:"--for WHO"       help:"who it is kept for: a person, an agent, me or nobody" view:"For"`
 }
 
 func (f Fields) change(task *claims.Task) {
@@ -33,7 +36,9 @@ func (f Fields) change(task *claims.Task) {
 	if f.Type != nil {
 		task.Type = claims.Type(*f.Type)
 	}
-	task.After, task.Paths = *cmp.Or(f.After, &task.After), *cmp.Or(f.Paths, &task.Paths)
+	// A list of one empty text is how an agent clears a list.
+	task.After, task.Paths = list.Without(*cmp.Or(f.After, &task.After), ""), list.Without(*cmp.Or(f.Paths, &task.Paths), "")
+	task.Labels, task.For = *cmp.Or(f.Labels, &task.Labels), *cmp.Or(f.For, &task.For)
 	task.Priority, task.Category = *cmp.Or(f.Priority, &task.Priority), *cmp.Or(f.Category, &task.Category)
 }
 
@@ -42,14 +47,46 @@ var Add = ops.Write(spec.Op{
 	Name: "task add", Summary: "add a task",
 	Tool:   spec.Tool{Name: "add_task", Action: "add_task"},
 	Action: spec.Action{Label: "Add a task", Key: "n"},
-}, func(w *team.Writer, request AddRequest) (claims.Summary, error) {
-	added, err := claims.Add(w.Tx, w.Now, w.Me.Agent, []claims.Task{request.draft()})
+}, add, func(p *words.Printer, r AddResult) {
+	if !r.Existing {
+		sayChanged("Added")(p, r.Summary)
+		return
+	}
+	p.Line("Nothing was added: %s already has that title, and is %s.", r.ID, r.State)
+	p.Advise("Add to it with `collab task note %s TEXT`, or choose another title.", r.ID)
+})
+
+// AddResult is the new task.
+type AddResult struct {
+	claims.Summary
+	// Existing says that an agent named an unfinished task, which is given instead.
+	Existing bool `json:"existing,omitempty"`
+}
+
+func add(w *team.Writer, request AddRequest) (_ AddResult, err error) {
+	if w.Me.ByModel && request.ID == "" {
+		if same := w.Board().OpenTitled(request.Title); same != nil {
+			return AddResult{Summary: w.Board().Summarize(same), Existing: true}, nil
+		}
+	}
+	draft := request.draft()
+	if draft.For, err = assignee(w, draft.For); err != nil {
+		return AddResult{}, err
+	}
+	added, err := claims.Add(w.Tx, w.Now, w.Me.Agent, []claims.Task{draft})
 	if err != nil {
-		return claims.Summary{}, err
+		return AddResult{}, err
 	}
 	w.Event("added", added[0].ID, "added %s", added[0].Label())
-	return w.Board().Summarize(added[0]), nil
-}, sayChanged("Added"))
+	return AddResult{Summary: w.Board().Summarize(added[0])}, nil
+}
+
+func assignee(w *team.Writer, name string) (string, error) {
+	if strings.EqualFold(name, nobody) {
+		return "", nil
+	}
+	return w.Assignee(name)
+}
 
 // AddRequest is a new task.
 type AddRequest struct {
@@ -77,31 +114,58 @@ func checkDraft(draft claims.Task) error {
 
 // Edit changes a task.
 var Edit = ops.Write(spec.Op{
-	Name: "task edit", Summary: "change a task", Details: `--after and --path replace what the task has; --after "" clears it.`,
+	Name: "task edit", Summary: "change a task", Details: `--after, --path and --label replace what the task has; --after "" clears it.`,
+	Tool: spec.Tool{Name: editTool, Action: "edit", About: `replace the fields given; [""] clears a list`},
+	Action: spec.Action{Label: "Edit", Key: "e"},
 }, func(w *team.Writer, request EditRequest) (claims.Summary, error) {
-	before := w.Board()
-	task, err := claims.Edit(w.Tx, w.Now, request.ID, request.change)
+	return edit(w, request.ID, request.change)
+}, sayChanged("Changed"))
+
+// edit changes a task, and tells whoever is building it if that changes their work.
+func edit(w *team.Writer, id string, change func(*claims.Task)) (summary claims.Summary, err error) {
+	board := w.Board()
+	before, err := board.Task(id)
 	if err != nil {
-		return claims.Summary{}, err
+		return summary, err
 	}
-	w.Event("edited", task.ID, "edited %s", task.Label())
-	if before.State(before.Find(task.ID)) == claims.Blocked {
+	changed := *before
+	change(&changed)
+	if changed.For != before.For {
+		if changed.For, err = assignee(w, changed.For); err != nil {
+			return summary, err
+		}
+	}
+	wasBlocked := board.State(before) == claims.Blocked
+	task, err := claims.Edit(w.Tx, w.Now, id, func(task *claims.Task) { *task = changed })
+	if err != nil {
+		return summary, err
+	}
+	if task.For != before.For {
+		w.Event("assigned", task.ID, "assigned %s to %s", task.ID, cmp.Or(task.For, nobody))
+	} else {
+		w.Event("edited", task.ID, "edited %s", task.Label())
+	}
+	if wasBlocked {
 		w.AnnounceReady([]*claims.Task{task})
 	}
-	return w.Board().Summarize(task), nil
-}, sayChanged("Changed"))
+	summary = w.Board().Summarize(task)
+	if summary.Holder != "" && (task.Title != before.Title || task.Body != before.Body || !slices.Equal(task.After, before.After)) {
+		w.Notify(summary.Holder, inbox.Note, task.ID, "%s has changed while you hold it. Read it again: collab task show %[1]s", task.ID)
+	}
+	return summary, nil
+}
 
 // EditRequest changes the fields that are present.
 type EditRequest struct {
-	Request
-	Title *string `json:"title,omitempty" cli:"--title TITLE" help:"a new title"`
+	ID string `json:"id"              cli:"ID"            help:"a task's id, like T4" view:"-"`
+	Title *string `json:"title,omitempty" cli:"--title TITLE" help:"a new title" view:"Title"`
 	Fields
 }
 
 // Validate refuses an edit that changes nothing, or brings text that must not be stored.
 func (r *EditRequest) Validate() error {
-	if *r == (EditRequest{Request: r.Request}) {
-		return fault.New(fault.Invalid, "Nothing to change.").WithHint("Give --title, --body, --after, --type, --priority, --category or --path.")
+	if *r == (EditRequest{ID: r.ID}) {
+		return fault.New(fault.Invalid, "Nothing to change.").WithHint("Give --title, --body, --after, --type, --priority, --category, --path, --label or --for.")
 	}
 	trial := claims.Task{Title: "unchanged"}
 	r.change(&trial)
@@ -115,26 +179,11 @@ func (r *EditRequest) change(task *claims.Task) {
 	r.Fields.change(task)
 }
 
-// Cancel drops a task, even if someone holds it.
-var Cancel = ops.Write(spec.Op{
-	Name: "task cancel", Summary: "drop a task; what came after it no longer waits",
-}, func(w *team.Writer, request Request) (FinishResult, error) {
-	task, repeated, err := w.Board().MayCancel(request.ID)
-	if err != nil {
-		return FinishResult{}, err
-	}
-	if repeated {
-		return FinishResult{Finish: view.Unchanged(&w.Reader, task)}, nil
-	}
-	if err := landings.CheckSettled(w.View, task.ID); err != nil {
-		return FinishResult{}, err
-	}
-	return FinishResult{Finish: view.EndTask(w, task, claims.Ending{Status: claims.Cancelled})}, nil
-}, sayFinished)
-
 // Reopen makes a task open again.
 var Reopen = ops.Write(spec.Op{
 	Name: "task reopen", Summary: "open a done, failed or cancelled task again",
+	Tool: spec.Tool{Name: editTool, Action: "reopen", About: "open a finished task again"},
+	Action: spec.Action{Label: "Reopen", Key: "u"},
 }, func(w *team.Writer, request ReopenRequest) (claims.Summary, error) {
 	task, err := w.Board().Task(request.ID)
 	if err != nil {
@@ -149,7 +198,7 @@ var Reopen = ops.Write(spec.Op{
 
 // ReopenRequest names a task that has ended.
 type ReopenRequest struct {
-	ID string `json:"id" cli:"ID" choices:"done failed cancelled"`
+	ID string `json:"id" cli:"ID" view:"-" choices:"done failed cancelled"`
 }
 
 func sayChanged(verb string) func(*words.Printer, claims.Summary) {
@@ -157,6 +206,12 @@ func sayChanged(verb string) func(*words.Printer, claims.Summary) {
 		state := string(task.State)
 		if task.State == claims.Blocked {
 			state = "waits for " + text.List(task.BlockedBy, 5)
+		}
+		if len(task.Labels) > 0 {
+			state += "; labelled " + text.List(task.Labels, 5)
+		}
+		if task.For != "" {
+			state += "; for " + task.For
 		}
 		p.Line("%s %s: %s (%s)", verb, task.ID, words.Short(task.Title), words.Short(state))
 	}

@@ -110,6 +110,7 @@ var Done = ops.Write(spec.Op{
 var Release = ops.Write(spec.Op{
 	Name: "release", Summary: "give a task back",
 	Tool: spec.Tool{Name: "finish", Action: "release", About: "give it back"},
+	Action: spec.Action{Label: "Release", Key: "l"},
 }, func(w *team.Writer, request ReleaseRequest) (FinishResult, error) {
 	return finish(w, request.Held, claims.Ending{Note: request.Note})
 }, sayFinished)
@@ -131,21 +132,23 @@ var Handoff = ops.Write(spec.Op{
 	if err != nil {
 		return view.Grant{}, err
 	}
-	return view.NewGrant(&w.Reader, grant), nil
+	handed := view.NewGrant(&w.Reader, grant)
+	handed.Details = nil // They are for the new holder.
+	return handed, nil
 }, func(p *words.Printer, grant view.Grant) {
 	p.Line("Handed %s to %s, who has been told.", grant.Task, grant.Holder)
 })
 
 // Held names one of the caller's claims.
 type Held struct {
-	ID         string `json:"id"                   cli:"ID" help:"a task's id, like T4" choices:"claimed review"`
+	ID         string `json:"id"                   cli:"ID" help:"a task's id, like T4" view:"-" choices:"claimed review"`
 	Generation int    `json:"generation,omitempty" cli:"--generation N" help:"refuse unless your claim is still generation N" mcp:"-"`
 }
 
 // ReleaseRequest ends a claim.
 type ReleaseRequest struct {
 	Held
-	Note string `json:"note,omitempty" cli:"--note TEXT" help:"where the work stands, for whoever comes next"`
+	Note string `json:"note,omitempty" cli:"--note TEXT" help:"where the work stands, for whoever comes next" view:"Where the work stands"`
 }
 
 // Validate checks the note.

@@ -17,11 +17,18 @@ import (
 // taskGraph is the board as the flags package sees it.
 type taskGraph struct{ board claims.Board }
 
-func (g taskGraph) Dependents(id string) []string { return claims.IDs(g.board.Dependents(id)) }
+// Dependents includes a split task's parts, since what was decided for the whole binds them.
+func (g taskGraph) Dependents(id string) []string {
+	dependents := claims.IDs(g.board.Dependents(id))
+	if task := g.board.Find(id); task != nil {
+		return append(dependents, task.Parts...)
+	}
+	return dependents
+}
 
 func (g taskGraph) Dependencies(id string) []string {
 	if task := g.board.Find(id); task != nil {
-		return task.After
+		return list.Without(append(slices.Clip(task.After), task.PartOf), "")
 	}
 	return nil
 }

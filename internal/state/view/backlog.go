@@ -70,6 +70,12 @@ func Remarks(task claims.Summary) string {
 	if task.Type != claims.Coding {
 		remarks = append(remarks, string(task.Type))
 	}
+	if len(task.Labels) > 0 {
+		remarks = append(remarks, "labelled "+text.List(task.Labels, 5))
+	}
+	if task.For != "" {
+		remarks = append(remarks, "for "+task.For)
+	}
 	if len(task.Rework) > 0 {
 		remarks = append(remarks, "rework for "+text.List(task.Rework, 3))
 	}
