@@ -2,19 +2,19 @@ package tasks
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"collab/claims"
 	"collab/gitstate"
 	"collab/internal/domain/inbox"
-	"collab/internal/leaf/list"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
 	"collab/internal/state/team"
-	"collab/internal/state/view"
 )
 
 // Fields are what a new task may have, and what an edit may change. Those that are nil stay as they are.
@@ -25,8 +25,8 @@ type Fields struct {
 	Priority *int      `json:"priority,omitempty" cli:"--priority N"    help:"higher is more urgent; 0 by default" view:"Priority"`
 	Category *string   `json:"category,omitempty" cli:"--category NAME" help:"a name to group tasks by"`
 	Paths    *[]string `json:"paths,omitempty"    cli:"--path GLOB"     help:"globs where the work is likely to be"`
-	Labels *[]string `json:"labels,omitempty"   cli:"--label NAME"    help:"words to choose tasks by" view:"Labels"`
-	For *string `json:"for,omitempty"      cli:"--for WHO"       help:"who it is kept for: a person, an agent, me or nobody" view:"For"`
+	Labels   *[]string `json:"labels,omitempty"   cli:"--label NAME"    help:"words to choose tasks by" view:"Labels"`
+	For      *string   `json:"for,omitempty"      cli:"--for WHO"       help:"who it is kept for: a person, an agent, me or nobody" view:"For"`
 }
 
 func (f Fields) change(task *claims.Task) {
@@ -115,7 +115,7 @@ func checkDraft(draft claims.Task) error {
 // Edit changes a task.
 var Edit = ops.Write(spec.Op{
 	Name: "task edit", Summary: "change a task", Details: `--after, --path and --label replace what the task has; --after "" clears it.`,
-	Tool: spec.Tool{Name: editTool, Action: "edit", About: `replace the fields given; [""] clears a list`},
+	Tool:   spec.Tool{Name: editTool, Action: "edit", About: `replace the fields given; [""] clears a list`},
 	Action: spec.Action{Label: "Edit", Key: "e"},
 }, func(w *team.Writer, request EditRequest) (claims.Summary, error) {
 	return edit(w, request.ID, request.change)
@@ -157,7 +157,7 @@ func edit(w *team.Writer, id string, change func(*claims.Task)) (summary claims.
 
 // EditRequest changes the fields that are present.
 type EditRequest struct {
-	ID string `json:"id"              cli:"ID"            help:"a task's id, like T4" view:"-"`
+	ID    string  `json:"id"              cli:"ID"            help:"a task's id, like T4" view:"-"`
 	Title *string `json:"title,omitempty" cli:"--title TITLE" help:"a new title" view:"Title"`
 	Fields
 }
@@ -182,7 +182,7 @@ func (r *EditRequest) change(task *claims.Task) {
 // Reopen makes a task open again.
 var Reopen = ops.Write(spec.Op{
 	Name: "task reopen", Summary: "open a done, failed or cancelled task again",
-	Tool: spec.Tool{Name: editTool, Action: "reopen", About: "open a finished task again"},
+	Tool:   spec.Tool{Name: editTool, Action: "reopen", About: "open a finished task again"},
 	Action: spec.Action{Label: "Reopen", Key: "u"},
 }, func(w *team.Writer, request ReopenRequest) (claims.Summary, error) {
 	task, err := w.Board().Task(request.ID)

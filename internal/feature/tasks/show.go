@@ -1,13 +1,8 @@
 package tasks
 
 import (
-	"fmt"
-	"time"
-
 	"collab/claims"
-	"collab/flags"
 	"collab/internal/leaf/list"
-	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
@@ -74,78 +69,16 @@ type ListResult struct {
 var Show = ops.Read(spec.Op{
 	Name: "task show", Summary: "everything about one task",
 	Tool: spec.Tool{Name: "show", Action: "task", About: "description, notes, results it builds on, and decisions in force; read it before you build"},
-}, show, sayDetail)
-
-// Detail is all that someone needs to take a task up.
-type Detail struct {
-	claims.Summary
-	Body         string        `json:"body"`
-	Paths        []string      `json:"paths"`
-	Contributors []string      `json:"contributors"`
-	Ideas        []string      `json:"ideas"`
-	Dependents   []string      `json:"dependents"`
-	CreatedBy    string        `json:"created_by,omitempty"`
-	FinishedBy   string        `json:"finished_by,omitempty"`
-	FinishedAt   time.Time     `json:"finished_at,omitzero"`
-	Claim        *view.Claim   `json:"claim,omitempty"`
-	Notes        []claims.Note `json:"notes"`
-	Result       string        `json:"result,omitempty"`
-	// OutdatedResult takes the place of Result from an override until the task is done again.
-	OutdatedResult string `json:"outdated_result,omitempty"`
-	// Inputs are the current results of the tasks that this one comes after.
-	Inputs []Input `json:"inputs"`
-	// Decisions are the flags in force for the task.
-	Decisions []flags.Flag `json:"decisions"`
-	view.Freshness
-}
-
-// Input is what a research or decision task found.
-type Input struct {
-	Task   string `json:"task"`
-	Title  string `json:"title"`
-	Result string `json:"result"`
-}
-
-func show(r *team.Reader, request Request) (Detail, error) {
-	board := r.Board()
-	task, err := board.Task(request.ID)
+}, func(r *team.Reader, request Request) (Detail, error) {
+	task, err := r.Board().Task(request.ID)
 	if err != nil {
 		return Detail{}, err
 	}
-	current, outdated := task.Results()
-	detail := Detail{
-		Summary: board.Summarize(task), Body: string(task.Body), Paths: list.OrEmpty(task.Paths), Contributors: list.OrEmpty(task.Contributors),
-		Ideas: list.OrEmpty(task.Ideas), Dependents: claims.IDs(board.Dependents(task.ID)), CreatedBy: task.CreatedBy, FinishedBy: task.FinishedBy,
-		FinishedAt: task.FinishedAt, Notes: list.OrEmpty(task.Notes), Result: string(current), OutdatedResult: string(outdated), Decisions: r.DecisionsFor(task),
-		Inputs: list.Map(board.Inputs(task), func(before *claims.Task) Input { return Input{before.ID, string(before.Title), string(before.Result)} }),
-	}
-	if claim := board.Claim(task.ID); claim != nil {
-		detail.Claim = &view.Claims(r, claim)[0]
-	}
-	return detail, nil
-}
+	return Detail{Task: view.NewTask(r, task)}, nil
+}, func(p *words.Printer, detail Detail) { view.SayTask(p, detail.Task) })
 
-func sayDetail(p *words.Printer, task Detail) {
-	p.Heading("%s: %s", task.ID, text.Line(task.Title, text.MaxText))
-	state := string(task.State)
-	if task.Claim != nil {
-		state += fmt.Sprintf(" (%s, generation %d, %s)", task.Claim.Holder, task.Claim.Generation, task.Claim.Lease)
-	} else if task.FinishedBy != "" {
-		state += " (by " + task.FinishedBy + ")"
-	}
-	task.Holder = "" // The state has named them.
-	p.Facts([][]string{
-		{"State", state}, {"Note", view.Remarks(task.Summary)}, {"Category", task.Category}, {"After", text.List(task.After, 20)},
-		{"Before", text.List(task.Dependents, 20)}, {"Paths", text.List(task.Paths, 20)}, {"Proposed by", text.List(task.Contributors, 20)}, {"Added by", task.CreatedBy},
-	})
-	p.Section(task.Body, "Description")
-	for _, input := range task.Inputs {
-		p.Section(input.Result, "Result of %s: %s", input.Task, words.Short(input.Title))
-	}
-	view.SayDecisions(p, task.Decisions)
-	for _, note := range task.Notes {
-		p.Section(string(note.Text), "Note from %s, %s", words.Short(note.By), words.Day(note.At))
-	}
-	p.Section(task.Result, "Result")
-	p.Section(task.OutdatedResult, "Result before the override, which no longer holds")
+// Detail is one task.
+type Detail struct {
+	view.Task
+	view.Freshness
 }

@@ -33,7 +33,7 @@ var Assign = ops.Write(spec.Op{
 
 // AssignRequest names who a task is for.
 type AssignRequest struct {
-	ID  string `json:"id"  cli:"ID"  view:"-"`
+	ID  string `json:"id"  cli:"ID"  view:"-" choices:"ready blocked claimed"`
 	For string `json:"for" cli:"WHO" view:"For" help:"a person, an agent, me or nobody"`
 }
 
@@ -60,7 +60,9 @@ var Label = ops.Write(spec.Op{
 	Name: "task label", Summary: "add labels to a task",
 	Tool: spec.Tool{Name: editTool, Action: "label", About: "add to its labels"},
 }, func(w *team.Writer, request LabelRequest) (claims.Summary, error) {
-	return edit(w, request.ID, func(task *claims.Task) { task.Labels = amended(task.Labels, request.Labels, request.Remove, strings.ToLower) })
+	return edit(w, request.ID, func(task *claims.Task) {
+		task.Labels = amended(task.Labels, request.Labels, request.Remove, strings.ToLower)
+	})
 }, sayChanged("Changed"))
 
 // LabelRequest names labels.
@@ -87,12 +89,14 @@ var Split = ops.Write(spec.Op{
 	Action:  spec.Action{Label: "Split", Key: "s"},
 }, split, func(p *words.Printer, r SplitResult) {
 	p.Line("Split %s into:", r.Task)
-	p.Table(list.Map(r.Parts, func(part claims.Summary) []string { return []string{part.ID, words.Short(part.Title), view.Remarks(part)} }))
+	p.Table(list.Map(r.Parts, func(part claims.Summary) []string {
+		return []string{part.ID, words.Short(part.Title), view.Remarks(part)}
+	}))
 })
 
 // SplitRequest names the parts.
 type SplitRequest struct {
-	ID      string   `json:"id"                 cli:"ID"         view:"-" help:"a task's id, like T4"`
+	ID      string   `json:"id"                 cli:"ID"         view:"-" help:"a task's id, like T4" choices:"ready blocked claimed"`
 	Titles  []string `json:"titles"             cli:"TITLE..."   view:"The parts' titles, with ; between them"`
 	InOrder bool     `json:"in_order,omitempty" cli:"--in-order" help:"each part waits for the one before"`
 }
@@ -148,7 +152,7 @@ var Cancel = ops.Write(spec.Op{
 
 // CancelRequest names tasks.
 type CancelRequest struct {
-	IDs  []string `json:"ids"            cli:"ID..."       view:"-"`
+	IDs  []string `json:"ids"            cli:"ID..."       view:"-" choices:"ready blocked claimed review failed"`
 	Note string   `json:"note,omitempty" cli:"--note TEXT" view:"Why" help:"why"`
 }
 

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"encoding/json"
 	"time"
 
 	"collab/claims"
@@ -52,15 +53,28 @@ type Grant struct {
 	PreviousHolder string `json:"previous_holder"`
 	// Renewed says that the caller already held the task.
 	Renewed bool `json:"renewed"`
-	// Guidance says that `task show` has a description, notes, inputs or decisions to read first.
+	// Guidance says that there is a description, notes, inputs or decisions to read first.
 	Guidance bool `json:"guidance"`
+	// Details has them, unless they are too long to be given here: then `task show` does.
+	Details *Task `json:"details,omitempty"`
+	// Brief and Deadline are the team's.
+	Brief    string    `json:"brief,omitempty"`
+	Deadline time.Time `json:"deadline,omitzero"`
 }
 
 // NewGrant describes what Writer.Claim or Handoff returned.
 func NewGrant(r *team.Reader, grant claims.Grant) Grant {
-	task := grant.Task
-	guidance := task.Body != "" || len(task.Notes)+len(task.Rework)+len(r.DecisionsFor(task))+len(r.Board().Inputs(task)) > 0
-	return Grant{Claim: Claims(r, grant.Claim)[0], PreviousHolder: grant.Previous, Renewed: grant.Renewed, Guidance: guidance}
+	const forTheRest = 4 << 10
+	task := NewTask(r, grant.Task)
+	task.Claim = nil // The grant is that.
+	described := Grant{
+		Claim: Claims(r, grant.Claim)[0], PreviousHolder: grant.Previous, Renewed: grant.Renewed, Brief: string(r.Session.Brief), Deadline: r.Session.Deadline,
+		Guidance: task.Body != "" || len(task.Notes)+len(task.Rework)+len(task.Decisions)+len(task.Inputs) > 0, Details: &task,
+	}
+	if encoded, _ := json.Marshal(described); len(encoded) > text.MaxOutput-forTheRest { // It holds nothing that JSON cannot.
+		described.Details = nil
+	}
+	return described
 }
 
 // SayGrant says that the caller holds a task, and what they should know before they start.
@@ -73,8 +87,27 @@ func SayGrant(p *words.Printer, grant Grant) {
 	if grant.PreviousHolder != "" {
 		p.Line("%s held it before you.", words.Short(grant.PreviousHolder))
 	}
-	if grant.Guidance {
-		p.Advise("Read this first: collab task show %s", grant.Task)
+	if !grant.Renewed {
+		grant.SayDetails(p)
+	}
+}
+
+// SayDetails prints all that is needed to build the task.
+func (g Grant) SayDetails(p *words.Printer) {
+	if p.NoAdvice {
+		return // A view shows the task itself.
+	}
+	if !g.Deadline.IsZero() {
+		p.Line("The deadline is %s.", words.Day(g.Deadline))
+	}
+	if g.Details == nil {
+		p.Line("Read this first: collab task show %s", g.Task)
+	} else if len(g.Details.Paths) > 0 {
+		p.Line("Likely paths: %s", text.Line(text.List(g.Details.Paths, 20), 600))
+	}
+	p.Section(g.Brief, "The team's brief")
+	if g.Details != nil {
+		sayGuidance(p, *g.Details)
 	}
 }
 

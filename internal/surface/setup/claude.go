@@ -19,7 +19,7 @@ func Permissions() []string {
 	if runtime.GOOS == "windows" { // Without Git Bash, this is the client's shell.
 		rules = append(rules, "PowerShell(collab slash)", "PowerShell(collab status)")
 	}
-	for _, tool := range []string{"status", "show", "wait", "add_task", "claim", "reserve", "flag", "land", "finish", "message", "brainstorm"} {
+	for _, tool := range []string{"status", "show", "wait", "add_task", "edit_task", "claim", "reserve", "flag", "land", "finish", "message", "brainstorm"} {
 		rules = append(rules, "mcp__plugin_collab_collab__"+tool)
 	}
 	return rules
