@@ -26,7 +26,7 @@ type Fields struct {
 	Category *string   `json:"category,omitempty" cli:"--category NAME" help:"a name to group tasks by"`
 	Paths    *[]string `json:"paths,omitempty"    cli:"--path GLOB"     help:"globs where the work is likely to be"`
 	Labels   *[]string `json:"labels,omitempty"   cli:"--label NAME"    help:"words to choose tasks by" view:"Labels"`
-	For      *string   `json:"for,omitempty"      cli:"--for WHO"       help:"who it is kept for: a person, an agent, me or nobody" view:"For"`
+	For      *string   `json:"for,omitempty"      cli:"--for WHO"       help:"a person, an agent, me or nobody" view:"For"`
 }
 
 func (f Fields) change(task *claims.Task) {
@@ -182,7 +182,7 @@ func (r *EditRequest) change(task *claims.Task) {
 // Reopen makes a task open again.
 var Reopen = ops.Write(spec.Op{
 	Name: "task reopen", Summary: "open a done, failed or cancelled task again",
-	Tool:   spec.Tool{Name: editTool, Action: "reopen", About: "open a finished task again"},
+	Tool:   spec.Tool{Name: editTool, Action: "reopen", About: "open it again"},
 	Action: spec.Action{Label: "Reopen", Key: "u"},
 }, func(w *team.Writer, request ReopenRequest) (claims.Summary, error) {
 	task, err := w.Board().Task(request.ID)

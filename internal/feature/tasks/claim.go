@@ -109,8 +109,8 @@ var Done = ops.Write(spec.Op{
 // Release gives a task back.
 var Release = ops.Write(spec.Op{
 	Name: "release", Summary: "give a task back",
-	Tool: spec.Tool{Name: "finish", Action: "release", About: "give it back"},
-	Action: spec.Action{Label: "Release", Key: "l"},
+	Tool:   spec.Tool{Name: "finish", Action: "release", About: "give it back"},
+	Action: spec.Action{Label: "Release", Key: "b"},
 }, func(w *team.Writer, request ReleaseRequest) (FinishResult, error) {
 	return finish(w, request.Held, claims.Ending{Note: request.Note})
 }, sayFinished)

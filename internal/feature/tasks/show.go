@@ -68,7 +68,7 @@ type ListResult struct {
 // Show describes one task.
 var Show = ops.Read(spec.Op{
 	Name: "task show", Summary: "everything about one task",
-	Tool: spec.Tool{Name: "show", Action: "task", About: "description, notes, results it builds on, and decisions in force; read it before you build"},
+	Tool: spec.Tool{Name: "show", Action: "task", About: "description, notes, results it builds on, and decisions in force"},
 }, func(r *team.Reader, request Request) (Detail, error) {
 	task, err := r.Board().Task(request.ID)
 	if err != nil {

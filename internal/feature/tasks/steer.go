@@ -26,7 +26,7 @@ const nobody = "nobody"
 // Assign keeps a task for one person or agent.
 var Assign = ops.Write(spec.Op{
 	Name: "task assign", Summary: "keep a task for someone, while they are there",
-	Action: spec.Action{Label: "Assign", Key: "g"},
+	Action: spec.Action{Label: "Assign", Key: "f"},
 }, func(w *team.Writer, request AssignRequest) (claims.Summary, error) {
 	return edit(w, request.ID, func(task *claims.Task) { task.For = request.For })
 }, sayChanged("Changed"))
@@ -58,7 +58,7 @@ type DependRequest struct {
 // Label adds to a task's labels, or takes from them.
 var Label = ops.Write(spec.Op{
 	Name: "task label", Summary: "add labels to a task",
-	Tool: spec.Tool{Name: editTool, Action: "label", About: "add to its labels"},
+	Tool: spec.Tool{Name: editTool, Action: "label", About: "add labels"},
 }, func(w *team.Writer, request LabelRequest) (claims.Summary, error) {
 	return edit(w, request.ID, func(task *claims.Task) {
 		task.Labels = amended(task.Labels, request.Labels, request.Remove, strings.ToLower)
@@ -153,7 +153,7 @@ var Cancel = ops.Write(spec.Op{
 // CancelRequest names tasks.
 type CancelRequest struct {
 	IDs  []string `json:"ids"            cli:"ID..."       view:"-" choices:"ready blocked claimed review failed"`
-	Note string   `json:"note,omitempty" cli:"--note TEXT" view:"Why" help:"why"`
+	Note string   `json:"note,omitempty" cli:"--note TEXT" view:"Why" help:"the reason"`
 }
 
 // Validate checks the ids and the note.

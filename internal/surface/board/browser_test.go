@@ -158,7 +158,7 @@ func TestTheBoardFollowsAndActsAmong2000Tasks(t *testing.T) {
 	}
 
 	page.shortcut("n")
-	page.submit("Write the pitch\tT9999")
+	page.submit("Write the pitch\t\tT9999")
 	page.await("dialog .problem", "T9999")
 	page.eval(`document.querySelector("[name=after]").value = "T2"`)
 	page.press("dialog .primary")

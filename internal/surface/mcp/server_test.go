@@ -30,8 +30,8 @@ func TestTheListingIsSmallAndNamesNoOption(t *testing.T) {
 		}
 	}
 	t.Logf("%d tools in %d bytes", len(tools()), size)
-	if size >= 12_000 {
-		t.Error("the listing must stay under 12 KB")
+	if size >= 14_000 {
+		t.Error("the listing must stay under 14 KB")
 	}
 }
 

@@ -17,10 +17,11 @@ import (
 // it cannot run a command, read a file, steal a claim or confirm a push.
 const agentsMaySet = `
 status: status(limit=20)
-show: task(id) brief() tasks(labels?, for?, search?, states?, limit=100) inbox(limit?, skip?) thread(id) ideas(pending?) flags(open?, task?) conflicts() reservations()
+show: task(id) brief() tasks(labels?, for?, search?, states?, limit=100) report() inbox(limit?, skip?) thread(id) ideas(pending?) flags(open?, task?) conflicts() reservations()
 wait: wait(timeout=50s, limit?) sync(limit?)
 join: join(as?, role?, model?)
-add_task: add_task(title, id?, body?, after?, type?, priority?, category?, paths?)
+add_task: add_task(title, id?, body?, after?, type?, priority?, category?, paths?, labels?, for?)
+edit_task: edit(id, title?, body?, after?, type?, priority?, category?, paths?, labels?, for?) depend(id, after, remove?) label(id, labels, remove?) split(id, titles, in_order?) cancel(ids, note?) reopen(id)
 claim: claim(id?, labels?, for?, search?) work(id?)
 reserve: reserve(globs, task?) release(globs?, all?)
 land: land(message?, review?, id?, from?) checkpoint(note?, id?, from?)

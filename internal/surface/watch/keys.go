@@ -96,6 +96,9 @@ func (m *model) act(key string) tea.Cmd {
 		p.request.ID, p.about = selected.id, selected.details
 	}
 	if len(p.inputs) == 0 {
+		p.inputs = list.First(action.Inputs, 1)
+	}
+	if len(p.inputs) == 0 {
 		return m.send(p.request)
 	}
 	if action.Note != "" {

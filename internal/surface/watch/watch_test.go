@@ -129,6 +129,7 @@ func TestKeysActOnTheRowThatWasChosenThoughRowsMove(t *testing.T) {
 
 func TestEachActionIsInTheHelpWithAKeyThatIsFree(t *testing.T) {
 	m := newModel(t.Context(), &recorder{}, crowd(1, "text"))
+	m.height = 50 // The help scrolls.
 	press(m, "?")
 	for _, action := range m.actions {
 		if strings.ContainsAny(action.Key, "q?z/jkhlgG") || !strings.Contains(screen(m), fmt.Sprintf(" %-14s%.30s", action.Key, action.Summary)) {

@@ -44,7 +44,7 @@ const closeButton = (label) => html("button", { type: "button", click: () => dia
 
 function control(input) {
   const attributes = { name: input.name, title: input.help, required: input.required && "" };
-  if (input.choices) return html("select", attributes, input.choices.map((choice) => html("option", choice)));
+  if (input.choices) return html("select", attributes, (input.required ? input.choices : ["", ...input.choices]).map((choice) => html("option", choice)));
   if (input.long) return html("textarea", attributes, { rows: 3 });
   return html("input", attributes, { type: input.number ? "number" : "text", autocomplete: "off" });
 }

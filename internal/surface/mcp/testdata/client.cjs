@@ -26,7 +26,7 @@ async function main() {
   const [ana, ben, lost] = await Promise.all([process.argv[2], process.argv[3], process.env.HOME].map(connect));
 
   const listing = await ana.listTools();
-  assert.ok(JSON.stringify(listing).length < 12_000, `the listing has ${JSON.stringify(listing).length} bytes`);
+  assert.ok(JSON.stringify(listing).length < 14_000, `the listing has ${JSON.stringify(listing).length} bytes`);
   assert.deepEqual(listing.tools.filter((tool) => tool.annotations.readOnlyHint).map((tool) => tool.name), ["show", "status", "wait"]);
 
   await lost.refused("no_repository", "status");
