@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"collab/claims"
+	"collab/internal/domain/session"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
@@ -19,16 +20,21 @@ type Backlog struct {
 	Claims []Claim              `json:"claims"`
 	Ready  []claims.Summary     `json:"ready"`
 	Counts map[claims.State]int `json:"counts"`
+	// In a Freeze, Ready has only the fixes.
+	Freeze *session.Freeze `json:"freeze,omitempty"`
 }
 
 // NewBacklog lists the first ready tasks, or all if the limit is zero.
 func NewBacklog(r *team.Reader, limit int) Backlog {
 	board := r.Board()
-	return Backlog{Claims: Claims(r, board.Claims()...), Ready: board.Summaries(board.Ready(), limit), Counts: board.Counts()}
+	return Backlog{Claims: Claims(r, board.Claims()...), Ready: board.Summaries(r.Ready(), limit), Counts: board.Counts(), Freeze: r.Session.Freeze}
 }
 
 // SayBacklog ends with the counts, and the next step.
 func SayBacklog(p *words.Printer, backlog Backlog) {
+	if backlog.Freeze != nil {
+		p.Heading("%s", backlog.Freeze)
+	}
 	if len(backlog.Claims) > 0 {
 		p.Heading("Claimed")
 		SayClaims(p, backlog.Claims)
@@ -37,7 +43,9 @@ func SayBacklog(p *words.Printer, backlog Backlog) {
 	if len(ready) > 0 {
 		p.Heading("Ready")
 		p.Table(list.Map(ready, func(task claims.Summary) []string { return []string{task.ID, words.Short(task.Title), Remarks(task)} }))
-		p.More(backlog.Counts[claims.Ready]-len(ready), "")
+		if backlog.Freeze == nil {
+			p.More(backlog.Counts[claims.Ready]-len(ready), "")
+		}
 	}
 	var counts []string
 	for _, state := range []claims.State{claims.Ready, claims.Claimed, claims.Blocked, claims.Review, claims.Done, claims.Failed, claims.Cancelled} {
