@@ -76,7 +76,7 @@ func TestTheModelCannotRepeatOrInventACommand(t *testing.T) {
 
 func TestWorkBuildsFlagsAndLandsUntilNothingIsReady(t *testing.T) {
 	ana, ben := pair(t, "Greeting")
-	tree := ana.Path(".collab/work/T1")
+	tree := worktreeOf(t, ana, "T1")
 	last := prompt(t, ana, "/collaborate work", claudetest.Script(
 		runSlash(),
 		use("claim", `{"action":"work"}`),

@@ -57,7 +57,7 @@ func setUpWorld(env *testscript.Env, daemon bool) error {
 func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
 	commands := map[string]func(*testscript.TestScript, bool, []string){}
 	for name, run := range map[string]func(*world, []string){
-		"remote": (*world).remote, "clone": (*world).clone, "session": (*world).session, "as": (*world).as,
+		"remote": (*world).remote, "clone": (*world).clone, "session": (*world).session, "as": (*world).as, "enter": (*world).enter,
 		"exits": (*world).exits, "until": (*world).until, "json": (*world).json, "keep": (*world).keep,
 		"origin": (*world).origin, "commit-state": (*world).commitState, "pushes": (*world).pushes, "fault": (*world).fault,
 		"offline": (*world).offline, "online": (*world).online, "pass": (*world).pass, "skew": (*world).skew,
@@ -127,6 +127,16 @@ func (w *world) as(args []string) {
 	if _, err := os.Stat(w.current.Dir); err == nil {
 		w.Check(w.Chdir(w.current.Dir))
 	}
+}
+
+func (w *world) enter(args []string) {
+	for entry := range strings.SplitSeq(w.current.Git("worktree", "list", "--porcelain")+"\n", "worktree ") {
+		if path, rest, _ := strings.Cut(entry, "\n"); strings.Contains(rest, "branch refs/heads/collab/task/"+args[0]+"\n") {
+			w.Check(w.Chdir(path))
+			return
+		}
+	}
+	w.Fatalf("%s has no worktree", args[0])
 }
 
 func (w *world) exits(args []string) {

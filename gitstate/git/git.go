@@ -33,6 +33,11 @@ type Command struct {
 	Foreign bool
 	// Unattended takes away every way to prompt, and makes cancellation end git's children too.
 	Unattended bool
+	// Brief is for a short change of local state that must not stop half way. Once started, it
+	// outlasts cancellation, the terminal's signals and this process.
+	Brief bool
+	// Started, if set, is told git's process id.
+	Started func(pid int)
 }
 
 // Error is a run of git that did not exit with 0.
@@ -64,6 +69,9 @@ const orphanGrace = 200 * time.Millisecond
 // Run returns git's output, less one final newline, whether or not git succeeded.
 func (c Command) Run(ctx context.Context) (string, error) {
 	var stdout, stderr bytes.Buffer
+	if c.Brief && ctx.Err() == nil {
+		ctx = context.WithoutCancel(ctx)
+	}
 	cmd := exec.CommandContext(ctx, "git", c.Args...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Dir, c.Stdin, &stdout, &stderr, orphanGrace
 	if c.Stdout != nil {
@@ -78,13 +86,22 @@ func (c Command) Run(ctx context.Context) (string, error) {
 	}
 	if c.Unattended {
 		cmd.Env = append(cmd.Env, "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "GIT_ASKPASS="+os.Getenv("GIT_ASKPASS"), "SSH_ASKPASS_REQUIRE=never")
+	}
+	if c.Unattended || c.Brief {
 		proc.Isolate(cmd)
 	}
+	proc.StopGently(cmd)
 	cmd.Env = append(cmd.Env, credentialEnv(c.verb())...)
 	// Git's messages are matched, so they must not be translated.
 	cmd.Env = append(append(cmd.Env, "LANGUAGE=en"), c.Env...)
 
-	err := cmd.Run()
+	err := cmd.Start()
+	if err == nil {
+		if c.Started != nil {
+			c.Started(cmd.Process.Pid)
+		}
+		err = cmd.Wait()
+	}
 	out := strings.TrimSuffix(stdout.String(), "\n")
 	exited, ran := errors.AsType[*exec.ExitError](err)
 	switch {

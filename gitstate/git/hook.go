@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -9,22 +10,46 @@ import (
 	"strings"
 )
 
-// Hooks is the folder of the user's hooks.
+// Hooks are the user's hooks.
 type Hooks struct {
 	repo Repo
-	dir  string
+	// dirs are the worktree's folder of hooks, and then the main checkout's if that is another.
+	dirs []string
 }
 
-// Hooks finds the folder, wherever core.hooksPath puts it.
+// Hooks finds them, wherever core.hooksPath puts them. A relative path names another folder in each
+// worktree, so a hook that a linked worktree lacks is taken from the main checkout.
 func (r Repo) Hooks(ctx context.Context) (Hooks, error) {
-	dir, err := r.Run(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
-	return Hooks{repo: r, dir: dir}, err
+	dir, err := r.HooksPath(ctx)
+	if err != nil || filepath.IsAbs(dir) {
+		return Hooks{repo: r, dirs: []string{dir}}, err
+	}
+	main, err := r.Main(ctx)
+	return Hooks{repo: r, dirs: []string{filepath.Join(r.Dir(), dir), filepath.Join(main.Dir(), dir)}}, err
 }
 
-// Has reports whether git would run this hook.
-func (h Hooks) Has(name string) bool {
-	info, err := os.Stat(filepath.Join(h.dir, name))
+// HooksPath is the folder of hooks: absolute, or from the root of whichever worktree git runs in.
+func (r Repo) HooksPath(ctx context.Context) (string, error) {
+	dir, err := r.lookUp(ctx, "config", "--type=path", "core.hooksPath")
+	return filepath.Clean(cmp.Or(dir, filepath.Join(r.Common, "hooks"))), err
+}
+
+// IsHook reports whether git would run the file at path.
+func IsHook(path string) bool {
+	info, err := os.Stat(path)
 	return err == nil && !info.IsDir() && (info.Mode()&0o111 != 0 || runtime.GOOS == "windows")
+}
+
+// Has reports whether the user has this hook.
+func (h Hooks) Has(name string) bool { return h.path(name) != "" }
+
+func (h Hooks) path(name string) string {
+	for _, dir := range h.dirs {
+		if path := filepath.Join(dir, name); IsHook(path) {
+			return path
+		}
+	}
+	return ""
 }
 
 // Run runs a hook as git would. `git hook run` cannot pass input before 2.40, so an alias lends
@@ -32,7 +57,7 @@ func (h Hooks) Has(name string) bool {
 func (h Hooks) Run(ctx context.Context, name, input string, output io.Writer, args ...string) error {
 	_, err := Command{
 		Dir:     h.repo.Dir(),
-		Args:    append([]string{"-c", "alias.collab-hook=!exec 1>&2", "collab-hook", filepath.Join(h.dir, name)}, args...),
+		Args:    append([]string{"-c", "alias.collab-hook=!exec 1>&2", "collab-hook", h.path(name)}, args...),
 		Stdin:   strings.NewReader(input),
 		Stderr:  output,
 		Foreign: true,

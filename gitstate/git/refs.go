@@ -34,8 +34,7 @@ func (r Repo) SetRef(ctx context.Context, ref, id, reason string) error {
 	if id == "" {
 		args = []string{"update-ref", "-d", ref}
 	}
-	_, err := r.Run(ctx, args...)
-	return err
+	return r.briefly(ctx, args...)
 }
 
 // RemoteBranches is what a remote advertises.

@@ -37,6 +37,9 @@ func Discover(ctx context.Context, dir string) (Repo, error) {
 		return Repo{}, fault.New(fault.Unsupported, "This git is too old.").WithHint("Install a newer git; `collab doctor` names the oldest that works.")
 	case !ran:
 		return Repo{}, err
+	case strings.Contains(failed.Stderr, "not a git repository: ") && strings.Contains(failed.Stderr, "/worktrees/"):
+		return Repo{}, fault.New(fault.NoRepository, "The clone that this worktree belongs to has been moved or deleted.").
+			WithHint("If it was moved, run `collab work ID` in it, or `git worktree repair`.")
 	case strings.Contains(failed.Stderr, "not a git repository"):
 		return Repo{}, fault.New(fault.NoRepository, "This folder is not in a git repository.").
 			WithHint("Change to your team's clone, or make one: git clone URL")
@@ -73,6 +76,14 @@ func (r Repo) Command(args ...string) Command {
 // Run runs git against this worktree and returns its output.
 func (r Repo) Run(ctx context.Context, args ...string) (string, error) {
 	return r.Command(args...).Run(ctx)
+}
+
+// briefly runs a change that a kill must not leave locked or half made.
+func (r Repo) briefly(ctx context.Context, args ...string) error {
+	command := r.Command(args...)
+	command.Brief = true
+	_, err := command.Run(ctx)
+	return err
 }
 
 // lookUp is Run for a command that exits with 1 when it finds nothing, which is no error here.

@@ -2,7 +2,6 @@ package codebase
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"collab/gitstate/git"
@@ -42,6 +41,8 @@ func (c Code) FindSource(ctx context.Context, task, current, from string) (Sourc
 		here.Name, here.Ref = "HEAD", "HEAD"
 	}
 	switch branchHead := ids[1]; {
+	case named == current && c.Repo.Unfinished():
+		return here, unfinished(c.Repo.Top)
 	case from != "" && branchHead == "":
 		return here, fault.New(fault.NotFound, "This clone has no branch %s.", from).WithHint("`git branch` lists them.")
 	case branchHead != "" && named != current:
@@ -75,17 +76,20 @@ func (c Code) LocalHeads(ctx context.Context, tasks []string) (map[string]string
 }
 
 func (c Code) checkoutOf(ctx context.Context, branch string) (*git.Repo, error) {
-	worktrees, err := c.Repo.Worktrees(ctx)
-	at := slices.IndexFunc(worktrees, func(w git.Worktree) bool { return w.Branch == branch && !w.Missing })
-	if at < 0 {
+	found, err := c.worktreeOf(ctx, branch)
+	if found == nil {
 		return nil, err
 	}
-	if worktrees[at].Unfinished {
-		return nil, fault.New(fault.LocalDisk, "Git has not finished making the worktree %s.", worktrees[at].Path).
-			WithHint("If it was killed, remove that with `git worktree remove -f -f %s`.", text.ShellWord(worktrees[at].Path))
+	if found.Unfinished {
+		return nil, unfinished(found.Path)
 	}
-	repo, err := git.Open(ctx, worktrees[at].Path)
+	repo, err := git.Open(ctx, found.Path)
 	return &repo, err
+}
+
+func unfinished(path string) error {
+	return fault.New(fault.LocalDisk, "Git has not finished making the worktree %s, so files may be missing.", text.ShellWord(path)).
+		WithHint("Run `collab work ID`, which finishes it and keeps your changes.")
 }
 
 // Uncommitted is the work in the source's checkout that pushing it leaves behind.

@@ -116,7 +116,7 @@ func TestVerifyKeepsIgnoredFilesAndMendsItsCheckout(t *testing.T) {
 	c.WriteFile("README.md", "uncommitted")
 	squash := must(c.squash("T1"))(t)
 	verify := func(command string) error { return c.Verify(t.Context(), command, "T1", squash) }
-	scratch := c.Path(".collab/verify/verify-1")
+	scratch := must(c.WorktreesDir(t.Context()))(t) + "/verify/verify-1"
 
 	wantFault(t, verify("touch cache stray; echo changed >.gitignore; echo $COLLAB_TASK broke; exit 4"), fault.VerifyFailed, "exit status 4", "T1 broke")
 	if err := verify("test -f cache && test ! -f stray && git diff --quiet && ! grep uncommitted README.md"); err != nil {
@@ -141,14 +141,14 @@ func TestVerifyKeepsIgnoredFilesAndMendsItsCheckout(t *testing.T) {
 
 func TestATaskWithAWorktreeIsNotTakenFromAnotherBranch(t *testing.T) {
 	c := newClone(t)
-	place := must(c.OpenWorkplace(t.Context(), c.look(), "T1", ""))(t)
+	place := must(c.OpenWorkplace(t.Context(), c.look(), "T1", WorkplaceOptions{}))(t)
 	c.branch("unrelated")
 	c.commit("Experiment", "a.txt", "a")
 	_, err := c.squash("T1")
 	wantFault(t, err, fault.Invalid, "collab/task/T1 has no committed change")
 
 	c.Git("worktree", "lock", "--reason", "initializing", place.Repo.Top)
-	_, err = c.OpenWorkplace(t.Context(), c.look(), "T1", "")
+	_, err = c.FindSource(t.Context(), "T1", "unrelated", "")
 	wantFault(t, err, fault.LocalDisk, "not finished")
 }
 
@@ -167,19 +167,6 @@ func TestLookMendsAHalfFinishedFetchAndAnOddHead(t *testing.T) {
 		if up := c.look(); up.Branch != "main" || c.Git("show", up.Tip+":new.txt") != "new" {
 			t.Errorf("with HEAD at %s: %+v", head, up)
 		}
-	}
-}
-
-func TestAWorktreeIsFoundAfterTheCloneIsRenamed(t *testing.T) {
-	c := newClone(t)
-	must(c.OpenWorkplace(t.Context(), c.look(), "T1", ""))(t)
-	if err := os.Rename(c.Dir, c.Dir+"2"); err != nil {
-		t.Fatal(err)
-	}
-	c.Dir += "2"
-	c.Repo = must(git.Discover(t.Context(), c.Dir))(t)
-	if place := must(c.OpenWorkplace(t.Context(), c.look(), "T1", ""))(t); place.Repo.Top != c.Path(".collab/work/T1") {
-		t.Errorf("got %+v", place)
 	}
 }
 

@@ -16,14 +16,14 @@ import (
 func Feature(showingTasks ...ops.Operation) ops.Feature {
 	return ops.Feature{
 		Title: "Code",
-		Ops:   []ops.Operation{Work, Checkpoint, Land, Conflicts, claimForWork},
+		Ops:   []ops.Operation{Work, Checkpoint, Land, Conflicts, claimForWork, undoClaim, proposedSetup},
 		Settings: []local.Setting{
 			{Key: "verify", About: "a shell command that must pass on the merged result before `land` pushes"},
 			{Key: "verify_jobs", About: "how many verifies this clone runs at a time", Check: local.CheckJobs},
 			{Key: "setup", About: "a shell command that makes each new worktree ready, in place of team_setup"},
 			{Key: "auto_push", Default: "on", Choices: []string{"on", "off", "true", "false"}, About: "off asks before any code is pushed"},
 			{Key: "code_remote", Default: ops.DefaultRemote, About: "the remote that has the default branch and the task branches"},
-			{Key: "worktrees", Default: ".collab", About: "the folder for task and verify worktrees, from the main one"},
+			{Key: "worktrees", About: "the folder for task and verify worktrees, from the main one; by default one under ~/collab-worktrees"},
 		},
 		Tick:       watchReviews,
 		Unfinished: unfinished,

@@ -1,18 +1,27 @@
 package landing
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"os"
 	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
 
 	"collab/claims"
+	"collab/internal/adapter/codebase"
 	"collab/internal/domain/landings"
 	"collab/internal/domain/session"
+	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
+	"collab/internal/state/local"
 	"collab/internal/state/team"
 	"collab/internal/state/view"
 )
@@ -20,7 +29,7 @@ import (
 // Work claims a task, and makes or finds the worktree of its branch.
 var Work = ops.Flow(spec.Op{
 	Name: "work", Summary: "claim a task, and make a worktree for it",
-	Details: "Without an ID it takes the best ready task. The branch starts at the task's last checkpoint, or else at the default branch.",
+	Details: "Without an ID it takes the best ready task. The branch starts at the task's last checkpoint, or else at the base.",
 	Tool:    spec.Tool{Name: "claim", Action: "work", About: "claim it, and get a git worktree to build it in"},
 }, work, sayWork)
 
@@ -29,7 +38,8 @@ type WorkRequest struct {
 	ID    string `json:"id,omitempty"    cli:"[ID]"           help:"a task's id, like T4" choices:"ready claimed"`
 	Steal bool   `json:"steal,omitempty" cli:"--steal"        help:"take it from its holder, who is told" mcp:"-"`
 	TTL   string `json:"ttl,omitempty"   cli:"--ttl DURATION" help:"how long this claim lasts without a renewal" mcp:"-"`
-	Path  string `json:"-"               cli:"--path FOLDER"  help:"the folder for a new worktree (default: .collab/work/ID)"`
+	Base  string `json:"base,omitempty" cli:"--base BRANCH" help:"the branch that this task starts from and lands on, in place of the team's base" mcp:"-"`
+	Path  string `json:"-"               cli:"--path FOLDER"  help:"the folder for a new worktree (default: under ~/collab-worktrees)"`
 }
 
 // Validate checks the length.
@@ -43,12 +53,14 @@ type WorkResult struct {
 	view.Grant
 	Path   string `json:"path"`
 	Branch string `json:"branch"`
-	// Base is the default branch, and Commits how many the task's branch has beyond it.
+	// Base is where the task lands, and Commits how many the task's branch has beyond it.
 	Base    string `json:"base"`
 	Commits int    `json:"commits"`
 	// Notes are what earlier holders left, oldest first.
 	Notes    []claims.Note `json:"notes"`
 	Warnings []string      `json:"warnings"`
+	// LeftBehind are ignored files that the new worktree lacks. A clone is told once.
+	LeftBehind []string `json:"left_behind,omitempty"`
 }
 
 var claimForWork = ops.Write(spec.Op{Name: "work claim"}, func(w *team.Writer, request WorkRequest) (WorkResult, error) {
@@ -56,6 +68,9 @@ var claimForWork = ops.Write(spec.Op{Name: "work claim"}, func(w *team.Writer, r
 	grant, err := w.Claim(request.ID, length, request.Steal && request.ID != "")
 	if err != nil {
 		return WorkResult{}, err
+	}
+	if request.Base != "" {
+		grant.Task = claims.Update(w.Tx, grant.Task, func(t *claims.Task) { t.Base = request.Base })
 	}
 	return WorkResult{Grant: view.NewGrant(&w.Reader, grant), Notes: list.OrEmpty(grant.Task.Notes)}, nil
 }, nil)
@@ -65,35 +80,122 @@ func work(ctx context.Context, c *ops.Client, request WorkRequest) (result WorkR
 	if err != nil {
 		return result, err
 	}
-	// The claim comes first: only then is the former holder's last checkpoint final.
-	if result, err = ops.Do(ctx, c, claimForWork, request); err != nil {
-		return result, err
-	}
 	if request.Path != "" && !filepath.IsAbs(request.Path) {
 		request.Path = filepath.Join(c.Caller.Dir, request.Path)
 	}
-	if err := ws.openWorktree(ctx, &result, request.Path); err != nil {
-		failure := fault.From(err)
-		return result, failure.WithHint("%s You hold %s: run `collab work %[2]s` again, or `collab release %[2]s`.", failure.Hint, result.Task)
+	if request.Steal { // Giving the task back would not undo this, so what can refuse does so first.
+		if _, err := ws.setupCommand(ctx); err != nil {
+			return result, err
+		}
 	}
-	return result, nil
+	if request.Base != "" { // The task keeps it, so it must exist.
+		if _, err := ws.code.Onto(request.Base).Look(ctx); err != nil {
+			return result, err
+		}
+	}
+	// An interrupt must not hide whether the claim was made, nor keep it from being given back.
+	lasting, stop := outlasting(ctx)
+	defer stop()
+	// The claim comes first: only then is the former holder's last checkpoint final.
+	if result, err = ops.Do(lasting, c, claimForWork, request); err != nil {
+		return result, err
+	}
+	if err = ws.openWorktree(ctx, &result, request); err == nil || result.Renewed {
+		return result, err
+	}
+	outcome := result.Task + " is not claimed."
+	if _, kept := ops.Do(lasting, c, undoClaim, undoRequest{result.Task, result.Generation}); kept != nil && !fault.Is(kept, fault.LeaseLost) {
+		outcome = fmt.Sprintf("You may still hold %s: run `collab work %[1]s` again, or `collab release %[1]s`.", result.Task)
+	}
+	if ctx.Err() != nil {
+		ws.progress("Interrupted. %s", outcome)
+		return result, ctx.Err()
+	}
+	failure := fault.From(err)
+	return result, failure.WithHint("%s %s", failure.Hint, outcome)
 }
 
-func (ws *workspace) openWorktree(ctx context.Context, result *WorkResult, path string) error {
-	up, err := ws.code.Look(ctx, result.Task)
+// outlasting gives a context that ends a little after ctx does.
+func outlasting(ctx context.Context) (context.Context, context.CancelFunc) {
+	const grace = 10 * time.Second
+	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	forget := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
+	return lasting, func() {
+		forget()
+		cancel()
+	}
+}
+
+type undoRequest struct {
+	ID         string `json:"id"`
+	Generation int    `json:"generation"`
+}
+
+var undoClaim = ops.Write(spec.Op{Name: "work unclaim"}, func(w *team.Writer, request undoRequest) (ops.None, error) {
+	task, _, err := w.Board().Fence(w.Me.Actor, request.ID, request.Generation)
+	if err == nil {
+		ended, _ := w.EndTask(task, claims.Ending{})
+		w.AnnounceReady([]*claims.Task{ended})
+	}
+	return ops.None{}, err
+}, nil)
+
+var proposedSetup = ops.Read(spec.Op{Name: "work setup"}, func(r *team.Reader, _ ops.None) (string, error) {
+	return r.Session.TeamSetup, nil
+}, nil)
+
+func (ws *workspace) setupCommand(ctx context.Context) (string, error) {
+	proposed, err := ops.Do(ctx, ws.client.Cached(), proposedSetup, ops.None{})
+	if err != nil {
+		return "", err
+	}
+	return ws.client.Service.Local.Command(local.Setup, proposed)
+}
+
+func (ws *workspace) openWorktree(ctx context.Context, result *WorkResult, request WorkRequest) error {
+	clone := ws.client.Service.Local
+	unlock, err := ws.lockWorktree(ctx, result.Task)
 	if err != nil {
 		return err
 	}
-	place, err := ws.code.OpenWorkplace(ctx, up, result.Task, path)
+	defer unlock()
+	up, err := ws.lookFor(ctx, result.Task)
+	if err != nil {
+		return err
+	}
+	place, err := ws.code.OpenWorkplace(ctx, up, result.Task, codebase.WorkplaceOptions{
+		Path: request.Path, Setup: func() (string, error) { return ws.setupCommand(ctx) },
+	})
 	if err != nil {
 		return err
 	}
 	result.Path, result.Branch, result.Base, result.Commits = place.Repo.Top, landings.Branch(result.Task), up.Branch, place.Commits
-	result.Warnings = list.Without([]string{place.Warning}, "")
+	result.Warnings = list.OrEmpty(place.Warnings)
 	if place.Repo.Worktree() == "" {
 		return nil
 	}
-	return ws.client.Service.Local.BindWorktree(ws.call.Slot.Key, place.Repo.GitDir)
+	told := clone.Path("told-left-behind")
+	if _, untold := os.Stat(told); untold != nil && place.New {
+		// This is only advice, so a failure to give it or to remember that stops nothing.
+		left, _ := ws.code.LeftBehind(ctx, place.Repo)
+		if result.LeftBehind = list.First(left, 20); len(left) > 0 {
+			_ = disk.Cache(told, nil)
+		}
+	}
+	return clone.BindWorktree(ws.call.Slot.Key, place.Repo.GitDir)
+}
+
+// lockWorktree waits until no other command is making or removing a task's worktree.
+func (ws *workspace) lockWorktree(ctx context.Context, task string) (unlock func(), err error) {
+	dir := ws.client.Service.Local.Path("locks")
+	if err := disk.Mkdir(dir); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(dir, text.Digest(task, 8)))
+	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
+		return nil, cmp.Or(ctx.Err(), disk.Failure(err))
+	}
+	return func() { _ = lock.Unlock() }, nil
 }
 
 func sayWork(p *words.Printer, r WorkResult) {
@@ -114,6 +216,10 @@ func sayWork(p *words.Printer, r WorkResult) {
 		p.Quote(string(note.Text))
 	}
 	p.Lines(r.Warnings)
+	if len(r.LeftBehind) > 0 {
+		p.Line("Ignored files stayed in the main checkout: %s.", text.Line(text.List(r.LeftBehind, 5), 400))
+		p.Line("To have them copied, name them in .worktreeinclude there and run this again. To install things in each new worktree: collab config setup COMMAND")
+	}
 	if r.Guidance {
 		p.Line("Read this first: collab task show %s", r.Task)
 	}

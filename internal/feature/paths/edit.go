@@ -19,6 +19,9 @@ var EditCheck = ops.LocalRead(spec.Op{Name: "check edit"}, func(r *ops.Reading, 
 		return result, err
 	}
 	result.Lost = lostTaskOf(r, request)
+	if request.Task == "" && len(r.Call.Slot.Worktrees) > 0 {
+		result.Held = r.HeldIDs()
+	}
 	if held := claims.Reserved(r.View).Against(r.Me.Agent, r.Now).Covering(request.Path); held != nil {
 		result.Reserved = &ReservedPath{Glob: held.Glob.String(), Holder: held.Holder, Task: held.Task, Doubtful: held.Standing(r.Now) != lease.Live}
 	}
@@ -37,6 +40,8 @@ type EditRequest struct {
 type EditResult struct {
 	Lost     *LostTask     `json:"lost,omitempty"`
 	Reserved *ReservedPath `json:"reserved,omitempty"`
+	// Held are the caller's tasks, if the edit is in no task's worktree although the caller has made one.
+	Held []string `json:"held,omitempty"`
 }
 
 // LostTask is a task whose lease the caller has lost.

@@ -2,6 +2,7 @@ package local
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -106,7 +107,9 @@ func (all *Slots) choose(user User, client *proc.Process) *Slot {
 	if own != nil {
 		return own
 	}
-	if maker := list.Find(*all, func(s *Slot) bool { return slices.Contains(s.Worktrees, user.Repo.GitDir) }); maker != nil {
+	// A worktree's name outlasts a move of the clone.
+	isHere := func(gitDir string) bool { return filepath.Base(gitDir) == user.Repo.Worktree() }
+	if maker := list.Find(*all, func(s *Slot) bool { return slices.ContainsFunc(s.Worktrees, isHere) }); maker != nil {
 		return maker
 	}
 	key, name := "main", ""
@@ -190,7 +193,7 @@ func (c Clone) TakeSlot(user User, now time.Time) Slot {
 func (c Clone) BindWorktree(key, gitDir string) error {
 	return c.ChangeSlots(func(all *Slots) {
 		for _, slot := range *all {
-			slot.Worktrees = list.Without(slot.Worktrees, gitDir)
+			slot.Worktrees = slices.DeleteFunc(slot.Worktrees, func(bound string) bool { return filepath.Base(bound) == filepath.Base(gitDir) })
 			if slot.Key == key {
 				slot.Worktrees = append(slot.Worktrees, gitDir)
 			}

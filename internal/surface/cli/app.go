@@ -46,10 +46,17 @@ func globalOptions() []spec.Field { return spec.Op{Request: reflect.TypeFor[glob
 
 // Main runs this process's command line, and returns its exit status.
 func Main(clock gitstate.Clock) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	interrupt, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// A second interrupt ends the process at once.
-	context.AfterFunc(ctx, stop)
+	context.AfterFunc(interrupt, stop)
+	ctx := interrupt
+	// A closed terminal may say so twice, and must not cut the tidying up short. Under nohup it means nothing.
+	if !signal.Ignored(syscall.SIGHUP) {
+		var stopHangups context.CancelFunc
+		ctx, stopHangups = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stopHangups()
+	}
 	return Run(ctx, Env{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Clock: clock})
 }
 

@@ -23,6 +23,8 @@ type conversation struct {
 	Heard int `json:"heard,omitempty"`
 	// Escalated are the questions that were left to an absent user, and that they have not answered here.
 	Escalated []string `json:"escalated,omitempty"`
+	// Redirected is the worktree that the model was last sent to, when it edited elsewhere.
+	Redirected string `json:"redirected,omitempty"`
 	// Wakes are the monitor's.
 	Wakes presence.Wakes `json:"wakes,omitempty"`
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"collab/internal/domain/landings"
 	"collab/internal/feature/paths"
@@ -50,12 +52,39 @@ func beforeEdit(ctx context.Context, c *ops.Client, event Event) *Answer {
 	case objection.Lost != nil:
 		return event.deny(leaseLost(objection.Lost, edit.Task != ""))
 	case objection.Reserved == nil:
-		return nil
+		return redirect(ctx, c, event, objection.Held)
 	case objection.Reserved.Doubtful:
 		return event.addContext(reserved(edit.Path, objection.Reserved, "That may have expired, so the edit was not stopped."))
 	default:
 		return event.deny(reserved(edit.Path, objection.Reserved, "Do not change it by other means; work on something else meanwhile."))
 	}
+}
+
+// redirect tells an agent that edits another checkout where its task's worktree is. Only the first
+// such edit is stopped, as the user may well have asked for it.
+func redirect(ctx context.Context, c *ops.Client, event Event, held []string) *Answer {
+	if len(held) == 0 {
+		return nil
+	}
+	worktrees, _ := c.Caller.Repo.Worktrees(ctx) // Without them there is nowhere to point to.
+	var places []string
+	for _, w := range worktrees {
+		if task := landings.TaskOf(w.Branch); slices.Contains(held, task) && !w.Missing {
+			if w.Path == c.Caller.Repo.Top {
+				return nil
+			}
+			places = append(places, name(task)+" in "+quote(w.Path, 1000))
+		}
+	}
+	if len(places) == 0 {
+		return nil
+	}
+	where := strings.Join(places, ", and ")
+	advice := "collab: work on " + where + ". This file is outside that worktree, so a change to it does not land with the task."
+	if recall(c).Redirected == where || remember(c, func(talk *conversation) { talk.Redirected = where }) != nil {
+		return event.addContext(advice)
+	}
+	return event.deny(advice + " If it is meant for something else, make the edit again.")
 }
 
 func reserved(path string, held *paths.ReservedPath, consequence string) string {

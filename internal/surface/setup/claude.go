@@ -15,7 +15,7 @@ import (
 // Permissions are the rules that let the plugin work without asking. They leave out overriding,
 // and every shell command that takes free text, a file or a command to run.
 func Permissions() []string {
-	rules := []string{"Bash(collab slash)", "Bash(collab status)"}
+	rules := []string{"Bash(collab slash)", "Bash(collab status)", "Edit(" + worktrees + "/**)"}
 	if runtime.GOOS == "windows" { // Without Git Bash, this is the client's shell.
 		rules = append(rules, "PowerShell(collab slash)", "PowerShell(collab status)")
 	}
@@ -68,6 +68,7 @@ func claude(_ context.Context, p *plan, req Request) error {
 	if !req.Undo {
 		// The receipt goes before the settings, so that a run cut short leaves none unaccounted for.
 		slices.Reverse(p.changes[files:])
+		return p.needWorktrees()
 	}
 	return nil
 }
@@ -79,6 +80,9 @@ func addClaudeSettings(p *plan, r *receipt, settings *document, wakes *int) {
 		if settings.add("permissions.allow", rule) {
 			r.add(rule)
 		}
+	}
+	if settings.add(claudeFolders, worktrees) {
+		r.add(worktrees)
 	}
 	if settings.get("statusLine").Value() == nil {
 		r.add("statusLine")
@@ -106,6 +110,7 @@ func addClaudeSettings(p *plan, r *receipt, settings *document, wakes *int) {
 }
 
 func removeClaudeSettings(p *plan, r *receipt, settings *document) {
+	settings.remove(claudeFolders, func(e entry) bool { return r.added(e.value.Str) })
 	settings.remove("permissions.allow", func(e entry) bool { return r.added(e.value.Str) })
 	for _, rule := range settings.get("permissions.allow").Array() {
 		if slices.Contains(Permissions(), rule.Str) {

@@ -10,6 +10,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"collab/internal/adapter/codebase"
 	"collab/plugin"
 )
 
@@ -44,9 +45,17 @@ func codex(_ context.Context, p *plan, req Request) error {
 	if err != nil {
 		return err
 	}
-	change := removeCodexServer
+	dir, err := inHome("", codebase.WorktreesHome)
+	if err != nil {
+		return err
+	}
+	change := func(config string) (string, error) {
+		config, err := removeCodexServer(config)
+		return removeCodexRoot(config, dir), err
+	}
 	if !req.Undo {
-		change = addCodexServer
+		change = func(config string) (string, error) { return addCodexServer(addCodexRoot(p, config, dir)) }
+		p.folders = append(p.folders, dir)
 		p.restart("Codex", askForTask)
 	}
 	if err := p.edit(filepath.Join(config, "config.toml"), change); err != nil {

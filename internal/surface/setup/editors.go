@@ -17,16 +17,18 @@ type editor struct {
 	// files are the names that its settings may have. The last is the one to create.
 	files        []string
 	path, server string
+	// allow, if set, lets it work in task worktrees.
+	allow func(p *plan, settings *document, undo bool)
 }
 
 func cursorEditor() editor {
 	return editor{"Cursor", []string{".cursor/mcp.json"}, "mcpServers.collab",
-		`{"command": "collab", "args": ["mcp"], "env": {"COLLAB_DIR": "${workspaceFolder}"}}`}
+		`{"command": "collab", "args": ["mcp"], "env": {"COLLAB_DIR": "${workspaceFolder}"}}`, nil}
 }
 
 func opencodeEditor() editor {
 	return editor{"OpenCode", []string{"opencode.jsonc", "opencode.json"}, "mcp.collab",
-		`{"type": "local", "command": ["collab", "mcp"], "timeout": 960000}`}
+		`{"type": "local", "command": ["collab", "mcp"], "timeout": 960000}`, allowOpenCode}
 }
 
 func cursor(ctx context.Context, p *plan, req Request) error {
@@ -51,6 +53,9 @@ func (e editor) prepare(ctx context.Context, p *plan, req Request, other editor)
 			settings.put(e.path, e.server)
 		case !settings.holds(e.path, e.server):
 			p.note("Your own settings for the collab server were kept.")
+		}
+		if e.allow != nil {
+			e.allow(p, settings, req.Undo)
 		}
 	}))
 	if err != nil || req.Undo && other.registered(repo.Dir()) {

@@ -39,6 +39,8 @@ type Change struct {
 type plan struct {
 	changes []Change
 	notes   []string
+	// folders are made, and never removed.
+	folders []string
 }
 
 func (p *plan) note(format string, args ...any) {
@@ -89,6 +91,11 @@ func read(path string) (content string, exists bool, err error) {
 }
 
 func (p *plan) apply() error {
+	for _, dir := range p.folders {
+		if err := os.MkdirAll(dir, 0o750); err != nil {
+			return fault.New(fault.LocalDisk, "Cannot make %s: %w.", dir, err).WithHint("Make its parent writable, then run this again.")
+		}
+	}
 	for _, change := range p.changes {
 		if err := change.apply(); err != nil {
 			return fault.New(fault.LocalDisk, "Cannot change %s: %w.", change.Path, err).WithHint("Make it writable, then run this again: it carries on where it stopped.")

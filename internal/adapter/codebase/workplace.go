@@ -1,0 +1,154 @@
+package codebase
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"collab/gitstate/git"
+	"collab/internal/domain/landings"
+	"collab/internal/leaf/disk"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
+	"collab/internal/leaf/text"
+)
+
+// Workplace is a task's worktree.
+type Workplace struct {
+	Repo git.Repo
+	// Commits is how many the branch has beyond the base.
+	Commits int
+	// New says that it was made ready just now.
+	New      bool
+	Warnings []string
+}
+
+// WorkplaceOptions say how a worktree is made, if the task has none that is ready.
+type WorkplaceOptions struct {
+	Path string
+	// Setup gives the set-up command.
+	Setup func() (string, error)
+}
+
+// setupDue is a file in a worktree's git directory until the set-up command has succeeded there.
+const setupDue = "collab-setup-due"
+
+// OpenWorkplace makes or finds the worktree of a task's branch, and returns it only once it is whole
+// and ready. It goes on from wherever an earlier call was cut short; two calls for one task must not
+// overlap. The branch starts at the last checkpoint, or else at the base. Local work is never given up.
+func (c Code) OpenWorkplace(ctx context.Context, up Upstream, task string, options WorkplaceOptions) (place Workplace, err error) {
+	found, err := c.worktreeOf(ctx, landings.Branch(task))
+	if err != nil {
+		return place, err
+	}
+	place.New = found == nil || found.Unfinished || found.GitDir != "" && exists(filepath.Join(found.GitDir, setupDue))
+	var setup string
+	if place.New && options.Setup != nil {
+		if setup, err = options.Setup(); err != nil {
+			return place, err
+		}
+	}
+	var checkout *git.Repo
+	if found != nil {
+		if place.Repo, err = c.open(ctx, found.Path, found.Unfinished); err != nil {
+			return place, err
+		}
+		checkout = &place.Repo
+	}
+	head, behind, err := c.updateBranch(ctx, up, task, checkout)
+	if err != nil {
+		return place, err
+	}
+	if found == nil {
+		if place.Repo, err = c.addWorktree(ctx, task, options.Path); err != nil {
+			return place, err
+		}
+	}
+	warnings, err := c.equip(ctx, place, head, setup)
+	if err != nil {
+		return place, err
+	}
+	delta, err := c.Compare(ctx, up.Tip, head)
+	place.Commits, place.Warnings = len(delta.Commits), list.Without(append(warnings, behind), "")
+	return place, err
+}
+
+func (c Code) addWorktree(ctx context.Context, task, path string) (worktree git.Repo, err error) {
+	if path == "" {
+		if path, err = c.freeFolder(ctx, task); err != nil {
+			return worktree, err
+		}
+	}
+	if err := c.Repo.AddWorktree(ctx, path, landings.Branch(task)); err != nil {
+		return worktree, fault.New(fault.LocalDisk, "Cannot make the worktree: %w", err).WithHint("Mend that, or choose a folder with `collab work --path FOLDER`.")
+	}
+	return c.open(ctx, path, true)
+}
+
+// open gives an unfinished worktree its files first.
+func (c Code) open(ctx context.Context, path string, unfinished bool) (git.Repo, error) {
+	worktree, err := git.Open(ctx, path)
+	if err != nil || !unfinished {
+		return worktree, err
+	}
+	if err := worktree.Fill(ctx); err != nil {
+		return worktree, fault.New(fault.LocalDisk, "Cannot check the files out in %s: %w", text.ShellWord(path), err).WithHint("Mend that; `collab work` then goes on from there.")
+	}
+	if err := c.resetSubmodules(ctx, worktree); err != nil {
+		return worktree, err
+	}
+	if err := c.include(ctx, worktree, true); err != nil {
+		return worktree, err
+	}
+	if err := disk.Write(filepath.Join(worktree.GitDir, setupDue), nil); err != nil {
+		return worktree, err
+	}
+	return worktree, worktree.Finish()
+}
+
+// equip adds what a worktree lacks of the main checkout's hooks and included files, and sets a new one up.
+func (c Code) equip(ctx context.Context, place Workplace, head, setup string) (warnings []string, err error) {
+	worktree := place.Repo
+	if worktree.Worktree() == "" {
+		return nil, nil
+	}
+	main, err := c.Repo.Main(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.include(ctx, worktree, false); err != nil {
+		return nil, err
+	}
+	unreachable, err := shareHooks(ctx, main, worktree)
+	if err != nil || !place.New {
+		return []string{unreachable}, err
+	}
+	refusal, err := c.postCheckout(ctx, worktree, head)
+	if err != nil {
+		return nil, err
+	}
+	if setup != "" {
+		// It may install hooks of its own, as `npm install` does for Husky.
+		err = c.runSetup(ctx, worktree, setup)
+		_, unshared := shareHooks(ctx, main, worktree)
+		if err != nil || unshared != nil {
+			return nil, errors.Join(err, unshared)
+		}
+	}
+	return []string{unreachable, refusal}, disk.Remove(filepath.Join(worktree.GitDir, setupDue))
+}
+
+// postCheckout runs the hook as `git worktree add` does. The worktree is whole whatever it says.
+func (c Code) postCheckout(ctx context.Context, worktree git.Repo, head string) (warning string, err error) {
+	const name = "post-checkout"
+	hooks, err := worktree.Hooks(ctx)
+	if err != nil || !hooks.Has(name) {
+		return "", err
+	}
+	err = hooks.Run(ctx, name, "", c.Output, strings.Repeat("0", len(head)), head, "1")
+	if failed, ran := errors.AsType[*git.Error](err); ran {
+		return "Your post-checkout hook failed." + lastLines(failed.Stderr), nil
+	}
+	return "", err
+}

@@ -1,0 +1,71 @@
+package plugin_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"collab/gitstate/git"
+	"collab/internal/adapter/codebase"
+	"collab/internal/testkit/claudetest"
+	"collab/internal/testkit/testhost"
+)
+
+// worktreeOf is where `work` will put a task's worktree, for a script that is written beforehand.
+func worktreeOf(t *testing.T, m *testhost.Machine, task string) string {
+	t.Helper()
+	dir, err := codebase.Code{Repo: git.Repo{Common: m.Path(".git")}}.WorktreesDir(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return filepath.Join(m.Home, codebase.WorktreesHome, filepath.Base(dir), "work", task)
+}
+
+// Whatever would need a prompt is denied in these runs. Running git is the user's to allow, as in the checkout.
+func TestAnAgentEditsAndCommitsInItsWorktreeUnasked(t *testing.T) {
+	for name, options := range map[string][]string{"in the checkout": {"Bash(git *)"}, "under --worktree": {"Bash(git *)", "--worktree", "own"}, "in the sandbox": nil} {
+		t.Run(name, func(t *testing.T) {
+			ana, ben := pair(t, "Greeting")
+			if options == nil {
+				sandbox(t, ana)
+			}
+			tree := worktreeOf(t, ana, "T1")
+			last := prompt(t, ana, "hello", claudetest.Script(
+				use("claim", `{"action":"work"}`),
+				write("stray.txt"),
+				write("meant.txt"),
+				write(tree+"/hello.txt"),
+				claudetest.Bash("cd "+tree),
+				claudetest.Bash("git -C "+tree+" add hello.txt && git -C "+tree+" commit -m Greet"),
+				use("land", `{"id":"T1"}`),
+			), options...)
+			expect(t, result(t, last, 1), "work on T1 in", tree)
+			expect(t, result(t, last, 2), "created")
+			expect(t, result(t, last, 3), "created")
+			expect(t, result(t, last, 5), "1 file changed")
+			for _, n := range []int{4, 6} {
+				if last.Results()[n].IsError {
+					t.Error(result(t, last, n))
+				}
+			}
+			if _, err := os.Stat(ana.Path("stray.txt")); err == nil {
+				t.Error("the first edit of the main checkout went through")
+			}
+			ben.Git("fetch")
+			expect(t, ben.Git("show", "origin/main:hello.txt"), "new")
+		})
+	}
+}
+
+func TestCodexAndOpenCodeMayWriteInWorktrees(t *testing.T) {
+	ana, _ := pair(t, "Greeting")
+	api := claudetest.NewAPI(t, claudetest.Script())
+	ana.Collab("work", "T1")
+	ana.Collab("setup", "opencode")
+	ana.Collab("setup", "codex")
+	tree := worktreeOf(t, ana, "T1")
+	t.Log(claudetest.On(t, "opencode", ana, api).Run(t, ana.Dir, "debug", "agent", "build", "--pure"))
+	t.Log(claudetest.On(t, "codex", ana, api).Run(t, ana.Dir, "sandbox", "--help"))
+	out, _ := claudetest.On(t, "codex", ana, api).Command(t, ana.Dir, "sandbox", "-c", `sandbox_mode="workspace-write"`, "-c", "sandbox_workspace_write.exclude_slash_tmp=true", "--", "sh", "-c", "cd "+tree+"; touch a; git add a; git commit -m a; ls; touch ~/b").CombinedOutput()
+	t.Log(string(out))
+}
