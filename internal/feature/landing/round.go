@@ -17,6 +17,7 @@ import (
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/text"
 	"collab/internal/runtime/ops"
+	"collab/internal/state/local"
 	"collab/internal/state/team"
 	"collab/internal/state/view"
 )
@@ -41,6 +42,8 @@ type lander struct {
 	// reviewAll is the team's setting, and claimedAt when the caller took the task.
 	reviewAll bool
 	claimedAt time.Time
+	// teamVerify is only a proposal.
+	teamVerify string
 	// ownsRemoteBranch says that the remote's branch of the source's name has only this task's work.
 	ownsRemoteBranch bool
 	// landing is the commit that has passed verify and the hook.
@@ -122,6 +125,7 @@ func (l *lander) readState(r *ops.Reading) error {
 	}
 	l.request.ID, l.earlier = l.task.ID, landings.Open(r.View, l.task.ID)
 	l.code, l.reviewAll = l.codeFor(r.Reader, l.task.ID), r.Session.Review
+	l.teamVerify = r.Session.TeamVerify
 	l.code.Base = cmp.Or(l.request.Onto, l.code.Base)
 	l.generation = cmp.Or(l.generation, l.task.Generation)
 	if claim := r.Board().Claim(id); claim != nil && l.source.Head == "" {
@@ -224,15 +228,22 @@ func (l *lander) prepare(ctx context.Context) error {
 	return l.code.PrePush(ctx, l.hooks, l.up, l.up.Branch, squash.Commit)
 }
 
-func (l *lander) verify(ctx context.Context, squash codebase.Squash) error {
-	command := ""
-	if l.request.Verify != nil {
-		command = *l.request.Verify
-	} else if !l.request.NoVerify {
-		command = l.client.Service.Local.Settings()["verify"]
+// verifyCommand is empty if there is nothing to run.
+func (l *lander) verifyCommand() (string, error) {
+	switch {
+	case l.request.Verify != nil:
+		return *l.request.Verify, nil
+	case l.request.NoVerify:
+		return "", nil
+	default:
+		return l.client.Service.Local.Command(local.Verify, l.teamVerify)
 	}
-	if strings.TrimSpace(command) == "" {
-		return nil
+}
+
+func (l *lander) verify(ctx context.Context, squash codebase.Squash) error {
+	command, err := l.verifyCommand()
+	if err != nil || strings.TrimSpace(command) == "" {
+		return err
 	}
 	l.progress("Verifying the merged result: %s", command)
 	return l.code.Verify(ctx, command, l.task.ID, squash)
