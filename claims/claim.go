@@ -226,6 +226,8 @@ type Ending struct {
 	Status State
 	Note   string
 	Result string
+	// WithoutCode finishes a task although its commits have not landed.
+	WithoutCode bool
 }
 
 // End drops any claim on a task and stores the outcome. It checks nothing: call Fence first,
@@ -234,6 +236,9 @@ func End(tx *gitstate.Tx, now lease.Now, task *Task, ending Ending) *Task {
 	board := Read(&tx.View, now)
 	claim := board.Claim(task.ID)
 	board.dropClaim(tx, task)
+	if ending.Status != Review {
+		endReviewReservations(tx, task)
+	}
 	return Update(tx, task, func(t *Task) {
 		if claim != nil {
 			t.Generation, t.LastHolder = max(t.Generation, claim.Generation), claim.Holder
@@ -244,6 +249,7 @@ func End(tx *gitstate.Tx, now lease.Now, task *Task, ending Ending) *Task {
 		t.AddNote(ending.By, now.Second(), ending.Note)
 		if ending.Status != "" {
 			t.Status, t.FinishedBy, t.FinishedAt = ending.Status, ending.By, now.Second()
+			t.WithoutCode = ending.WithoutCode
 		}
 		t.storeResult(ending, now.Second())
 	})

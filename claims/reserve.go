@@ -90,6 +90,8 @@ type Reservation struct {
 	Clone  string
 	// Task is empty if it lasts for as long as the agent does.
 	Task string
+	// InReview says that the task is in review, where a reservation needs no lease.
+	InReview bool
 	lease.Lease
 }
 
@@ -99,13 +101,16 @@ func (r Reservation) Describe(now lease.Now) string {
 	if r.Task != "" {
 		who += " for " + r.Task
 	}
+	if r.InReview {
+		return text.Line(who, 160) + " (in review)"
+	}
 	return text.Line(who, 160) + " (" + (&Claim{Lease: r.Lease}).Describe(now) + ")"
 }
 
 // Reservations is a list of them.
 type Reservations []Reservation
 
-// Reserved returns every reservation, expired or not, without reading any task.
+// Reserved returns every reservation, expired or not. It reads no task but those in review.
 func Reserved(v *gitstate.View) Reservations {
 	var all Reservations
 	for _, record := range gitstate.LoadAll[reservationFile](v, reservationsDir) {
@@ -117,10 +122,14 @@ func Reserved(v *gitstate.View) Reservations {
 			held := Reservation{Glob: path.parsed, Holder: file.Holder, Clone: file.Clone, Task: path.Task, Lease: file.Lease}
 			if path.Task != "" {
 				claim := readClaims(v).byKey[Key(path.Task)]
-				if claim == nil || claim.Holder != file.Holder {
+				switch {
+				case claim != nil && claim.Holder == file.Holder:
+					held.Clone, held.Lease = claim.Clone, claim.Lease
+				case inReviewBy(v, path.Task, file.Holder):
+					held.InReview = true
+				default:
 					continue
 				}
-				held.Clone, held.Lease = claim.Clone, claim.Lease
 			}
 			all = append(all, held)
 		}
@@ -234,7 +243,7 @@ func UnreserveAll(tx *gitstate.Tx, agent string) []string {
 
 // EndReservations follows the end of a claim, once that is stored. What was reserved for the task
 // passes to heir, if one is named, and otherwise ends. So does what the holder reserved for no task,
-// if this was its last.
+// if this was its last. What is reserved for a task in review stays.
 func EndReservations(tx *gitstate.Tx, ended *Claim, heir string) []string {
 	forTask := func(path reservedPath) bool { return path.Task != "" && Key(path.Task) == Key(ended.Task) }
 	if heir != "" {
@@ -252,7 +261,9 @@ func EndReservations(tx *gitstate.Tx, ended *Claim, heir string) []string {
 		}
 	}
 	idle := !slices.ContainsFunc(All(&tx.View), func(claim *Claim) bool { return claim.Holder == ended.Holder })
-	return dropReserved(tx, ended.Holder, func(path reservedPath) bool { return idle || forTask(path) })
+	return dropReserved(tx, ended.Holder, func(path reservedPath) bool {
+		return (idle || forTask(path)) && !inReviewBy(&tx.View, path.Task, ended.Holder)
+	})
 }
 
 // RenewReservations stamps anew what an actor has reserved for no task.

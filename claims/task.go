@@ -118,6 +118,8 @@ type Task struct {
 	// Branch and Fork say where its commits were last pushed, if not to its own branch in the team's repository.
 	Branch string `yaml:"branch,omitempty"`
 	Fork   string `yaml:"fork,omitempty"`
+	// WithoutCode says that it was declared done with nothing landed.
+	WithoutCode bool `yaml:"without_code,omitempty"`
 	// Merged are the commits whose content a review brought to the base, where history may not show it.
 	Merged []string `yaml:"merged,omitempty"`
 

@@ -23,8 +23,8 @@ type ChangeQuery struct {
 type Changes struct {
 	Paths []string
 	Base  string
-	// Email is that of whoever wrote the latest commit that is not a merge, if there is one.
-	Email string
+	// Authors wrote the commits that are not merges, the latest first.
+	Authors []git.Person
 }
 
 // OwnChanges lists the paths that this checkout changes since it left the base, under both names
@@ -66,8 +66,10 @@ func (c Code) OwnChanges(ctx context.Context, query ChangeQuery) (own Changes, e
 		}
 		own.Paths = append(own.Paths, work.Unstaged...)
 	}
-	if at := slices.IndexFunc(delta.Commits, func(commit git.LogEntry) bool { return len(commit.Parents) < 2 }); at >= 0 {
-		own.Email = delta.Commits[at].Author.Email
+	for _, commit := range delta.Commits {
+		if len(commit.Parents) < 2 && !slices.Contains(own.Authors, commit.Author) {
+			own.Authors = append(own.Authors, commit.Author)
+		}
 	}
 	slices.Sort(own.Paths)
 	own.Paths, own.Base = slices.Compact(own.Paths), base

@@ -12,6 +12,8 @@ import (
 type Job struct {
 	// Base is what the change will be merged into, and Branch where it comes from: CI checks out no branch.
 	Base, Branch string
+	// Default is the default branch, for a run that is not about a merge.
+	Default string
 	GitHub       bool
 }
 
@@ -22,7 +24,8 @@ func JobFrom(getenv func(string) string) Job {
 	}
 	// A merge request's pipeline does not fetch the target branch, but has the commit where it was left.
 	return Job{
-		Base:   cmp.Or(getenv("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"), getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA"), getenv("CI_DEFAULT_BRANCH")),
+		Base:   cmp.Or(getenv("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"), getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA")),
+		Default: getenv("CI_DEFAULT_BRANCH"),
 		Branch: getenv("CI_COMMIT_REF_NAME"),
 	}
 }

@@ -58,3 +58,14 @@ func (c Code) RemoveTaskBranch(ctx context.Context, up Upstream, task string) {
 		_ = c.Repo.PushRef(ctx, place.Remote, git.Heads+place.Branch, tip, "", !c.Attended)
 	}
 }
+
+// AlsoAt reports whether another remote's default branch shares history with this checkout.
+func (c Code) AlsoAt(ctx context.Context, remote string) bool {
+	c.Remote, c.Base, c.Background = remote, "", true
+	up, err := c.Look(ctx)
+	if err != nil {
+		return false // It has no code, or none that this repository can hold.
+	}
+	common, _ := c.Repo.MergeBase(ctx, up.Tip, "HEAD")
+	return common != ""
+}

@@ -18,7 +18,7 @@ import (
 // codeFor is the code as the state describes it for a task, which may be empty: its base, what of
 // it has been merged, and where its commits are, and those of some other tasks.
 func (ws *workspace) codeFor(r *team.Reader, id string, others ...string) codebase.Code {
-	code, board := ws.code.Onto(baseOf(r, id)), r.Board()
+	code, board := ws.code.Onto(r.BaseOf(id)), r.Board()
 	code.Places, code.Merged = map[string]codebase.Place{}, nil
 	for _, name := range append([]string{id}, others...) {
 		task := board.Find(name)
@@ -48,16 +48,8 @@ func (ws *workspace) lookFor(ctx context.Context, task string) (codebase.Upstrea
 	return up, err
 }
 
-// baseOf is a task's own base, or else the team's. Empty means the remote's default branch.
-func baseOf(r *team.Reader, id string) string {
-	if task := r.Board().Find(id); task != nil && task.Base != "" {
-		return task.Base
-	}
-	return r.Session.Base
-}
-
 func onOtherBases(r *team.Reader, tasks []string, base string) []string {
-	return list.Keep(tasks, func(id string) bool { return baseOf(r, id) != base })
+	return list.Keep(tasks, func(id string) bool { return r.BaseOf(id) != base })
 }
 
 // A baseGroup is the tasks that land on one base.
@@ -70,12 +62,12 @@ type baseGroup struct {
 func (ws *workspace) byBase(r *team.Reader, tasks []string) (groups []baseGroup) {
 	bases := []string{r.Session.Base}
 	for _, id := range tasks {
-		if base := baseOf(r, id); !slices.Contains(bases, base) {
+		if base := r.BaseOf(id); !slices.Contains(bases, base) {
 			bases = append(bases, base)
 		}
 	}
 	for _, base := range bases {
-		theirs := list.Keep(tasks, func(id string) bool { return baseOf(r, id) == base })
+		theirs := list.Keep(tasks, func(id string) bool { return r.BaseOf(id) == base })
 		groups = append(groups, baseGroup{ws.codeFor(r, "", theirs...).Onto(base), theirs})
 	}
 	return groups
@@ -106,17 +98,22 @@ func (ws *workspace) remoteOf(fork string) string {
 	}
 }
 
-// requireTeamRemote refuses to guess between origin and upstream when the state is in neither:
-// origin may be one person's fork, or upstream a project that the whole team has forked.
+// requireTeamRemote refuses to guess whether origin is the team's, when the state is elsewhere and
+// another repository has the same code: either may be the fork.
 func (ws *workspace) requireTeamRemote(ctx context.Context) error {
-	service := ws.call.Service
+	service, state := ws.call.Service, ws.call.Link.Endpoint
 	if ws.code.Remote != ops.DefaultRemote || ws.call.Link.Leads(ws.teamURL) || service.Local.Settings()["code_remote"] != "" {
 		return nil
 	}
-	upstream, err := service.Remotes.Resolve(ctx, ops.UpstreamRemote)
-	if err == nil && transport.Neighbours(upstream.URL, ws.teamURL) {
-		return fault.New(fault.Invalid, "This clone has both origin and upstream, and the session does not show which has the team's code.").
-			WithHint("If origin is your own fork, run `collab config code_remote upstream`; otherwise `collab config code_remote origin`.")
+	other := ""
+	if upstream, err := service.Remotes.Resolve(ctx, ops.UpstreamRemote); err == nil && transport.Neighbours(upstream.URL, ws.teamURL) {
+		other = ops.UpstreamRemote
+	} else if transport.Neighbours(state.URL, ws.teamURL) && ws.code.AlsoAt(ctx, state.Name) {
+		other = text.Redact(state.Name)
 	}
-	return nil
+	if other == "" {
+		return nil
+	}
+	return fault.New(fault.Invalid, "Both origin and %s have this code, and one may be a fork. Nothing was pushed.", other).
+		WithHint("If origin is your own fork, run `collab config code_remote %s`; otherwise `collab config code_remote origin`.", text.ShellWord(other))
 }

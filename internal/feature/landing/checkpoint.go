@@ -117,7 +117,7 @@ func recordCheckpoint(w *team.Writer, claim *claims.Claim, commit, note string, 
 	w.Event("checkpoint", task.ID, "pushed a checkpoint of %s", strings.TrimSuffix(task.ID+": "+text.Line(note, 120), ": "))
 	for _, collision := range news {
 		other := collision.Other(task.ID)
-		if holder := responsibleFor(w.Board(), other); holder != "" {
+		if holder := w.ResponsibleFor(other); holder != "" {
 			w.Notify(holder, inbox.Conflict, other, "Your %s will conflict with %s (%s) in %s. Agree who goes first; `collab conflicts` shows where things stand.",
 				other, task.ID, w.Me.Agent, text.Line(text.List(collision.Files, 5), 600))
 		}

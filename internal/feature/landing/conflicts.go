@@ -112,22 +112,11 @@ func candidates(up codebase.Upstream, tasks []string, local map[string]string) (
 	return all
 }
 
-// responsibleFor is a task's holder, or whoever put it up for review.
-func responsibleFor(board claims.Board, id string) string {
-	if claim := board.Claim(id); claim != nil {
-		return claim.Holder
-	}
-	if task := board.Find(id); task != nil && task.Status == claims.Review {
-		return task.FinishedBy
-	}
-	return ""
-}
-
 // DescribeConflicts adds who is on each side.
 func DescribeConflicts(r *team.Reader, collisions []landings.Collision) []Conflict {
 	board := r.Board()
 	return list.Map(collisions, func(c landings.Collision) Conflict {
-		conflict := Conflict{Collision: c, Holder: responsibleFor(board, c.Task), WithHolder: responsibleFor(board, c.With)}
+		conflict := Conflict{Collision: c, Holder: r.ResponsibleFor(c.Task), WithHolder: r.ResponsibleFor(c.With)}
 		if task := board.Find(c.Task); task != nil {
 			conflict.Base = task.Base
 		}

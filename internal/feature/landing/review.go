@@ -128,15 +128,6 @@ func (l *lander) knownLink(branch string) string {
 	return request.Link()
 }
 
-// rememberMerged keeps with a task the commits that a host has squashed or rebased, so that its branch can go on.
-func rememberMerged(w *team.Writer, id string, commits []string) {
-	const mostKept = 10
-	if task := w.Board().Find(id); task != nil && len(commits) > 0 {
-		fresh := list.Keep(commits, func(commit string) bool { return !slices.Contains(task.Merged, commit) })
-		claims.Update(w.Tx, task, func(t *claims.Task) { t.Merged = list.Last(slices.Concat(t.Merged, fresh), mostKept) })
-	}
-}
-
 func sayInReview(p *words.Printer, r LandResult) {
 	if r.Refusal != "" {
 		p.Line("%s cannot be pushed to: %s", r.Base, r.Refusal)

@@ -34,7 +34,9 @@ func settle(ctx context.Context, call *ops.Call, code codebase.Code, up codebase
 			if current == nil {
 				continue
 			}
-			rememberMerged(w, current.Task, fates[i].Merged)
+			if task := w.Board().Find(current.Task); task != nil && len(fates[i].Merged) > 0 {
+				claims.AddMerged(w.Tx, task, fates[i].Merged)
+			}
 			switch landing := *current; landing.Next(fates[i], how) {
 			case landings.Arrive:
 				if result, ok := closeArrived(w, landing, fates[i].Commit, up.Branch); ok {

@@ -31,7 +31,7 @@ var Check = ops.Flow(spec.Op{
 
 // CheckRequest says which changes to check, and whose they are.
 type CheckRequest struct {
-	Base   string `json:"base,omitempty"   cli:"--base REF"  help:"what the work will be merged into (default: the default branch)"`
+	Base   string `json:"base,omitempty"   cli:"--base REF"  help:"what the work will be merged into (default: the task's or the team's base)"`
 	As     string `json:"as,omitempty"     cli:"--as HANDLE" help:"the author (default: you, or found by the commits' e-mail address)"`
 	Staged bool   `json:"staged,omitempty" cli:"--staged"    help:"check only what the next commit changes"`
 }
@@ -71,9 +71,10 @@ func (r CheckResult) Failure() fault.Code {
 // changeSet is what git and CI say about the work in a checkout.
 type changeSet struct {
 	Paths []string `json:"paths"`
-	Task  string   `json:"task"`
+	Branch string `json:"branch"`
 	As    string   `json:"as"`
-	Email string   `json:"email"`
+	// Authors wrote the commits, the latest first.
+	Authors []presence.Author `json:"authors"`
 }
 
 func check(ctx context.Context, c *ops.Client, request CheckRequest) (result CheckResult, err error) {
@@ -86,25 +87,55 @@ func check(ctx context.Context, c *ops.Client, request CheckRequest) (result Che
 	if err != nil {
 		return result, err
 	}
+	branch = cmp.Or(branch, job.Branch)
+	base := cmp.Or(request.Base, job.Base)
+	if base == "" && !request.Staged {
+		if base, err = teamBase(ctx, c, branch); err != nil {
+			return result, err
+		}
+	}
 	var own codebase.Changes
 	if request.Staged {
 		own.Paths, err = code.StagedChanges(ctx, index)
 	} else {
-		own, err = code.OwnChanges(ctx, codebase.ChangeQuery{Base: cmp.Or(request.Base, job.Base), Index: index})
+		own, err = code.OwnChanges(ctx, codebase.ChangeQuery{Base: cmp.Or(base, job.Default), Index: index})
 	}
 	if err != nil {
 		return result, err
 	}
-	if own.Email == "" && !c.Service.Joined() {
+	if len(own.Authors) == 0 && !c.Service.Joined() {
 		config, err := code.Repo.Config(ctx)
 		if err != nil {
 			return result, err
 		}
-		own.Email = config.Get("user.email")
+		own.Authors = []git.Person{{Email: config.Get("user.email")}}
 	}
-	result, err = ops.Do(ctx, c, checkChanges, changeSet{Paths: own.Paths, Task: landings.TaskOf(cmp.Or(branch, job.Branch)), As: request.As, Email: own.Email})
+	authors := list.Map(own.Authors, func(person git.Person) presence.Author { return presence.Author(person) })
+	result, err = ops.Do(ctx, c, checkChanges, changeSet{Paths: own.Paths, Branch: branch, As: request.As, Authors: authors})
 	result.Base, result.Error = own.Base, result.summary()
 	return result, err
+}
+
+// teamBase is where a branch's work lands, if the state says. A member's last known state will do.
+func teamBase(ctx context.Context, c *ops.Client, branch string) (string, error) {
+	if c.Service.Joined() && !c.Caller.Fresh {
+		c = c.Cached()
+	}
+	call, err := c.Open(ctx)
+	if err != nil {
+		return "", err
+	}
+	return ops.Look(ctx, call, func(r *ops.Reading) (string, error) { return r.BaseOf(taskOn(r.Reader, branch)), nil })
+}
+
+// taskOn is the task that a branch is named after, or that is in review on it.
+func taskOn(r *team.Reader, branch string) string {
+	for _, landing := range landings.Open(r.View, "") {
+		if task := r.Board().Find(landing.Task); task != nil && branch != "" && task.Branch == branch {
+			return task.ID
+		}
+	}
+	return landings.TaskOf(branch)
 }
 
 var checkChanges = ops.Read(spec.Op{Name: "check changes"}, func(r *team.Reader, changes changeSet) (CheckResult, error) {
@@ -119,7 +150,7 @@ var checkChanges = ops.Read(spec.Op{Name: "check changes"}, func(r *team.Reader,
 		case lease.Expired:
 		}
 	}
-	if claim := r.Board().Claim(changes.Task); claim != nil && !isAuthor(claim.Holder) {
+	if claim := r.Board().Claim(taskOn(r, changes.Branch)); claim != nil && !isAuthor(claim.Holder) {
 		report(claim.Standing(r.Now), Violation{
 			Holder: claim.Holder, Task: claim.Task, Message: fmt.Sprintf("This branch's task, %s, is held by %s (%s).", claim.Task, claim.Holder, claim.Describe(r.Now)),
 		})
@@ -142,10 +173,8 @@ func (c changeSet) author(r *team.Reader) (string, func(holder string) bool) {
 	if author == "" && r.Me.Agent != "" {
 		return r.Me.Agent, func(holder string) bool { return holder == r.Me.Agent }
 	}
-	for _, person := range r.Roster().People {
-		if author == "" && slices.Contains(person.Fingerprints, presence.Fingerprint(c.Email)) {
-			author = person.Handle
-		}
+	if author == "" {
+		author = r.Roster().Wrote(c.Authors, presence.Handle(r.ResponsibleFor(taskOn(r, c.Branch))))
 	}
 	return author, func(holder string) bool { return holder == author || presence.Handle(holder) == author }
 }

@@ -46,6 +46,8 @@ type Reservation struct {
 	Task      string         `json:"task"`
 	ExpiresAt time.Time      `json:"expires_at"`
 	Standing  lease.Standing `json:"standing"`
+	// InReview says that it stands until its task's review ends, whatever ExpiresAt says.
+	InReview bool `json:"in_review,omitempty"`
 }
 
 // HeldBy lists an agent's reservations, or everyone's if agent is empty.
@@ -53,7 +55,7 @@ func HeldBy(r *team.Reader, agent string) []Reservation {
 	found := []Reservation{}
 	for _, held := range claims.Reserved(r.View) {
 		if agent == "" || held.Holder == agent {
-			found = append(found, Reservation{Glob: held.Glob.String(), Holder: held.Holder, Task: held.Task, ExpiresAt: held.ExpiresAt(), Standing: held.Standing(r.Now)})
+			found = append(found, Reservation{Glob: held.Glob.String(), Holder: held.Holder, Task: held.Task, ExpiresAt: held.ExpiresAt(), Standing: held.Standing(r.Now), InReview: held.InReview})
 		}
 	}
 	return found
@@ -62,6 +64,9 @@ func HeldBy(r *team.Reader, agent string) []Reservation {
 func sayReservations(p *words.Printer, all []Reservation) {
 	p.Table(list.Map(all, func(held Reservation) []string {
 		remark := ""
+		if held.InReview {
+			remark = "in review"
+		}
 		if held.Standing != lease.Live {
 			remark = strings.ReplaceAll(string(held.Standing), "_", " ")
 		}

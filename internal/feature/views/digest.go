@@ -71,6 +71,9 @@ func digest(r *team.Reader, updates []ops.Update) *Digest {
 		case finished[task.ID]:
 		case task.Type == claims.Decision:
 			d.Decided, finished[task.ID] = append(d.Decided, Decided{update, oneLine(task.Result)}), true
+		case task.WithoutCode:
+			d.Other["done without code"]++
+			finished[task.ID] = true
 		default:
 			d.Landed, finished[task.ID] = append(d.Landed, update), true
 		}

@@ -41,6 +41,7 @@ type StatusResult struct {
 	WaitingOnYou []Waiting     `json:"waiting_on_you"`
 	Participants []Participant `json:"participants"`
 	view.Backlog
+	InReview []view.Review `json:"in_review"`
 	Flags []flags.Flag `json:"flags"`
 	// FlagCount includes the flags that the limit left out.
 	FlagCount int `json:"flag_count"`
@@ -80,6 +81,7 @@ func status(r *ops.Reading, request StatusRequest) (StatusResult, error) {
 		Backlog: view.NewBacklog(r.Reader, request.Limit), Flags: list.OrEmpty(decisions.Waiting(r.Reader)), Outbox: membership.DescribeOutbox(r.Call.Service),
 		Lease: text.Span(r.Session.Lease), Deadline: r.Session.Deadline, EndedBy: r.Session.EndedBy, Now: r.Now.Second(),
 	}
+	result.InReview = view.Reviews(r.Reader, request.Limit)
 	result.FlagCount = len(result.Flags)
 	if request.Limit > 0 {
 		result.Flags = list.First(result.Flags, request.Limit)
@@ -143,6 +145,7 @@ func sayStatus(p *words.Printer, r StatusResult) {
 	if r.EndedBy != "" {
 		r.Ready = nil
 	}
+	view.SayReviews(p, r.InReview)
 	view.SayBacklog(p, r.Backlog)
 	membership.SayOutboxSummary(p, r.Outbox)
 	if r.Worker != "" {

@@ -21,6 +21,8 @@ type Gitea struct {
 
 	tb  testing.TB
 	url string
+	// user makes the requests.
+	user string
 }
 
 const (
@@ -75,10 +77,10 @@ func NewGiteaTeam(tb testing.TB) (*Team, *Gitea) {
 		check(tb, dropRoot(cmd, dir, config))
 		return cmd
 	}
-	server := &Gitea{tb: tb, url: "http://" + address}
+	server := &Gitea{tb: tb, url: "http://" + address, user: giteaUser}
 	startServer(tb, gitea("web"), server.url+"/api/healthz")
 	run(tb, gitea("admin", "user", "create", "--username", giteaUser, "--password", giteaPassword,
-		"--email", "team@example.com", "--must-change-password=false")).Must(tb)
+		"--email", "team@example.com", "--must-change-password=false", "--admin")).Must(tb)
 
 	server.post("/user/repos", `{"name":"app","private":true,"auto_init":true,"default_branch":"main"}`, &struct{}{})
 	server.ReadToken = server.token("read")
@@ -99,25 +101,31 @@ func (g *Gitea) token(access string) string {
 	var token struct {
 		Value string `json:"sha1"`
 	}
-	g.post("/users/"+giteaUser+"/tokens", fmt.Sprintf(`{"name":%q,"scopes":["%[1]s:repository"]}`, access), &token)
+	g.post("/users/"+g.user+"/tokens", fmt.Sprintf(`{"name":%q,"scopes":["%[1]s:repository"]}`, access), &token)
 	return token.Value
 }
 
 func (g *Gitea) post(path, body string, result any) {
 	g.tb.Helper()
-	request, err := http.NewRequest(http.MethodPost, g.url+"/api/v1"+path, bytes.NewBufferString(body))
+	status, said := g.send(http.MethodPost, path, body)
+	if status != http.StatusCreated && status != http.StatusAccepted {
+		g.tb.Fatalf("POST %s: %d: %s", path, status, said)
+	}
+	check(g.tb, json.Unmarshal(said, result))
+}
+
+func (g *Gitea) send(method, path, body string) (status int, said []byte) {
+	g.tb.Helper()
+	request, err := http.NewRequest(method, g.url+"/api/v1"+path, bytes.NewBufferString(body))
 	check(g.tb, err)
-	request.SetBasicAuth(giteaUser, giteaPassword)
+	request.SetBasicAuth(g.user, giteaPassword)
 	request.Header.Set("Content-Type", "application/json")
 	answer, err := http.DefaultClient.Do(request)
 	check(g.tb, err)
 	defer answer.Body.Close()
-	said, err := io.ReadAll(answer.Body)
+	said, err = io.ReadAll(answer.Body)
 	check(g.tb, err)
-	if answer.StatusCode != http.StatusCreated {
-		g.tb.Fatalf("POST %s: %s: %s", path, answer.Status, said)
-	}
-	check(g.tb, json.Unmarshal(said, result))
+	return answer.StatusCode, said
 }
 
 func linkOrCopy(tb testing.TB, from, to string) {

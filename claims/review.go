@@ -1,0 +1,37 @@
+package claims
+
+import (
+	"collab/gitstate"
+	"collab/internal/leaf/lease"
+)
+
+// Standing is the lease's, unless the task is in review.
+func (r Reservation) Standing(now lease.Now) lease.Standing {
+	if r.InReview {
+		return lease.Live
+	}
+	return r.Lease.Standing(now)
+}
+
+// inReviewBy reports whether an agent has put a task up for review. It reads that task alone.
+func inReviewBy(v *gitstate.View, id, agent string) bool {
+	if _, err := ParseID(id); err != nil {
+		return false
+	}
+	task := gitstate.Load[Task](v, tasksDir+"/"+Shard(id)+"/"+id+".yaml").Value
+	return task != nil && task.Status == Review && task.FinishedBy == agent
+}
+
+// endReviewReservations is for a task that is about to leave review, if it is there.
+func endReviewReservations(tx *gitstate.Tx, task *Task) {
+	if task.Status == Review {
+		dropReserved(tx, task.FinishedBy, func(path reservedPath) bool { return path.Task != "" && Key(path.Task) == Key(task.ID) })
+	}
+}
+
+// AddMerged keeps with a task the commits that a host has squashed or rebased, so that its branch can go on.
+func AddMerged(tx *gitstate.Tx, task *Task, commits []string) {
+	const mostKept = 10
+	fresh := list.Keep(list.Union(commits), func(commit string) bool { return !slices.Contains(task.Merged, commit) })
+	Update(tx, task, func(t *Task) { t.Merged = list.Last(slices.Concat(t.Merged, fresh), mostKept) })
+}
