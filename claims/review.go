@@ -1,8 +1,11 @@
 package claims
 
 import (
+	"slices"
+
 	"collab/gitstate"
 	"collab/internal/leaf/lease"
+	"collab/internal/leaf/list"
 )
 
 // Standing is the lease's, unless the task is in review.
@@ -13,12 +16,15 @@ func (r Reservation) Standing(now lease.Now) lease.Standing {
 	return r.Lease.Standing(now)
 }
 
-// inReviewBy reports whether an agent has put a task up for review. It reads that task alone.
+// inReviewBy reports whether an agent has put a task up for review. It usually reads that task alone.
 func inReviewBy(v *gitstate.View, id, agent string) bool {
 	if _, err := ParseID(id); err != nil {
 		return false
 	}
 	task := gitstate.Load[Task](v, tasksDir+"/"+Shard(id)+"/"+id+".yaml").Value
+	if task == nil { // One written by hand may be in any folder.
+		task = Read(v, lease.Now{}).Find(id)
+	}
 	return task != nil && task.Status == Review && task.FinishedBy == agent
 }
 

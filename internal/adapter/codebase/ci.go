@@ -14,7 +14,7 @@ type Job struct {
 	Base, Branch string
 	// Default is the default branch, for a run that is not about a merge.
 	Default string
-	GitHub       bool
+	GitHub  bool
 }
 
 // JobFrom reads the variables of GitHub Actions and GitLab CI.
@@ -24,9 +24,9 @@ func JobFrom(getenv func(string) string) Job {
 	}
 	// A merge request's pipeline does not fetch the target branch, but has the commit where it was left.
 	return Job{
-		Base:   cmp.Or(getenv("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"), getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA")),
+		Base:    cmp.Or(getenv("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"), getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA")),
 		Default: getenv("CI_DEFAULT_BRANCH"),
-		Branch: getenv("CI_COMMIT_REF_NAME"),
+		Branch:  getenv("CI_COMMIT_REF_NAME"),
 	}
 }
 

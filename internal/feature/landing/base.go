@@ -11,6 +11,7 @@ import (
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
+	"collab/internal/leaf/text"
 	"collab/internal/runtime/ops"
 	"collab/internal/state/team"
 )

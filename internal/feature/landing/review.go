@@ -10,7 +10,6 @@ import (
 	"collab/gitstate/transport"
 	"collab/internal/adapter/codebase"
 	"collab/internal/domain/landings"
-	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
 	"collab/internal/state/team"

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"collab/claims"
+	"collab/gitstate/git"
 	"collab/internal/adapter/codebase"
 	"collab/internal/domain/landings"
 	"collab/internal/domain/presence"
@@ -70,9 +71,9 @@ func (r CheckResult) Failure() fault.Code {
 
 // changeSet is what git and CI say about the work in a checkout.
 type changeSet struct {
-	Paths []string `json:"paths"`
-	Branch string `json:"branch"`
-	As    string   `json:"as"`
+	Paths  []string `json:"paths"`
+	Branch string   `json:"branch"`
+	As     string   `json:"as"`
 	// Authors wrote the commits, the latest first.
 	Authors []presence.Author `json:"authors"`
 }

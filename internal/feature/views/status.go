@@ -42,7 +42,7 @@ type StatusResult struct {
 	Participants []Participant `json:"participants"`
 	view.Backlog
 	InReview []view.Review `json:"in_review"`
-	Flags []flags.Flag `json:"flags"`
+	Flags    []flags.Flag  `json:"flags"`
 	// FlagCount includes the flags that the limit left out.
 	FlagCount int `json:"flag_count"`
 	// Unread counts the caller's messages that have not been acknowledged.

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"slices"
 
 	"collab/claims"
 	"collab/internal/domain/landings"

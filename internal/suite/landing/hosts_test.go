@@ -81,7 +81,7 @@ func TestSHA256LandsWithTheStateElsewhere(t *testing.T) {
 	team, dir := testhost.NewPathTeam(t), testhost.TempDir(t)
 	code, clone := filepath.Join(dir, "code.git"), filepath.Join(dir, "clone")
 	testhost.InitBare(t, code, "--object-format=sha256")
-	ana := team.EmptyMachine("ana").With("COLLAB_NO_DAEMON=1")
+	ana := team.EmptyMachine("ana").With("COLLAB_NO_DAEMON=1").In(dir)
 	ana.Git("init", "--quiet", "--object-format=sha256", "--initial-branch=main", clone)
 	ana = ana.In(clone)
 	ana.Git("remote", "add", "origin", code)
