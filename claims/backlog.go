@@ -195,5 +195,6 @@ func Edit(tx *gitstate.Tx, now lease.Now, id string, change func(*Task)) (*Task,
 
 // Reopen makes a finished task open again.
 func Reopen(tx *gitstate.Tx, task *Task) *Task {
+	endReviewReservations(tx, task)
 	return Update(tx, task, func(t *Task) { t.Status, t.FinishedBy, t.FinishedAt = "", "", time.Time{} })
 }

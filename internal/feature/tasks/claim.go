@@ -98,14 +98,6 @@ type ClaimsResult struct {
 	view.Freshness
 }
 
-// Done finishes a task, and unblocks what waited for it.
-var Done = ops.Write(spec.Op{
-	Name: "done", Summary: "finish a task that you hold",
-	Tool: spec.Tool{Name: "finish", Action: "done", About: "it is finished; unblocks what waits for it"},
-}, func(w *team.Writer, request DoneRequest) (FinishResult, error) {
-	return finish(w, request.Held, claims.Ending{Status: claims.Done, Note: request.Note, Result: request.Result})
-}, sayFinished)
-
 // Release gives a task back.
 var Release = ops.Write(spec.Op{
 	Name: "release", Summary: "give a task back",
@@ -154,17 +146,6 @@ type ReleaseRequest struct {
 // Validate checks the note.
 func (r *ReleaseRequest) Validate() error { return text.Check("the note", r.Note) }
 
-// DoneRequest ends a claim, and its task.
-type DoneRequest struct {
-	ReleaseRequest
-	Result string `json:"result,omitempty" cli:"--result FILE" help:"what a research or decision task found"`
-}
-
-// Validate checks the texts.
-func (r *DoneRequest) Validate() error {
-	return cmp.Or(r.ReleaseRequest.Validate(), text.Check("the result", r.Result))
-}
-
 // FailRequest says why a task cannot be done.
 type FailRequest struct {
 	Held
@@ -183,7 +164,7 @@ type HandoffRequest struct {
 // FinishResult is a task that has no claim any more.
 type FinishResult struct {
 	view.Finish
-	// Unlanded names the task's branch, if it was checkpointed but not landed.
+	// Unlanded names the task's branch, if it was finished without its pushed commits.
 	Unlanded string `json:"unlanded,omitempty"`
 }
 
@@ -202,9 +183,6 @@ func finish(w *team.Writer, held Held, ending claims.Ending) (result FinishResul
 		if err := w.Flags().MayFinish(task.ID); err != nil {
 			return result, err
 		}
-		if task.Status != claims.Review && landings.CheckpointOf(w.View, task.ID) != nil {
-			result.Unlanded = landings.Branch(task.ID)
-		}
 	}
 	result.Finish = view.EndTask(w, task, ending)
 	return result, nil
@@ -222,7 +200,7 @@ func sayFinished(p *words.Printer, r FinishResult) {
 		p.Line("Released %s: %s", r.Task, words.Short(r.Title))
 	}
 	if r.Unlanded != "" {
-		p.Line("collab has not landed %s. Unless you merged it yourself, run `collab task reopen %s`, `collab work %[2]s` and `collab land %[2]s`.", r.Unlanded, r.Task)
+		p.Line("The commits of %s have not landed.", words.Short(r.Unlanded))
 	}
 	r.SayUnblocked(p)
 }

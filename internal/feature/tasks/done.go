@@ -1,0 +1,150 @@
+package tasks
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"collab/claims"
+	"collab/internal/adapter/codebase"
+	"collab/internal/domain/landings"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
+	"collab/internal/leaf/text"
+	"collab/internal/runtime/ops"
+	"collab/internal/runtime/spec"
+	"collab/internal/state/team"
+)
+
+// Done finishes a task, and unblocks what waited for it.
+var Done = ops.Hosted(spec.Op{
+	Name: "done", Summary: "finish a task that you hold",
+	Details: "A task with commits is done only once they are on the base: `collab land` does both.",
+	Tool:    spec.Tool{Name: "finish", Action: "done", About: "it is finished; unblocks what waits for it"},
+}, done, sayFinished)
+
+// DoneRequest ends a claim, and its task.
+type DoneRequest struct {
+	ReleaseRequest
+	Result      string `json:"result,omitempty"       cli:"--result FILE"  help:"what a research or decision task found"`
+	WithoutCode bool   `json:"without_code,omitempty" cli:"--without-code" help:"its commits are not to land"`
+}
+
+// Validate checks the texts.
+func (r *DoneRequest) Validate() error {
+	return cmp.Or(r.ReleaseRequest.Validate(), text.Check("the result", r.Result))
+}
+
+// done looks at the remote's code only for a task that has commits, so any other costs one push.
+func done(ctx context.Context, call *ops.Call, request DoneRequest) (result FinishResult, err error) {
+	code, local := call.Service.Code(ctx, call.Caller), ""
+	if !request.WithoutCode {
+		if local, err = localCommits(ctx, call, code, request.ID); err != nil {
+			return result, err
+		}
+	}
+	var landed []string
+	var waiting taskCode
+	attempt := func(w *team.Writer) (FinishResult, error) {
+		ending := claims.Ending{Status: claims.Done, Note: request.Note, Result: request.Result, WithoutCode: request.WithoutCode}
+		task, repeated, err := w.Board().MayEnd(w.Me.Actor, request.ID, request.Generation, ending)
+		if err != nil || repeated {
+			return finish(w, request.Held, ending)
+		}
+		waiting = codeOf(&w.Reader, task, local)
+		unlanded := slices.ContainsFunc(waiting.commits, func(commit string) bool { return !slices.Contains(landed, commit) })
+		if unlanded && !request.WithoutCode {
+			return FinishResult{}, cmp.Or(landings.CheckSettled(w.View, task.ID), w.Flags().MayFinish(task.ID), errUnlanded(task))
+		}
+		if len(landed) > 0 {
+			claims.AddMerged(w.Tx, task, landed)
+		}
+		result, err := finish(w, request.Held, ending)
+		if unlanded {
+			result.Unlanded = cmp.Or(task.Branch, landings.Branch(task.ID))
+		}
+		return result, err
+	}
+	result, err = ops.Transact(ctx, call, ops.Push{Label: "done"}, attempt)
+	if !fault.Is(err, fault.Unlanded) {
+		return result, err
+	}
+	refusal := err
+	if landed, err = waiting.landed(ctx, code); err != nil || len(landed) == 0 {
+		return result, cmp.Or(err, refusal)
+	}
+	return ops.Transact(ctx, call, ops.Push{Label: "done"}, attempt)
+}
+
+// localCommits is the tip of the task's branch in this clone, unless that has nothing of its own.
+func localCommits(ctx context.Context, call *ops.Call, code codebase.Code, id string) (string, error) {
+	tip, err := code.LocalTip(ctx, id)
+	if tip == "" || err != nil {
+		return "", err
+	}
+	base, err := ops.Look(ctx, call.Cached(), func(r *ops.Reading) (string, error) { return r.BaseOf(id), nil })
+	if err == nil && code.Onto(base).OnKnownBase(ctx, tip) {
+		return "", nil
+	}
+	return tip, nil // Whatever is wrong with the state, the write reports.
+}
+
+// taskCode is the commits that must be on the base before a task is done.
+type taskCode struct {
+	task    *claims.Task
+	base    string
+	commits []string
+	review  *landings.Landing
+}
+
+func codeOf(r *team.Reader, task *claims.Task, local string) taskCode {
+	found, pushed := taskCode{task: task, base: r.BaseOf(task.ID)}, ""
+	if checkpoint := landings.CheckpointOf(r.View, task.ID); checkpoint != nil {
+		pushed = checkpoint.Commit
+	}
+	for _, landing := range landings.Open(r.View, task.ID) {
+		if landing.Stage == landings.InReview {
+			found.review, pushed = &landing, landing.Commit
+		}
+	}
+	found.commits = list.Without([]string{pushed, local}, "")
+	return found
+}
+
+// landed lists those of the commits whose content is on the base, as when someone merged them by hand.
+func (t taskCode) landed(ctx context.Context, code codebase.Code) (landed []string, err error) {
+	code.Base, code.Merged, code.Background = t.base, t.task.Merged, true
+	if t.task.Branch != "" {
+		code.Places = map[string]codebase.Place{t.task.ID: {Remote: code.Remote, Branch: t.task.Branch}}
+	}
+	up, err := code.Look(ctx, t.task.ID)
+	if err != nil {
+		return nil, err
+	}
+	if t.review != nil {
+		fate, err := code.FateOf(ctx, up, *t.review)
+		if err != nil {
+			return nil, err
+		}
+		landed, code.Merged = fate.Merged, slices.Concat(code.Merged, fate.Merged)
+	}
+	for _, commit := range t.commits {
+		has, err := code.HasLanded(ctx, up, commit)
+		if err != nil {
+			return nil, err
+		}
+		if has {
+			landed = append(landed, commit)
+		}
+	}
+	return landed, nil
+}
+
+func errUnlanded(task *claims.Task) error {
+	if task.Status == claims.Review {
+		return fault.New(fault.Unlanded, "%s is in review, and not all of its commits have been merged.", task.ID).
+			WithHint("It is done by itself once they are. If they are not to land as they are: `collab done %s --without-code`.", task.ID)
+	}
+	return fault.New(fault.Unlanded, "%s has commits that have not landed.", task.ID).
+		WithHint("`collab land %s` lands them and finishes it. If they are not to land: `collab done %[1]s --without-code`.", task.ID)
+}
