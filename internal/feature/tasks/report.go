@@ -105,7 +105,7 @@ func newOutcome(r *team.Reader, board claims.Board, task *claims.Task) Outcome {
 		outcome.Note = string(note.Text)
 	}
 	if task.Status == claims.Review || task.Status != claims.Done && landings.CheckpointOf(r.View, task.ID) != nil {
-		outcome.Branch = landings.Branch(task.ID)
+		outcome.Branch = cmp.Or(task.Branch, landings.Branch(task.ID))
 	}
 	return outcome
 }
