@@ -120,6 +120,6 @@ func sayLanded(p *words.Printer, r LandResult) {
 	r.SayUnblocked(p)
 	r.say(p)
 	if r.Worktree != "" && r.State == claims.Done && len(r.Uncommitted) == 0 {
-		p.Advise("Next: `collab work`. To tidy up: git worktree remove %s", text.ShellWord(r.Worktree))
+		p.Advise("Next: `collab work`. To tidy up, run `collab clean` in the main checkout.")
 	}
 }

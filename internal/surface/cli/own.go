@@ -2,6 +2,7 @@ package cli
 
 import (
 	"collab/internal/feature/ideas"
+	"collab/internal/feature/landing"
 	"collab/internal/feature/membership"
 	"collab/internal/feature/messages"
 	"collab/internal/feature/paths"
@@ -24,6 +25,8 @@ func extension(op ops.Operation) *command {
 	switch op {
 	case membership.Config:
 		return configCommand()
+	case landing.Clean:
+		return newCommand(op.Spec(), runClean)
 	case messages.Wait:
 		return newCommand(op.Spec(), runWait)
 	case paths.Check:

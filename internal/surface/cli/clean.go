@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"collab/internal/feature/landing"
+	"collab/internal/feature/membership"
+	"collab/internal/surface/setup"
+)
+
+// runClean joins the three parts of --all: the code's, the membership's and the git hook's.
+func runClean(in *invocation, request landing.CleanRequest) error {
+	result, err := call(in, landing.Clean, request)
+	if err != nil {
+		return err
+	}
+	if !request.All {
+		return in.report(landing.Clean, result)
+	}
+	rest, err := call(in, membership.Remove, membership.RemoveRequest{Yes: request.Yes})
+	if err != nil {
+		return err
+	}
+	result.Add(rest...)
+	main, err := in.client.Caller.Repo.Main(in.ctx)
+	if err != nil {
+		return err
+	}
+	guard, err := setup.RemoveGuard(in.ctx, main)
+	if err != nil {
+		return err
+	}
+	result.Add(guard...)
+	return in.report(landing.Clean, result)
+}
