@@ -136,5 +136,5 @@ func (c Code) findBase(ctx context.Context, base string) (name, commit string, e
 		return "", "", c.unrelated(ctx, base, "this branch")
 	}
 	return "", "", fault.New(fault.NotFound, "This clone has no commit called %q to compare with.", base).
-		WithHint("Fetch it (git fetch %s), or name another with --base.", text.ShellWord(c.Remote))
+		WithHint("Fetch it (git fetch %s), or name another: `collab check --base REF`.", text.ShellWord(c.Remote))
 }

@@ -27,7 +27,7 @@ var Done = ops.Hosted(spec.Op{
 type DoneRequest struct {
 	ReleaseRequest
 	Result      string `json:"result,omitempty"       cli:"--result FILE"  help:"what a research or decision task found"`
-	WithoutCode bool   `json:"without_code,omitempty" cli:"--without-code" help:"its commits are not to land"`
+	WithoutCode bool   `json:"without_code,omitempty" cli:"--without-code" help:"finish it although its commits have not landed" mcp:"-"`
 }
 
 // Validate checks the texts.
