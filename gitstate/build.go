@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"collab/gitstate/offer"
 	"collab/gitstate/transport"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/list"
@@ -47,36 +48,43 @@ func (l *loop) build(base *Snapshot) (*attempt, error) {
 // maxBatchEvents keeps a commit's message readable, and far below maxCommit.
 const maxBatchEvents = 200
 
-// seal makes the commit, and stores its results before anything is sent.
-func (l *loop) seal(ctx context.Context, base *Snapshot, next *attempt) error {
-	if l.options.Finish != nil {
-		finished, before := next.draft.Fork(), &NewTx().View
-		if base != nil {
-			before = base.View()
-		}
-		l.options.Finish(finished, before)
-		if finished.Err() == nil {
-			next.draft = finished
-		} else if errors.Is(finished.Err(), ErrDamaged) {
-			return finished.Err()
-		}
+// finished is a state after Options.Finish, unless that fails for what is on the branch.
+func (l *loop) finished(draft *Tx, before *View) *Tx {
+	if l.options.Finish == nil {
+		return draft
 	}
+	finished := draft.Fork()
+	l.options.Finish(finished, before)
+	if err := finished.Err(); err != nil && !errors.Is(err, ErrDamaged) {
+		return draft
+	}
+	return finished
+}
+
+// seal makes the commit, its offer, and the commits that carry others' offers. It stores the
+// results before anything is sent.
+func (l *loop) seal(ctx context.Context, base *Snapshot, next *attempt, offers []*offer.Offer) error {
+	before := &NewTx().View
+	if base != nil {
+		before = base.View()
+	}
+	next.draft = l.finished(next.draft, before)
 	objects := next.draft.NewObjects(base.filesOrNil())
 	if err := next.draft.Err(); err != nil {
 		return err
 	}
-	ids := list.Map(next.changed, func(job *pending) string { return job.ID })
-	when, known := l.HostTime()
-	if !known {
-		when = l.options.Clock().Wall
+	author, err := l.author(ctx)
+	if err != nil {
+		return err
 	}
-	author := l.options.Author()
+	ids := list.Map(next.changed, func(job *pending) string { return job.ID })
 	commit, err := l.makeCommit(ctx, author, draftCommit{
-		tree: next.draft.Hash(), parent: base.Tip(), when: when, message: commitMessage(next.events, ids, author.Machine), objects: objects,
+		tree: next.draft.Hash(), parent: base.Tip(), when: l.now(), message: commitMessage(next.events, ids, author.Machine), objects: objects,
 	})
 	if err != nil {
 		return err
 	}
+	next.commit = commit.Hash
 	next.push = transport.Push{Old: base.Tip(), New: commit.Hash, Objects: append(objects, commit), Along: next.changed[0].Along}
 	for _, job := range next.changed {
 		if err := disk.Cache(l.journalPath(job.ID, commit.Hash), job.outcome.Result); err != nil {
@@ -86,7 +94,13 @@ func (l *loop) seal(ctx context.Context, base *Snapshot, next *attempt) error {
 	for _, job := range next.jobs {
 		job.tried, job.searched = true, base.Tip()
 	}
-	next.push.Stored = sync.OnceValue(func() error { return l.store.Put(ctx, next.push.Objects) })
-	go func() { _ = next.push.Stored() }() // Overlaps with the push, after which send waits for it.
+	if err := l.carry(base, next, author, offers); err != nil {
+		return err
+	}
+	l.addOffer(ctx, base, next, author)
+	all := next.push.Objects
+	stored := sync.OnceValue(func() error { return l.store.Put(ctx, all) })
+	next.push.Stored = stored
+	go func() { _ = stored() }() // Overlaps with the push, after which send waits for it.
 	return nil
 }

@@ -18,6 +18,7 @@ const (
 	eventTrailer   = "Collab-Event: "
 	opTrailer      = "Collab-Op: "
 	machineTrailer = "Collab-Machine: "
+	carriedTrailer = "Collab-Carried: "
 	maxCommit      = 1 << 20
 	// maxTime is within the years that JSON can hold.
 	maxTime      = 1 << 37
@@ -30,11 +31,22 @@ type Commit struct {
 	Tree    store.Hash
 	Parents []store.Hash
 	Time    time.Time
-	// Machine is the clone that wrote it, and empty for a commit made with plain git.
+	// Machine is the clone whose operations it holds, and empty for a commit made with plain git.
 	Machine string
 	Ops     []string
 	Events  []Event
+
+	// carried is set if another machine made the commit, and pushed it together with its parent.
+	carried *carried
 }
+
+// carried names an offer, and the tree that it led to before Options.Finish had its say.
+type carried struct{ offer, tree store.Hash }
+
+func (c carried) trailer() string { return fmt.Sprintf("%s%s %s\n", carriedTrailer, c.offer, c.tree) }
+
+// Carried reports whether a teammate's machine pushed the commit for its author.
+func (c *Commit) Carried() bool { return c.carried != nil }
 
 // Author is who a commit is written as.
 type Author struct {
@@ -42,6 +54,8 @@ type Author struct {
 	// Identity may put the user's own name and address in place of these.
 	Identity Identity
 }
+
+func (a Author) String() string { return fmt.Sprintf("%s <%s>", a.Name, a.Email) }
 
 // hostInert keeps a host from closing issues or notifying accounts that a teammate's text
 // happens to name. Parsing takes the joiner out again.
@@ -72,14 +86,13 @@ func commitMessage(events []Event, ops []string, machine string) string {
 	return message.String()
 }
 
-func encodeCommit(tree, parent store.Hash, author Author, when time.Time, message string) store.Object {
+func encodeCommit(tree, parent store.Hash, author, committer string, when time.Time, message string) store.Object {
 	var data bytes.Buffer
 	fmt.Fprintf(&data, "tree %s\n", tree)
 	if !parent.IsZero() {
 		fmt.Fprintf(&data, "parent %s\n", parent)
 	}
-	signature := fmt.Sprintf("%s <%s> %d +0000", author.Name, author.Email, when.Unix())
-	fmt.Fprintf(&data, "author %s\ncommitter %s\n\n%s", signature, signature, message)
+	fmt.Fprintf(&data, "author %s %d +0000\ncommitter %s %[2]d +0000\n\n%[4]s", author, when.Unix(), committer, message)
 	return store.NewObject(plumbing.CommitObject, data.Bytes())
 }
 
@@ -110,6 +123,9 @@ func decodeCommit(hash store.Hash, data []byte) (*Commit, error) {
 			commit.Ops = append(commit.Ops, op)
 		} else if machine, ok := strings.CutPrefix(line, machineTrailer); ok {
 			commit.Machine = machine
+		} else if hashes, ok := strings.CutPrefix(line, carriedTrailer); ok && len(commit.Parents) == 1 {
+			offer, tree, _ := strings.Cut(hashes, " ")
+			commit.carried = &carried{parseHash(offer), parseHash(tree)}
 		} else if event, ok := strings.CutPrefix(line, eventTrailer); ok {
 			if words := strings.SplitN(hostRestore.Replace(event), " ", 4); len(words) == 4 {
 				commit.Events = append(commit.Events, Event{Kind: words[0], By: words[1], Subject: strings.Trim(words[2], "[]"), Text: words[3]})

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"collab/gitstate/git"
+	"collab/gitstate/offer"
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
 	"collab/gitstate/tree"
@@ -33,8 +34,10 @@ type Options struct {
 	Finish func(tx *Tx, before *View)
 	// Peers, if set, lists the machines that may be writing, so that retries can take turns.
 	Peers func(*View) []string
-	// Pushed, if set, is told of each commit that the remote has accepted from this engine.
-	Pushed func(*Commit)
+	// Runner, if set, lets machines that lose a race carry each other's jobs.
+	Runner offer.Runner
+	// Pushed, if set, is told of each push that the remote has accepted from this engine.
+	Pushed func(tip store.Hash, events []Event)
 	// Transport, if set, replaces the one that would be chosen for the endpoint.
 	Transport func(transport.Options) (transport.Transport, error)
 }
@@ -173,6 +176,14 @@ func (e *Engine) heard(date time.Time, retryAfter time.Duration) {
 func (e *Engine) HostTime() (time.Time, bool) {
 	host, known, _ := e.host.read()
 	return host, known
+}
+
+// now is the host's time if it is known, and otherwise this machine's.
+func (e *Engine) now() time.Time {
+	if host, known := e.HostTime(); known {
+		return host
+	}
+	return e.options.Clock().Wall
 }
 
 // Changed returns a channel that is closed when the snapshot next changes, or contact is lost

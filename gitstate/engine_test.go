@@ -344,7 +344,7 @@ func TestATeamStaysWithinTenReadsASecond(t *testing.T) {
 func TestEventsSurviveACommitMessageAsInertText(t *testing.T) {
 	event := Event{Kind: "added", By: "ana/api", Subject: "GH-4", Text: "added GH-4: fixes #12 for @octocat"}
 	forged := Event{Kind: "added", By: "ana", Text: "x\nCollab-Op: forged"}
-	object := encodeCommit(parseHash("10"), parseHash(""), Author{Name: "ana", Email: "a@b", Machine: "m"}, time.Unix(5, 0), commitMessage([]Event{event, forged}, []string{"op"}, "m"))
+	object := encodeCommit(parseHash("10"), parseHash(""), "plain <plain@example.com>", "plain <plain@example.com>", time.Unix(5, 0), commitMessage([]Event{event, forged}, []string{"op"}, "m"))
 	commit, err := decodeCommit(object.Hash, object.Data)
 	if err != nil || commit.Events[0] != event || len(commit.Ops) != 1 || commit.Time.Unix() != 5 {
 		t.Fatalf("got %+v, %v", commit, err)

@@ -43,19 +43,25 @@ type draftCommit struct {
 	objects []store.Object
 }
 
-// makeCommit writes a commit as author, or as the user if they have agreed to that.
-func (e *Engine) makeCommit(ctx context.Context, author Author, draft draftCommit) (store.Object, error) {
+// author is who commits are written as: the user, if they have agreed to that.
+func (e *Engine) author(ctx context.Context) (Author, error) {
+	author := e.options.Author()
 	identity := author.Identity
 	if identity.isUser() {
 		user, err := e.options.Repo.Committer(ctx, identity.Email)
 		if err != nil {
-			return store.Object{}, fault.New(fault.Denied, "commit_as is %s, but git does not know who you are: %s", identity.As, text.Line(err.Error(), 400)).
+			return Author{}, fault.New(fault.Denied, "commit_as is %s, but git does not know who you are: %s", identity.As, text.Line(err.Error(), 400)).
 				WithHint("Set user.name and user.email with `git config`, then run this again.")
 		}
 		author.Name, author.Email = user.Name, user.Email
 	}
-	if identity.As != AsUserSigned {
-		return encodeCommit(draft.tree, draft.parent, author, draft.when, draft.message), nil
+	return author, nil
+}
+
+// makeCommit writes a commit, and signs it if the user has agreed to that.
+func (e *Engine) makeCommit(ctx context.Context, author Author, draft draftCommit) (store.Object, error) {
+	if author.Identity.As != AsUserSigned {
+		return encodeCommit(draft.tree, draft.parent, author.String(), author.String(), draft.when, draft.message), nil
 	}
 	if err := e.store.Put(ctx, draft.objects); err != nil {
 		return store.Object{}, err

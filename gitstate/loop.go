@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"time"
 
+	"collab/gitstate/offer"
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/proc"
 )
 
@@ -28,11 +29,22 @@ type loop struct {
 	failures int
 	rebuilds int
 	races    lostRaces
+	turn     localTurn
+	// offered are this loop's own offers since it last won. offerDeclined says that the host has
+	// turned one down, perhaps only for the commit that went with it.
+	offered       []*offer.Offer
+	offerDeclined bool
 }
 
-// attempt is one commit, and what has come of pushing it.
+// attempt is one commit, with any that carry others' offers, and what has come of pushing it.
 type attempt struct {
 	push transport.Push
+	// commit is this machine's own. alone, if any is carried after it, is the attempt without those.
+	commit store.Hash
+	alone  *attempt
+	// offer goes with the first sending. withdrawn says that the remote has since deleted it.
+	offer     *offer.Offer
+	withdrawn bool
 	// draft has the commit's files, and events its audit log.
 	draft  *Tx
 	events []Event
@@ -43,15 +55,25 @@ type attempt struct {
 	uncertain     bool
 }
 
+// holds reports whether the commit has the job, which two callers may have submitted.
+func (a *attempt) holds(job *pending) bool {
+	return slices.ContainsFunc(a.changed, func(other *pending) bool { return other.ID == job.ID })
+}
+
 func (l *loop) run(ctx context.Context) {
+	defer l.turn.release()
 	for l.active = l.writer.admit(l.active); len(l.active) > 0; l.active = l.writer.admit(l.active) {
 		if err := l.step(ctx); err != nil {
+			l.turn.release()
 			l.handle(ctx, err)
 		}
 	}
 }
 
 func (l *loop) step(ctx context.Context) error {
+	if l.turn.take(ctx, l.options.Dir) && l.failures == 0 {
+		l.renewPatience()
+	}
 	base, err := l.base(ctx)
 	if err != nil {
 		return err
@@ -76,10 +98,15 @@ func (l *loop) step(ctx context.Context) error {
 		l.concludeUnchanged(next.jobs)
 		return nil
 	}
-	if l.giveWay(ctx, base, lost) {
+	var offers []*offer.Offer
+	again := false
+	if lost {
+		offers, again = l.joinLine(ctx, base)
+	}
+	if again || len(offers) == 0 && l.giveWay(ctx, base, lost) {
 		return nil
 	}
-	if err := l.seal(ctx, base, next); err != nil {
+	if err := l.seal(ctx, base, next, offers); err != nil {
 		return err
 	}
 	return l.send(ctx, next)
@@ -112,6 +139,7 @@ func (l *loop) base(ctx context.Context) (*Snapshot, error) {
 
 // finishApplied ends the jobs that the history shows as applied, by this process or another.
 func (l *loop) finishApplied(ctx context.Context, base *Snapshot) error {
+	closed := l.closedOn(base)
 	for _, job := range slices.Clone(l.active) {
 		if base == nil && !job.Creates {
 			l.finish(job, Outcome{Err: ErrNoBranch})
@@ -125,25 +153,25 @@ func (l *loop) finishApplied(ctx context.Context, base *Snapshot) error {
 		}
 		if commit == nil {
 			job.searched = base.Tip()
+			l.closeOffers([]*pending{job}, closed)
 			l.clearDoubt([]*pending{job}, base.Tip())
 			continue
 		}
-		if l.sent != nil && l.sent.push.New == commit.Hash {
+		if l.sent != nil && l.sent.commit == commit.Hash {
 			l.accepted(l.sent)
 			return l.finishApplied(ctx, base)
 		}
-		result, _ := os.ReadFile(l.journalPath(job.ID, commit.Hash)) // Outcome allows for a result that is gone.
-		l.finish(job, Outcome{Result: result})
+		l.finish(job, Outcome{Result: l.resultIn(commit, job, base)})
 	}
 	return nil
 }
 
 // clearDoubt notes that none of this process's pushes of the jobs can land on tip. One that a
-// killed process had sent still may.
+// killed process had sent still may, and so may a teammate's that carries an offer.
 func (l *loop) clearDoubt(jobs []*pending, tip store.Hash) {
 	for _, job := range jobs {
 		var doubt *store.Hash
-		if slices.ContainsFunc(job.inherited, func(hash store.Hash) bool {
+		if len(job.offers) > 0 || slices.ContainsFunc(job.inherited, func(hash store.Hash) bool {
 			commit, err := l.commit(hash)
 			return err != nil || slices.Contains(commit.Parents, tip)
 		}) {
@@ -157,10 +185,10 @@ func (l *loop) clearDoubt(jobs []*pending, tip store.Hash) {
 func (l *loop) concludeUnchanged(jobs []*pending) {
 	for _, job := range jobs {
 		switch {
-		case job.confirmed && job.doubtOn != nil && job.outcome.Err != nil:
-			// An earlier commit, in which the job succeeded, may still land on this very tip.
-			l.giveUp(job, job.outcome.Err)
-		case job.confirmed, fault.Is(job.outcome.Err, fault.TooLarge, fault.Secret):
+		case job.confirmed && (len(job.offers) > 0 || job.doubtOn != nil && job.outcome.Err != nil):
+			// An earlier commit or offer, in which the job succeeded, may still land on this very tip.
+			l.giveUp(job, cmp.Or(job.outcome.Err, error(fault.New(fault.UnknownOutcome, "A teammate's machine may still apply it."))))
+		case job.confirmed, len(job.offers) == 0 && fault.Is(job.outcome.Err, fault.TooLarge, fault.Secret):
 			l.finish(job, job.outcome)
 		default:
 			l.stale = true
@@ -169,12 +197,16 @@ func (l *loop) concludeUnchanged(jobs []*pending) {
 }
 
 func (l *loop) send(ctx context.Context, sent *attempt) error {
+	if !l.writer.sending(sent) {
+		return nil
+	}
 	l.sent = sent
-	l.writer.setDoubt(sent.changed, &sent.push.Old)
 	started := time.Now()
 	err := l.ask(ctx, func(remote transport.Transport) error { return remote.Push(ctx, sent.push) })
 	l.writer.pace.pushed(started)
 	_ = sent.push.Stored() // What the store lacks is fetched.
+	hadOffer := sent.push.Offer != nil
+	l.noteOffer(ctx, sent, err)
 	if err == nil {
 		l.noteContact(nil)
 		// The remote has it, so a disk that is too full to note that must not turn it into a failure.
@@ -192,9 +224,12 @@ func (l *loop) send(ctx context.Context, sent *attempt) error {
 		return nil
 	}
 	if !sent.uncertain {
-		l.clearDoubt(sent.changed, sent.push.Old)
+		l.clearDoubt(list.Keep(sent.jobs, sent.holds), sent.push.Old)
 	}
 	if failed && failure.Refused && !sent.uncertain {
+		if sent.dropCarried() || hadOffer {
+			return nil // The host may take the commit by itself.
+		}
 		l.refuse(sent, l.refusal(failure.Fault, failure.Fault.Message))
 		return nil
 	}
@@ -213,6 +248,8 @@ func (l *loop) resend(ctx context.Context, sent *attempt) error {
 	if sent.rejection == nil {
 		return l.send(ctx, sent)
 	}
+	sent.dropCarried()
+	l.withdrawOffer(sent)
 	for _, along := range sent.push.Along {
 		if slices.Contains(sent.rejection.Stale, along.Ref) && !sent.uncertain {
 			l.refuse(sent, &RefMoved{Ref: along.Ref})
@@ -234,10 +271,11 @@ func (l *loop) resend(ctx context.Context, sent *attempt) error {
 }
 
 func (l *loop) accepted(sent *attempt) {
-	if commit, err := l.commit(sent.push.New); err == nil && l.options.Pushed != nil {
-		l.options.Pushed(commit)
+	if l.options.Pushed != nil {
+		l.options.Pushed(sent.push.New, sent.events)
 	}
-	l.sent, l.failures, l.missing, l.races = nil, 0, false, lostRaces{}
+	l.sent, l.failures, l.missing, l.races, l.offered = nil, 0, false, lostRaces{}, nil
+	l.turn.release()
 	for _, job := range sent.jobs {
 		l.finish(job, job.outcome)
 	}
@@ -245,15 +283,15 @@ func (l *loop) accepted(sent *attempt) {
 
 // refuse fails the job that the host will not take. If several shared the push, each tries alone.
 func (l *loop) refuse(sent *attempt, err error) {
-	l.sent = nil
-	l.writer.setDoubt(sent.changed, nil)
+	l.sent, l.offerDeclined = nil, false
+	l.writer.setDoubt(list.Keep(sent.jobs, func(job *pending) bool { return len(job.offers) == 0 && sent.holds(job) }), nil)
 	for _, job := range sent.changed {
 		job.alone = true
 	}
 	if len(sent.changed) == 1 {
 		for _, job := range sent.jobs {
 			if job.ID == sent.changed[0].ID {
-				l.finish(job, Outcome{Err: err})
+				l.giveUp(job, err)
 			}
 		}
 	}
@@ -262,6 +300,11 @@ func (l *loop) refuse(sent *attempt, err error) {
 func (l *loop) afterLoss() {
 	l.sent, l.failures = nil, 0
 	l.races.losses++
+	l.renewPatience()
+}
+
+// renewPatience is for jobs that have only been waiting for other writers.
+func (l *loop) renewPatience() {
 	for _, job := range l.active {
 		job.deadline = time.Now().Add(patience)
 		if time.Since(job.submitted) > longestWrite {

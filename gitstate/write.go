@@ -3,6 +3,7 @@ package gitstate
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -11,10 +12,12 @@ import (
 	"sync"
 	"time"
 
+	"collab/gitstate/offer"
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 )
 
 // Job is one operation for the write loop.
@@ -28,6 +31,8 @@ type Job struct {
 	// Run changes the state and returns the result. It runs again after each lost race, so it
 	// must do nothing else. If it fails, its changes are dropped.
 	Run func(*Tx) ([]byte, error)
+	// Call, if set, is the same job as data for Options.Runner, so that a teammate can carry it.
+	Call json.RawMessage
 	// Creates lets the job run on no files at all, and create the branch, if there is none.
 	Creates bool
 	// Along are refs that must move in the same atomic push. If one is not where it is expected,
@@ -90,7 +95,9 @@ type pending struct {
 	outcome Outcome
 
 	// doubtOn is the tip on which a push of this job may still land.
-	doubtOn   *store.Hash
+	doubtOn *store.Hash
+	// offers are those with this job that a teammate may still carry. Any of them means doubt.
+	offers    []*offer.Offer
 	abandoned bool
 }
 
@@ -113,7 +120,8 @@ func (e *Engine) Write(ctx context.Context, jobs ...Job) []Outcome {
 			searched: parseHash(job.Base), tried: job.Shared, alone: len(job.Along) > 0,
 		}
 		if job.Shared {
-			submitted[i].inherited = e.journalled(job.ID)
+			submitted[i].inherited, _ = e.journalled(job.ID)
+			submitted[i].offers = e.journalledOffers(job.ID)
 		}
 		if len(submitted[i].inherited) > 0 {
 			submitted[i].doubtOn = new(parseHash(job.Base))
@@ -165,8 +173,12 @@ func (e *Engine) inDoubt(job *pending, cause error) error {
 		return cause
 	}
 	if job.Label != "" {
+		doubt := Doubt{ID: job.ID, Base: job.doubtOn.String(), Label: job.Label}
+		if o := list.Find(job.offers, func(o *offer.Offer) bool { return o.On(*job.doubtOn) }); o != nil {
+			doubt.OfferedBy = o.Machine
+		}
 		// If this cannot be kept, the state itself still shows what happened.
-		_ = disk.WriteJSON(filepath.Join(e.doubtDir(), job.ID), Doubt{ID: job.ID, Base: job.doubtOn.String(), Label: job.Label})
+		_ = disk.WriteJSON(filepath.Join(e.doubtDir(), job.ID), doubt)
 	}
 	return fault.New(fault.UnknownOutcome, "The change was sent, but it is not known whether it was applied. %s", fault.From(cause).Message).
 		WithHint("Do not count on it yet. Once the remote answers again, `collab status` shows what happened.")
@@ -187,6 +199,24 @@ func (w *writer) admit(active []*pending) []*pending {
 	active = slices.DeleteFunc(append(active, w.queue...), func(job *pending) bool { return job.abandoned })
 	w.queue, w.busy = nil, len(active) > 0
 	return active
+}
+
+// sending puts a push's jobs in doubt, unless the caller of one has just been told that it failed.
+func (w *writer) sending(next *attempt) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if slices.ContainsFunc(next.changed, func(job *pending) bool { return job.abandoned }) {
+		return false
+	}
+	for _, job := range next.jobs {
+		if next.holds(job) {
+			job.doubtOn = &next.push.Old
+		}
+		if update := next.push.Offer; update != nil && !update.New.IsZero() && slices.Contains(next.offer.IDs(), job.ID) {
+			job.offers = append(job.offers, next.offer)
+		}
+	}
+	return true
 }
 
 func (w *writer) setDoubt(jobs []*pending, on *store.Hash) {

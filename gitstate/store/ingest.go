@@ -35,7 +35,7 @@ func (s *Store) Ingest(ctx context.Context, pack io.Reader) error {
 		return err
 	}
 	if len(head) < smallPack {
-		if objects, err := s.unpack(head); err == nil {
+		if objects, err := s.unpack(head, looseLimit); err == nil {
 			return s.Put(ctx, objects)
 		}
 	}
@@ -46,12 +46,22 @@ func (s *Store) Ingest(ctx context.Context, pack io.Reader) error {
 	return err
 }
 
+// Inflate reads a pack of small objects into memory, and stores nothing.
+func (s *Store) Inflate(pack io.Reader) ([]Object, error) {
+	const mostObjects = 1000
+	data, err := io.ReadAll(pack)
+	if err != nil {
+		return nil, err
+	}
+	return s.unpack(data, mostObjects)
+}
+
 // unpack inflates a small pack, commits last and oldest first, so that a kill halfway through
 // storing them leaves no commit without its files or its parents.
-func (s *Store) unpack(pack []byte) ([]Object, error) {
+func (s *Store) unpack(pack []byte, mostObjects uint32) ([]Object, error) {
 	scanner := packfile.NewScanner(bytes.NewReader(pack))
 	_, count, err := scanner.Header()
-	if err != nil || count > looseLimit {
+	if err != nil || count > mostObjects {
 		return nil, errors.Join(err, ErrTooLarge)
 	}
 	var files, commits []Object

@@ -23,7 +23,7 @@ func FuzzUnpack(f *testing.F) {
 	f.Add(slices.Insert(delta, second+1, byte(second-12)))
 	empty := Open(f.TempDir())
 	f.Fuzz(func(t *testing.T, pack []byte) {
-		objects, _ := empty.unpack(pack)
+		objects, _ := empty.unpack(pack, looseLimit)
 		for _, object := range objects {
 			if len(object.Data) > smallObject || object.Type.IsDelta() || object.Hash != plumbing.ComputeHash(object.Type, object.Data) {
 				t.Fatalf("unpacked %s %s of %d bytes", object.Type, object.Hash, len(object.Data))

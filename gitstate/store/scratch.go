@@ -112,6 +112,18 @@ func (s *Scratch) Ref(name string) (string, error) {
 	return strings.TrimSpace(string(content)), err
 }
 
+// Refs reads the refs that git has just written in one folder, by their last names.
+func (s *Scratch) Refs(folder string) map[string]string {
+	refs := map[string]string{}
+	entries, _ := os.ReadDir(filepath.Join(s.dir, folder)) // No folder means no refs.
+	for _, entry := range entries {
+		if hex, err := s.Ref(filepath.Join(folder, entry.Name())); err == nil {
+			refs[entry.Name()] = hex
+		}
+	}
+	return refs
+}
+
 // Packs lists the packs that git has written here.
 func (s *Scratch) Packs() []string {
 	entries, _ := os.ReadDir(s.packDir()) // No folder means no packs.

@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -347,7 +348,17 @@ func (t *smartHTTP) prefetch(ctx context.Context, request Fetch) <-chan []byte {
 }
 
 func (t *smartHTTP) Push(ctx context.Context, request Push) error {
-	return t.call(ctx, receivePack, pushRequest(t.ref(), request), func(answer io.Reader) error { return readReport(answer, t.ref()) })
+	updates, objects, offer := []RefUpdate{{Ref: t.ref(), Old: request.Old, New: request.New}}, request.Objects, request.Offer
+	if offer != nil {
+		updates, objects = append(updates, RefUpdate{Ref: t.offerRef(offer.Machine), Old: offer.Old, New: offer.New}), slices.Concat(objects, offer.Objects)
+	}
+	return t.call(ctx, receivePack, append(updateRequest(updates), store.Pack(objects)...), func(answer io.Reader) error {
+		report, err := readReport(answer, t.ref())
+		if offer != nil {
+			offer.Taken = slices.Contains(report, "ok "+updates[1].Ref)
+		}
+		return err
+	})
 }
 
 func (t *smartHTTP) CheckWrite(ctx context.Context, _ store.Hash) error {

@@ -53,12 +53,16 @@ func fetchRequest(want store.Hash, request Fetch) []byte {
 	return command("fetch", append(arguments, "done")...)
 }
 
-func pushRequest(ref string, push Push) []byte {
+// updateRequest encodes a push, but for the pack that must follow unless it only deletes.
+func updateRequest(updates []RefUpdate) []byte {
 	var request bytes.Buffer
 	lines := pktline.NewEncoder(&request)
-	_ = lines.Encodef("%s %s %s\x00 report-status side-band-64k quiet", push.Old, push.New, ref)
+	capabilities := "\x00 report-status side-band-64k quiet"
+	for _, update := range updates {
+		_ = lines.Encodef("%s %s %s%s", update.Old, update.New, update.Ref, capabilities)
+		capabilities = ""
+	}
 	_ = lines.Flush()
-	request.Write(store.Pack(push.Objects))
 	return request.Bytes()
 }
 
@@ -147,8 +151,8 @@ func readPack(answer io.Reader) (io.Reader, error) {
 	}
 }
 
-// readReport returns nil only for an explicit `ok` of the ref.
-func readReport(answer io.Reader, ref string) error {
+// readReport returns the lines of the answer to a push. The error is nil only for an explicit `ok` of the ref.
+func readReport(answer io.Reader, ref string) ([]string, error) {
 	var said bytes.Buffer
 	channels := sideband.NewDemuxer(sideband.Sideband64k, io.LimitReader(answer, maxAnswer))
 	channels.Progress = &said
@@ -156,11 +160,11 @@ func readReport(answer io.Reader, ref string) error {
 	section, _ := readSection(pktline.NewScanner(bytes.NewReader(report))) // A verdict counts even if the flush is lost.
 	for _, line := range section {
 		if line == "ok "+ref {
-			return nil
+			return section, nil
 		}
 		if reason, ok := strings.CutPrefix(line, "ng "+ref+" "); ok {
-			return rejection(ref, fmt.Sprintf("%s (%s)", &said, reason))
+			return section, rejection(ref, fmt.Sprintf("%s (%s)", &said, reason))
 		}
 	}
-	return errors.Join(fmt.Errorf("the answer has no verdict %s", &said), readErr)
+	return section, errors.Join(fmt.Errorf("the answer has no verdict %s", &said), readErr)
 }

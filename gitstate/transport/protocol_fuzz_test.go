@@ -25,7 +25,7 @@ func FuzzReport(f *testing.F) {
 	f.Add("<html>Sign in</html>")
 	f.Add("")
 	f.Fuzz(func(t *testing.T, answer string) {
-		err := readReport(strings.NewReader(answer), fuzzedRef)
+		_, err := readReport(strings.NewReader(answer), fuzzedRef)
 		if err == nil && !saysOK(answer) {
 			t.Fatal("an answer without an ok was a success")
 		}

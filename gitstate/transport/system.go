@@ -136,6 +136,14 @@ func (t *systemGit) Fetch(ctx context.Context, request Fetch) (tip store.Hash, e
 	return tip, signedErr
 }
 
+func fetchArgs() []string {
+	return []string{"fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-maintenance", "--update-shallow"}
+}
+
+func pushArgs() []string {
+	return []string{"push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"}
+}
+
 func (t *systemGit) fetch(ctx context.Context, request Fetch, user *login) (store.Hash, error) {
 	const fetched = "refs/fetched"
 	scratch, err := t.Store.Scratch([]store.Hash{request.Have}, nil)
@@ -143,7 +151,7 @@ func (t *systemGit) fetch(ctx context.Context, request Fetch, user *login) (stor
 		return store.Hash{}, err
 	}
 	defer scratch.Remove()
-	args := []string{"fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-maintenance", "--update-shallow"}
+	args := fetchArgs()
 	if request.Depth > 0 {
 		args = append(args, fmt.Sprint("--depth=", request.Depth))
 	}
@@ -203,20 +211,25 @@ func (t *systemGit) Push(ctx context.Context, request Push) error {
 			return err
 		}
 	}
-	return t.push(ctx, append([]RefUpdate{{Ref: t.ref(), Old: request.Old, New: request.New}}, request.Along...))
+	if request.Offer != nil {
+		if err := t.Store.Put(ctx, request.Offer.Objects); err != nil {
+			return err
+		}
+	}
+	return t.push(ctx, append([]RefUpdate{{Ref: t.ref(), Old: request.Old, New: request.New}}, request.Along...), request.Offer)
 }
 
 func (t *systemGit) CheckWrite(ctx context.Context, tip store.Hash) error {
-	err := t.push(ctx, []RefUpdate{{Ref: t.ref(), Old: tip, New: tip}}, "--dry-run")
+	err := t.push(ctx, []RefUpdate{{Ref: t.ref(), Old: tip, New: tip}}, nil, "--dry-run")
 	if _, reached := errors.AsType[*Rejection](err); reached {
 		return nil
 	}
 	return err
 }
 
-func (t *systemGit) push(ctx context.Context, updates []RefUpdate, options ...string) error {
+func (t *systemGit) push(ctx context.Context, updates []RefUpdate, offer *OfferUpdate, options ...string) error {
 	boundary, borrow := []store.Hash{updates[0].Old}, []string(nil)
-	args := append([]string{"push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"}, options...)
+	args := append(pushArgs(), options...)
 	if len(updates) > 1 {
 		args, borrow = append(args, "--atomic"), []string{filepath.Join(t.Repo.Common, "objects")}
 		shallow, _ := os.ReadFile(filepath.Join(t.Repo.Common, "shallow")) // Most clones have none.
@@ -229,13 +242,16 @@ func (t *systemGit) push(ctx context.Context, updates []RefUpdate, options ...st
 		args = append(args, "--force-with-lease="+update.Ref+":"+unlessZero(update.Old))
 		refspecs = append(refspecs, unlessZero(update.New)+":"+update.Ref)
 	}
+	if offer != nil {
+		refspecs = append(refspecs, "+"+unlessZero(offer.New)+":"+t.offerRef(offer.Machine))
+	}
 	scratch, err := t.Store.Scratch(boundary, borrow)
 	if err != nil {
 		return err
 	}
 	defer scratch.Remove()
 	out, err := run(ctx, t.command(scratch, nil, append(args, refspecs...)...))
-	return t.pushResult(out, err)
+	return t.pushResult(out, err, offer)
 }
 
 func unlessZero(hash store.Hash) string {
@@ -247,7 +263,7 @@ func unlessZero(hash store.Hash) string {
 
 // pushResult reads `git push --porcelain`. "Up to date" is success: a commit holds its operation's
 // random id, so a remote that has this very commit has applied this operation.
-func (t *systemGit) pushResult(out string, err error) error {
+func (t *systemGit) pushResult(out string, err error, offer *OfferUpdate) error {
 	said := ""
 	if failed, ok := errors.AsType[*git.Error](err); ok {
 		said = failed.Stderr
@@ -260,6 +276,10 @@ func (t *systemGit) pushResult(out string, err error) error {
 			continue
 		}
 		_, ref, _ := strings.Cut(fields[1], ":")
+		if offer != nil && ref == t.offerRef(offer.Machine) {
+			offer.Taken = fields[0] != "!"
+			continue
+		}
 		accepted = accepted || ref == t.ref() && fields[0] != "!"
 		if fields[0] == "!" && strings.Contains(fields[2], "rejected]") {
 			rejected, said = true, said+"\n"+ref+" "+fields[2]

@@ -53,6 +53,8 @@ type Push struct {
 	Stored func() error
 	// Along are further refs to update in the same atomic push, from the user's repository.
 	Along []RefUpdate
+	// Offer, if set, goes in the same request. It is never set together with Along.
+	Offer *OfferUpdate
 }
 
 // RefUpdate is a compare-and-swap on a ref of the user's code. A zero Old means that the ref
@@ -201,7 +203,9 @@ var lostRace = sync.OnceValue(func() *regexp.Regexp {
 func rejection(ref, words string) *Rejection {
 	rejected := &Rejection{Words: hostWords(words)}
 	for _, match := range lostRace().FindAllStringSubmatch(words, -1) {
-		rejected.Stale = append(rejected.Stale, match[1])
+		if !strings.HasPrefix(match[1], offerRefs) {
+			rejected.Stale = append(rejected.Stale, match[1])
+		}
 		if match[1] == ref {
 			rejected.Tip = plumbing.NewHash(match[2])
 		}

@@ -104,7 +104,7 @@ var escalate = ops.Queued(spec.Op{Name: "persona escalate"}, nil, func(w *team.W
 		mail.EscalateFromScreen(w.Tx, w.Now.Second(), w.Me.Agent, question.Text)
 	}
 	return none, nil
-}, nil)
+}, nil).Private()
 
 // AnsweredOnScreen closes the escalations of questions that the owner has answered in their client.
 var AnsweredOnScreen = ops.Queued(spec.Op{Name: "persona answered"}, nil, func(w *team.Writer, questions []string) (ops.None, error) {
@@ -112,7 +112,7 @@ var AnsweredOnScreen = ops.Queued(spec.Op{Name: "persona answered"}, nil, func(w
 		mail.SettleFromScreen(w.Tx, w.Me.Agent, question)
 	}
 	return ops.None{}, nil
-}, nil)
+}, nil).Private()
 
 type recorded struct {
 	Owner string   `json:"owner"`
@@ -138,7 +138,7 @@ var recordDecisions = ops.Queued(spec.Op{Name: "persona record"}, nil, func(w *t
 		result.Flags = append(result.Flags, id)
 	}
 	return result, nil
-}, nil)
+}, nil).Private()
 
 // flagDecision records a persona's answer as a flag for its owner, and returns the flag's id.
 func flagDecision(w *team.Writer, asker string, d personaDecision, alias string) (string, error) {

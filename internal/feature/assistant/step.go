@@ -166,7 +166,7 @@ var post = ops.Queued(spec.Op{Name: "worker post"}, nil, func(w *team.Writer, ba
 	return ops.None{}, mail.Post(w.Tx, w.Now.Second(), w.Me.Handle, batch, func(question *inbox.Message, answer turn.Reply) (string, error) {
 		return flagDecision(w, question.From, personaDecision{turn.Event{Text: string(question.Text)}, answer}, w.Ref)
 	})
-}, nil)
+}, nil).Private()
 
 type alarmRequest struct {
 	BudgetSpent bool `json:"budget_spent,omitempty"`

@@ -2,7 +2,6 @@ package decisions
 
 import (
 	"cmp"
-	"context"
 	"strings"
 
 	"collab/flags"
@@ -16,15 +15,11 @@ import (
 )
 
 // Ack is a person's acceptance of open flags, or a holder's word that it has taken in an override.
-var Ack = ops.Hosted(spec.Op{
+var Ack = ops.Write(spec.Op{
 	Name: "flag ack", Summary: "accept a decision in person, or confirm that you have taken in its override",
 	Tool:   spec.Tool{Name: "flag", Action: "ack", About: "confirm that you have taken in an override; only people accept decisions"},
 	Action: spec.Action{Label: "Acknowledge", Key: "a"},
-}, func(ctx context.Context, call *ops.Call, request AckRequest) (AckResult, error) {
-	return ops.Transact(ctx, call, ops.Push{Label: "flag ack"}, func(w *team.Writer) (AckResult, error) {
-		return ack(w, request.IDs, !w.Me.ByModel && call.Caller.Agent == "")
-	})
-}, sayAcked)
+}, ack, sayAcked)
 
 // AckRequest names one or more flags.
 type AckRequest struct {
@@ -47,9 +42,9 @@ type AckResult struct {
 	Cleared []string `json:"cleared"`
 }
 
-func ack(w *team.Writer, ids []string, inPerson bool) (AckResult, error) {
-	result := AckResult{Cleared: []string{}}
-	for _, id := range ids {
+func ack(w *team.Writer, request AckRequest) (AckResult, error) {
+	result, inPerson := AckResult{Cleared: []string{}}, !w.Me.ByModel && !w.Me.Named
+	for _, id := range request.IDs {
 		flag, err := w.Flags().Find(id)
 		if err != nil {
 			return AckResult{}, err

@@ -143,6 +143,10 @@ func (r *DoctorResult) checkRemote(ctx context.Context, call *ops.Call) {
 		}
 		r.passes("transport", how, nil)
 	}
+	if engine.OffersRefused() {
+		r.add("offers", Warn, "the host refuses refs under refs/collab/, so writes that start together take one push each",
+			"Nothing is wrong for a small team. Otherwise allow those refs on the host; collab tries again each day.")
+	}
 	host, known := engine.HostTime()
 	switch offset := call.Service.Clock().Wall.Sub(host).Abs(); {
 	case !known:

@@ -138,6 +138,9 @@ func join(ctx context.Context, c *ops.Client, j joining) (JoinResult, error) {
 	if err != nil {
 		return result, err
 	}
+	if call, err := c.Member(ctx); err == nil {
+		call.SweepOffers(ctx)
+	}
 	c.Service.Local.PinCommands()
 	if waiting := result.Workflow.unapproved(); len(waiting) > 0 && isPerson(c) && c.Agreed(trustQuestion(waiting)) {
 		if err := result.Workflow.approve(c.Service.Local); err != nil {

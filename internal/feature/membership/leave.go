@@ -145,6 +145,8 @@ func withdraw(ctx context.Context, c *ops.Client, call *ops.Call, abandon bool) 
 		switch {
 		case err == nil, fault.Is(err, fault.NoSession, fault.NeedsRecovery):
 			released = append(released, tasks...)
+			// If this fails, what stays is one small ref.
+			_ = call.Link.Engine.DeleteOffers(ctx, func(machine string) bool { return machine == call.Participant.Clone })
 		case abandon, refused, fault.Is(err, fault.FormatTooNew):
 			c.Tell("The remote could not be told, so this clone's claims there stand until they expire. " + err.Error())
 		default:
@@ -187,7 +189,11 @@ func sayLeft(p *words.Printer, r LeaveResult) {
 // End stops every daemon and refuses further writes. It deletes nothing.
 var End = ops.Hosted(spec.Op{Name: "end", Summary: "end the session for everyone; nothing is deleted"},
 	func(ctx context.Context, call *ops.Call, _ ops.None) (EndResult, error) {
-		return ops.Transact(ctx, call, ops.Push{Label: "end", NoAgent: true}, end)
+		result, err := ops.Transact(ctx, call, ops.Push{Label: "end", NoAgent: true}, end)
+		if err == nil {
+			_ = call.Link.Engine.DeleteOffers(ctx, func(string) bool { return true }) // Running it again tries again.
+		}
+		return result, err
 	}, func(p *words.Printer, r EndResult) {
 		p.Line("Session %s was ended by %s. Every daemon stops, and everything stays readable.", words.Short(r.Session), words.Short(r.EndedBy))
 		p.Advise("`collab start` opens it again.")

@@ -145,7 +145,7 @@ func (c *Call) Identity() team.Identity {
 	}
 	handle, clone := c.Participant.Handle, c.Participant.Clone
 	return team.Identity{
-		Actor: claims.Actor{Clone: clone}, Handle: handle, ByModel: c.Caller.PID != 0 || c.Caller.ModelShell,
+		Actor: claims.Actor{Clone: clone}, Handle: handle, ByModel: c.Caller.PID != 0 || c.Caller.ModelShell, Named: c.Caller.Agent != "",
 		Slot: presence.Slot{Handle: handle, Clone: clone, Key: c.Slot.Key, Name: c.Slot.Name, Nth: c.Slot.Nth},
 	}
 }

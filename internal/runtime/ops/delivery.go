@@ -11,6 +11,7 @@ import (
 	"collab/gitstate"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
+	"collab/internal/runtime/replay"
 	"collab/internal/state/local"
 	"collab/internal/state/team"
 )
@@ -101,13 +102,12 @@ func (c *Call) tryOut(ctx context.Context, item local.Item) (result []byte, err 
 // job applies an item, after its operation's check if the caller is there to hear a refusal.
 func (c *Call) job(item local.Item, checked bool) gitstate.Job {
 	return gitstate.Job{ID: item.ID, Base: item.Base, Shared: true, Run: c.transaction(item.Me, false, func(w *team.Writer) ([]byte, error) {
-		op, err := c.Service.operation(item.Op)
-		if err != nil {
-			return nil, err
-		}
-		w.Ref, w.AskedAt = item.Ref(), item.At
-		return op.deliver(w, item.Input, checked)
+		return c.Service.apply(w, c.callOf(item, checked))
 	})}
+}
+
+func (c *Call) callOf(item local.Item, checked bool) replay.Call {
+	return replay.Call{Op: item.Op, Input: item.Input, Me: item.Me, Background: c.Caller.Background, Ref: item.Ref(), AskedAt: item.At, Checked: checked}
 }
 
 func (c *Call) attends(item local.Item) bool { return item.ID == c.request.ID && !c.request.Repeated }
@@ -154,7 +154,11 @@ func (c *Call) deliverable() (items []local.Item, jobs []gitstate.Job) {
 			c.Service.Log("setting an item aside: %v", err)
 		}
 	}
-	return items, list.Map(items, func(item local.Item) gitstate.Job { return c.job(item, c.attends(item)) })
+	return items, list.Map(items, func(item local.Item) gitstate.Job {
+		job := c.job(item, c.attends(item))
+		job.Call = c.Service.offer(c.callOf(item, c.attends(item)))
+		return job
+	})
 }
 
 // settle takes delivered and refused items out of the queue. Whatever cannot be removed or moved

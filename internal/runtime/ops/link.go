@@ -10,10 +10,12 @@ import (
 	"time"
 
 	"collab/gitstate"
+	"collab/gitstate/store"
 	"collab/gitstate/transport"
 	"collab/internal/adapter/doorbell"
 	"collab/internal/domain/presence"
 	"collab/internal/domain/session"
+	"collab/internal/leaf/version"
 	recovery "collab/recover"
 )
 
@@ -67,7 +69,11 @@ func (s *Service) Link(endpoint transport.Endpoint, branch string) *Link {
 		Finish:    l.finishCommit,
 		Peers:     func(v *gitstate.View) []string { return presence.Read(v).Machines(l.Now()) },
 		Pushed:    l.ring,
+		Runner:    runner{l},
 	})
+	if s.Resident {
+		version.Build() // Before an upgrade can replace the program's file.
+	}
 	l.poller = gitstate.NewPoller(l.Engine, l.demand)
 	s.links[dir] = l
 	return l
@@ -137,11 +143,11 @@ func (l *Link) newBell() (*doorbell.Bell, error) {
 	}, l.Key())
 }
 
-// ring announces a commit, unless it holds only renewals and receipts: public doorbells have small quotas.
-func (l *Link) ring(commit *gitstate.Commit) {
-	if bell, _ := l.Bell(); bell != nil && len(commit.Events) > 0 {
+// ring announces a push, unless it holds only renewals and receipts: public doorbells have small quotas.
+func (l *Link) ring(tip store.Hash, events []gitstate.Event) {
+	if bell, _ := l.Bell(); bell != nil && len(events) > 0 {
 		l.rang.Store(true)
-		bell.Ring(commit.Hash.String())
+		bell.Ring(tip.String())
 	}
 }
 

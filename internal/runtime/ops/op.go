@@ -13,6 +13,7 @@ import (
 
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/words"
+	"collab/internal/runtime/replay"
 	"collab/internal/runtime/spec"
 	"collab/internal/state/team"
 )
@@ -24,7 +25,7 @@ import (
 type Op[Q, R any] struct {
 	spec spec.Op
 	say  func(*words.Printer, R)
-	// Exactly one of hosted and flow is set; check and apply are set as well for a queued write.
+	// Exactly one of hosted and flow is set; apply is set as well for a pure write, and check for a queued one.
 	hosted func(context.Context, *Call, Q) (R, error)
 	flow   func(context.Context, *Client, Q) (R, error)
 	check  func(*team.Reader, Q) error
@@ -32,6 +33,7 @@ type Op[Q, R any] struct {
 
 	afterShown func(context.Context, *Client, R) error
 	parks      bool
+	private    bool
 }
 
 // Operation is an Op of any type, for surfaces that work from the table.
@@ -45,6 +47,7 @@ type Operation interface {
 
 	host(context.Context, *Call, json.RawMessage) (json.RawMessage, error)
 	deliver(w *team.Writer, input json.RawMessage, checked bool) (json.RawMessage, error)
+	offered() bool
 }
 
 // None is a request or result with nothing in it.
@@ -69,11 +72,19 @@ func LocalRead[Q, R any](about spec.Op, run func(*Reading, Q) (R, error), say fu
 }
 
 // Write defines a transaction. run is called again after each lost race, and whatever it did is
-// dropped if it fails.
+// dropped if it fails. It must depend on nothing but its arguments, not even on chance or a map's
+// order: after a lost race a teammate's machine may run it, and must come to the same state.
 func Write[Q, R any](about spec.Op, run func(*team.Writer, Q) (R, error), say func(*words.Printer, R)) *Op[Q, R] {
-	return Hosted(about, func(ctx context.Context, call *Call, request Q) (R, error) {
-		return Transact(ctx, call, Push{Label: about.Name}, func(w *team.Writer) (R, error) { return run(w, request) })
+	op := Hosted(about, func(ctx context.Context, call *Call, request Q) (none R, err error) {
+		input, err := json.Marshal(request)
+		if err != nil {
+			return none, err
+		}
+		offer := call.Service.offer(replay.Call{Op: about.Name, Input: input, Me: call.Identity(), Background: call.Caller.Background})
+		return Transact(ctx, call, Push{Label: about.Name, call: offer}, func(w *team.Writer) (R, error) { return run(w, request) })
 	}, say)
+	op.apply = run
+	return op
 }
 
 // Queued defines a write that survives being offline. check, which may be nil, runs only while the
@@ -127,6 +138,15 @@ func (o *Op[Q, R]) Prepared(prepare func(context.Context, *Call, Q) (Q, error)) 
 	}
 	return o
 }
+
+// Private keeps a write out of offers, which publish its request: for one that holds more than it
+// puts on the branch. After a lost race it then waits for its own turn.
+func (o *Op[Q, R]) Private() *Op[Q, R] {
+	o.private = true
+	return o
+}
+
+func (o *Op[Q, R]) offered() bool { return o.apply != nil && !o.private }
 
 // AfterShown adds what may happen only once the caller has the whole result.
 func (o *Op[Q, R]) AfterShown(then func(context.Context, *Client, R) error) *Op[Q, R] {

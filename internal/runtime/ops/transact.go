@@ -9,6 +9,7 @@ import (
 	"collab/gitstate"
 	"collab/gitstate/transport"
 	"collab/internal/leaf/fault"
+	"collab/internal/runtime/replay"
 	"collab/internal/state/team"
 )
 
@@ -20,6 +21,9 @@ type Push struct {
 	Along []transport.RefUpdate
 	// NoAgent is for upkeep and leaving: it enrols no agent, and works in an ended session.
 	NoAgent bool
+
+	// call is set if a teammate may carry the write.
+	call json.RawMessage
 }
 
 // Transact runs change on the latest state and pushes the result, after anything in the outbox.
@@ -28,7 +32,7 @@ func Transact[R any](ctx context.Context, c *Call, push Push, change func(*team.
 	if err := c.Member(); err != nil && (!push.NoAgent || c.Participant == nil) {
 		return result, err
 	}
-	job := gitstate.Job{ID: gitstate.NewID(), Label: push.Label, Along: push.Along}
+	job := gitstate.Job{ID: gitstate.NewID(), Label: push.Label, Along: push.Along, Call: push.call}
 	if c.request.ID != "" && !c.wrote {
 		// Under the request's own id, a client that loses its daemon can learn the outcome.
 		job.ID, job.Shared, job.Base, c.wrote = c.request.ID, c.request.Repeated, c.request.Base, true
@@ -55,8 +59,7 @@ func Transact[R any](ctx context.Context, c *Call, push Push, change func(*team.
 	return result, json.Unmarshal(outcome.Result, &result)
 }
 
-// transaction wraps a change with what every write does: check the session, enrol the agent,
-// and add the machine's renewals if they are near.
+// transaction gives a change the state as this machine sees it now.
 func (c *Call) transaction(me team.Identity, noAgent bool, change func(*team.Writer) ([]byte, error)) func(*gitstate.Tx) ([]byte, error) {
 	return func(tx *gitstate.Tx) (result []byte, err error) {
 		// This runs on the engine's goroutine, where a panic would take other callers' writes with it.
@@ -65,22 +68,11 @@ func (c *Call) transaction(me team.Identity, noAgent bool, change func(*team.Wri
 		if err != nil {
 			return nil, err
 		}
-		w, before := team.NewWriter(r, tx), tx.Version("")
+		w := team.NewWriter(r, tx)
 		if noAgent {
 			return change(w)
 		}
-		if err := w.Session.CheckOpen(); err != nil {
-			return nil, err
-		}
-		w.Enrol(false)
-		result, err = change(w)
-		if err == nil && tx.Version("") != before {
-			w.Renew(c.Service.LiveSlots())
-			if !c.Caller.Background {
-				w.MarkActive()
-			}
-		}
-		return result, err
+		return replay.Enrolled(w, c.Service.LiveSlots, c.Caller.Background, change)
 	}
 }
 

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"hash/crc32"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"collab/gitstate"
 	"collab/internal/domain/session"
 	"collab/internal/leaf/fault"
+	"collab/internal/runtime/replay"
 	"collab/internal/state/local"
 	"collab/internal/state/team"
 )
@@ -127,12 +129,8 @@ func (c *Call) pushWhatIsDue(ctx context.Context, now gitstate.Moment, renew boo
 		c.Deliver(ctx)
 		return nil
 	}
-	_, err := Transact(ctx, c, Push{NoAgent: true}, func(w *team.Writer) (None, error) {
-		if !w.Session.Ended() {
-			w.Renew(c.Service.LiveSlots())
-		}
-		return None{}, nil
-	})
+	push := Push{NoAgent: true, call: replay.Call{Me: c.Identity()}.Encode()}
+	_, err := Transact(ctx, c, push, func(w *team.Writer) (json.RawMessage, error) { return replay.Renew(w, c.Service.LiveSlots()) })
 	box.NoteAttempt(now.Wall, err)
 	return err
 }

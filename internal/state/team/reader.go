@@ -24,6 +24,8 @@ type Identity struct {
 	Slot   presence.Slot `json:"Seat"`
 	// ByModel says that a model's client is calling, and not a person at a shell.
 	ByModel bool
+	// Named says that the caller chose its agent with COLLAB_AGENT, as scripts and other clients do.
+	Named bool `json:",omitempty"`
 }
 
 // Reader is the branch at one commit, a time, and who is asking.

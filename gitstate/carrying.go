@@ -1,0 +1,119 @@
+package gitstate
+
+import (
+	"context"
+	"math/bits"
+	"slices"
+	"time"
+
+	"collab/gitstate/offer"
+	"collab/gitstate/store"
+	"collab/gitstate/tree"
+	"collab/internal/leaf/proc"
+)
+
+// latestPush is the push that ended in a state, if the store has all its commits.
+func (e *Engine) latestPush(base *Snapshot) (push offer.Push, known bool) {
+	push.New = base.Tip()
+	for commit := base.Commit; ; {
+		push.Machines, push.Ops = append(push.Machines, commit.Machine), append(push.Ops, commit.Ops...)
+		if len(commit.Parents) > 0 {
+			push.Old = commit.Parents[0]
+		}
+		if commit.carried == nil {
+			return push, true
+		}
+		var err error
+		if commit, err = e.commit(push.Old); err != nil {
+			return push, false
+		}
+	}
+}
+
+// joinLine is for a machine that has just lost a race, with an offer that can be carried. It
+// returns the offers that this machine is to carry, unless the state must be read again first.
+func (l *loop) joinLine(ctx context.Context, base *Snapshot) (offers []*offer.Offer, again bool) {
+	remote := l.offers(ctx)
+	if remote == nil || base == nil || !slices.ContainsFunc(l.active, func(job *pending) bool { return len(job.offers) > 0 }) {
+		return nil, false
+	}
+	latest, known := l.latestPush(base)
+	if !known || l.now().Sub(base.Commit.Time).Abs() > offer.MaxAge {
+		return nil, false // It was no race: the cached tip was merely old.
+	}
+	line := offer.Line{Remote: remote, Latest: latest, Build: l.options.Runner.Build(), Machine: l.options.Author().Machine, Now: l.now()}
+	ahead, others, err := line.Read(ctx)
+	if ahead > 0 && !line.Overtaken() {
+		// Behind a carrier that has died, the next in line takes over after one round.
+		if l.awaitCarrier(ctx, base, bits.Len(uint(ahead))) {
+			return nil, true
+		}
+		_, others, err = line.Read(ctx)
+	}
+	if err == nil && others > 0 {
+		offers = line.Collect(ctx)
+	}
+	if line.Overtaken() {
+		l.stale = true
+		return nil, true
+	}
+	return offers, false
+}
+
+// awaitCarrier watches the branch for some rounds, and reports whether there is news.
+func (l *loop) awaitCarrier(ctx context.Context, base *Snapshot, rounds int) bool {
+	push, read := l.writer.pace.took, l.races.fetchTook
+	deadline := time.Now().Add(time.Duration(rounds) * (2*push + 4*read))
+	// The carrier needs a read and a push, and a poll takes half a read to get there.
+	for wait := push + read/2; time.Now().Before(deadline); wait = push / 4 {
+		proc.Sleep(ctx, wait)
+		if now, err := l.syncOnce(ctx, store.Hash{}, store.Hash{}); err != nil || now.Tip() != base.Tip() {
+			l.stale = err != nil
+			return true
+		}
+	}
+	return false
+}
+
+// carry adds a commit to a push for each offer that still applies.
+func (l *loop) carry(base *Snapshot, next *attempt, committer Author, offers []*offer.Offer) error {
+	if len(offers) == 0 {
+		return nil
+	}
+	latest, _ := l.latestPush(base) // joinLine has seen it whole.
+	own, state, ids := *next, next.draft, []string(nil)
+	var accepted []*offer.Offer
+	var changes []offer.Applied
+	for _, o := range offers {
+		if slices.ContainsFunc(o.IDs(), func(id string) bool { return slices.Contains(ids, id) }) {
+			continue
+		}
+		if applied, ok := offer.Carry(l.options.Runner, latest, base.View(), &state.View, o); ok && len(applied.Events) <= 2*maxBatchEvents {
+			accepted, changes, state, ids = append(accepted, o), append(changes, applied), applied.State, append(ids, o.IDs()...)
+		}
+	}
+	for i, o := range accepted {
+		state, before := changes[i].State, next.draft
+		message := commitMessage(changes[i].Events, o.IDs(), o.Machine) + carried{o.Hash, state.Hash()}.trailer()
+		if i == len(accepted)-1 {
+			state = l.finished(state, &own.draft.View)
+		}
+		objects := state.NewObjects(tree.Committed(l.store, before))
+		if err := state.Err(); err != nil {
+			return err
+		}
+		commit := encodeCommit(state.Hash(), next.push.New, o.Author, committer.String(), l.now(), message)
+		next.push.New, next.push.Objects = commit.Hash, append(append(next.push.Objects, objects...), commit)
+		next.draft, next.events, next.alone = state, append(next.events, changes[i].Events...), &own
+	}
+	return nil
+}
+
+// dropCarried leaves only this machine's commit in a push, since the host may object to the others.
+func (a *attempt) dropCarried() (dropped bool) {
+	own := a.alone
+	if own != nil {
+		a.push.New, a.push.Objects, a.draft, a.events, a.alone = own.push.New, own.push.Objects, own.draft, own.events, nil
+	}
+	return own != nil
+}
