@@ -23,11 +23,6 @@ func toml(value any) string {
 	return string(spelled)
 }
 
-// withoutAttachments breaks up what would make a client attach a file (@path) or a skill ($name).
-func withoutAttachments(prompt string) []byte {
-	return []byte(strings.NewReplacer("[$", "[ $", "[@", "[ @").Replace(prompt))
-}
-
 func (*codexBuilder) prepare(spec Spec, job Assignment, _ string) (invocation, error) {
 	args := []string{"exec", "--ephemeral", "--json"}
 	if !hasOption(spec, "--sandbox", "-s", "--dangerously-bypass-approvals-and-sandbox") {
@@ -57,7 +52,7 @@ func (*codexBuilder) prepare(spec Spec, job Assignment, _ string) (invocation, e
 	if spec.Model != "" {
 		args = append(args, "--model", spec.Model)
 	}
-	return invocation{args: append(args, "-"), stdin: withoutAttachments(job.Prompt)}, nil
+	return invocation{args: append(args, "-"), stdin: []byte(job.Prompt)}, nil
 }
 
 func (b *codexBuilder) read(line []byte, outcome *Outcome) string {

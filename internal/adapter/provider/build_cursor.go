@@ -53,7 +53,7 @@ func (b *cursorBuilder) prepare(spec Spec, job Assignment, _ string) (invocation
 	if spec.Model != "" {
 		args = append(args, "--model", spec.Model)
 	}
-	return invocation{args: args, stdin: withoutAttachments(job.Prompt)}, nil
+	return invocation{args: args, stdin: []byte(job.Prompt)}, nil
 }
 
 func (b *cursorBuilder) read(line []byte, outcome *Outcome) (doing string) {

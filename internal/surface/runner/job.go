@@ -1,0 +1,143 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"collab/claims"
+	"collab/internal/domain/attempts"
+	"collab/internal/feature/tasks"
+	"collab/internal/leaf/backoff"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/proc"
+	"collab/internal/leaf/text"
+	"collab/internal/runtime/ops"
+	"collab/internal/state/team"
+)
+
+// A job is one agent, which works on one task at a time.
+type job struct {
+	*runner
+	name  string
+	agent *ops.Client
+	// stumbles counts the operations that have failed in a row.
+	stumbles int
+}
+
+func (r *runner) newJob(name string) *job {
+	return &job{runner: r, name: name, agent: asAgent(r.client, name)}
+}
+
+// status says what the job is at. A plain display prints it only if it is new.
+func (j *job) status(format string, args ...any) {
+	j.display.status(j.name, fmt.Sprintf(format, args...))
+}
+
+// event says what has happened, on a line that stays.
+func (j *job) event(format string, args ...any) {
+	j.display.event(j.name, fmt.Sprintf(format, args...))
+}
+
+func (j *job) run(ctx context.Context) {
+	defer j.display.remove(j.name)
+	defer j.releaseAll(ctx)
+	for ctx.Err() == nil && !j.isHalted() {
+		over, err := j.step(ctx)
+		if over {
+			return
+		}
+		if err := j.endure(ctx, err); err != nil && ctx.Err() == nil {
+			j.halt(err)
+		}
+	}
+}
+
+// step works on one task, or parks for a moment. It reports whether nothing more can be done.
+func (j *job) step(ctx context.Context) (over bool, err error) {
+	changed := j.changes.next()
+	duty, err := j.duty(ctx)
+	if err != nil {
+		return false, err
+	}
+	pause, paused := j.paused()
+	spent := j.overBudget()
+	switch {
+	case duty.Stale:
+		j.status("Waiting for the remote: %s.", duty.StaleReason.Label())
+	case duty.Step == team.Stop && (!j.request.Stay || j.sessionEnded(ctx)):
+		j.locked(func() { j.result.Stopped = duty.Reason })
+		return true, nil
+	case spent != "" && !j.request.Stay:
+		j.locked(func() { j.result.Stopped = spent })
+		return true, nil
+	case spent != "":
+		j.status("%s", spent)
+	case duty.Task == "":
+		j.status("%s", duty.Reason)
+	case paused && duty.Step == team.Take:
+		j.sayPaused(pause)
+	default:
+		return false, j.work(ctx, duty.Duty, j.request.Match)
+	}
+	await(ctx, changed, lookInterval)
+	return false, nil
+}
+
+// duty takes only the remote's word for it that nothing is left.
+func (j *job) duty(ctx context.Context) (tasks.DutyResult, error) {
+	request := tasks.DutyRequest{Match: j.request.Match}
+	duty, err := ops.Do(ctx, j.agent.Cached(), tasks.Duty, request)
+	if err != nil || duty.Step != team.Stop || j.request.Stay {
+		return duty, err
+	}
+	fresh := *j.agent
+	fresh.Caller.Fresh = true
+	return ops.Do(ctx, &fresh, tasks.Duty, request)
+}
+
+func (j *job) sessionEnded(ctx context.Context) bool {
+	ended, _ := look(ctx, j.agent, func(r *ops.Reading) (bool, error) { return r.Session.Ended(), nil })
+	return ended
+}
+
+func (j *job) sayPaused(pause attempts.Pause) {
+	j.status("Paused until %s: %s", pause.Until.Format(time.TimeOnly), pause.Reason)
+}
+
+// endure waits after a failure that may pass, and returns one that will not.
+func (j *job) endure(ctx context.Context, err error) error {
+	// Jobs share a repository, so git may find a lock taken, or be killed.
+	const mostUnexplained = 5
+	if err == nil || ctx.Err() != nil {
+		j.stumbles = 0
+		return ctx.Err()
+	}
+	j.stumbles++
+	failure := fault.From(err)
+	switch attempts.Respond(failure.Code) {
+	case attempts.Retry, attempts.WaitOut:
+		j.status("Waiting: %s", text.Redact(failure.Message))
+	case attempts.LookAgain:
+		if j.stumbles == 1 {
+			return nil
+		}
+	default:
+		if j.stumbles >= mostUnexplained || !fault.Is(err, fault.Internal, fault.LocalDisk) {
+			return err
+		}
+		j.status("Trying again: %s", text.Redact(failure.Message))
+	}
+	proc.Sleep(ctx, backoff.Spread(backoff.Doubling{First: 250 * time.Millisecond, Longest: 30 * time.Second}.After(j.stumbles), 0.2))
+	return ctx.Err()
+}
+
+// mend takes a task that mends what the job is waiting out, if there is one, and reports whether there was.
+func (j *job) mend(ctx context.Context, match claims.Match, waiting string) (bool, error) {
+	match.Labels = append([]string{claims.FixLabel}, match.Labels...)
+	duty, err := ops.Do(ctx, j.agent.Cached(), tasks.Duty, tasks.DutyRequest{Match: match, Skip: []string{waiting}})
+	if _, paused := j.paused(); err != nil || duty.Task == "" || paused || j.overBudget() != "" {
+		return false, err
+	}
+	return true, j.work(ctx, duty.Duty, match)
+}
