@@ -92,8 +92,8 @@ type Task struct {
 	Contributors []string `yaml:"contributors,omitempty,flow"`
 	Ideas        []string `yaml:"ideas,omitempty,flow"`
 	// PartOf is the task that was split to make this one, and Parts are what this one was split into.
-	PartOf string `yaml:"part_of,omitempty"`
-	Parts []string `yaml:"parts,omitempty,flow"`
+	PartOf string   `yaml:"part_of,omitempty"`
+	Parts  []string `yaml:"parts,omitempty,flow"`
 	// Source identifies the line of an imported list, so that a second import knows it after an edit.
 	Source string `yaml:"source,omitempty"`
 

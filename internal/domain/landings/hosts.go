@@ -58,7 +58,7 @@ func (p PullRequest) Link() string {
 // LinkIn is the link to a pull request among the lines with which a host answered a push.
 func LinkIn(lines []string) string {
 	const longest = 500
-	for _, word := range strings.Fields(strings.Join(lines, " ")) {
+	for word := range strings.FieldsSeq(strings.Join(lines, " ")) {
 		link, err := url.Parse(word)
 		if err != nil || link.Scheme != "http" && link.Scheme != "https" || link.User != nil || len(word) > longest {
 			continue
