@@ -3,6 +3,7 @@ package plugin_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"collab/gitstate/git"
@@ -36,7 +37,7 @@ func TestAnAgentEditsAndCommitsInItsWorktreeUnasked(t *testing.T) {
 				write("meant.txt"),
 				write(tree+"/hello.txt"),
 				claudetest.Bash("cd "+tree),
-				claudetest.Bash("git -C "+tree+" add hello.txt && git -C "+tree+" commit -m Greet"),
+				claudetest.Bash("git add hello.txt && git commit -m Greet"),
 				use("land", `{"id":"T1"}`),
 			), options...)
 			expect(t, result(t, last, 1), "work on T1 in", tree)
@@ -64,8 +65,10 @@ func TestCodexAndOpenCodeMayWriteInWorktrees(t *testing.T) {
 	ana.Collab("setup", "opencode")
 	ana.Collab("setup", "codex")
 	tree := worktreeOf(t, ana, "T1")
-	t.Log(claudetest.On(t, "opencode", ana, api).Run(t, ana.Dir, "debug", "agent", "build", "--pure"))
-	t.Log(claudetest.On(t, "codex", ana, api).Run(t, ana.Dir, "sandbox", "--help"))
-	out, _ := claudetest.On(t, "codex", ana, api).Command(t, ana.Dir, "sandbox", "-c", `sandbox_mode="workspace-write"`, "-c", "sandbox_workspace_write.exclude_slash_tmp=true", "--", "sh", "-c", "cd "+tree+"; touch a; git add a; git commit -m a; ls; touch ~/b").CombinedOutput()
-	t.Log(string(out))
+	rules := claudetest.On(t, "opencode", ana, api).Run(t, ana.Dir, "debug", "agent", "build", "--pure")
+	expect(t, strings.Join(strings.Fields(rules), ""), `"external_directory","pattern":"`+filepath.Join(ana.Home, codebase.WorktreesHome)+`/**","action":"allow"`)
+
+	sandbox(t, ana) // This skips the rest where there can be none.
+	expect(t, claudetest.On(t, "codex", ana, api).Run(t, ana.Dir, "sandbox", "-c", `sandbox_mode="workspace-write"`, "-c", "sandbox_workspace_write.exclude_slash_tmp=true",
+		"--", "sh", "-c", `touch "$0/new" && echo written; touch ~/other || echo refused`, tree), "written", "refused")
 }
