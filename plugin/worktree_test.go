@@ -24,10 +24,10 @@ func worktreeOf(t *testing.T, m *testhost.Machine, task string) string {
 
 // Whatever would need a prompt is denied in these runs. Running git is the user's to allow, as in the checkout.
 func TestAnAgentEditsAndCommitsInItsWorktreeUnasked(t *testing.T) {
-	for name, options := range map[string][]string{"in the checkout": {"Bash(git *)"}, "under --worktree": {"Bash(git *)", "--worktree", "own"}, "in the sandbox": nil} {
+	for name, options := range map[string][]string{"in the checkout": {"Bash(git *)"}, "under --worktree": {"Bash(git *)", "--worktree", "own"}, "in the sandbox": {"Bash(git *)"}} {
 		t.Run(name, func(t *testing.T) {
 			ana, ben := pair(t, "Greeting")
-			if options == nil {
+			if name == "in the sandbox" {
 				sandbox(t, ana)
 			}
 			tree := worktreeOf(t, ana, "T1")
