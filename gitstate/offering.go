@@ -76,24 +76,32 @@ func (l *loop) addOffer(ctx context.Context, base *Snapshot, next *attempt, auth
 // noteOffer takes in what came of the offer in a push, or of its deletion. Only the first sending
 // of a commit has the offer, in case that is what the host objects to.
 func (l *loop) noteOffer(ctx context.Context, sent *attempt, err error) {
-	update := sent.push.Offer
+	update, remote := sent.push.Offer, l.offers(ctx)
 	sent.push.Offer = nil
 	failure, failed := errors.AsType[*transport.Failure](err)
 	rejection, rejected := errors.AsType[*transport.Rejection](err)
-	remote, absent, declined := l.offers(ctx), false, false
+	fate := offer.Unknown
 	switch {
 	case update == nil || remote == nil:
 	case err == nil:
-		declined = l.offerRef().Learn(ctx, remote, update, sent.push.New)
+		fate = l.offerRef().Learn(ctx, remote, update, sent.push.New)
 	case rejected:
-		declined = l.offerRef().Learn(ctx, remote, update, rejection.Tip)
-		absent, sent.withdrawn = declined, update.Taken && update.New.IsZero()
-	case failed && !failure.Uncertain && !update.Taken && ctx.Err() == nil:
-		absent, declined = true, failure.Refused
+		fate = l.offerRef().Learn(ctx, remote, update, rejection.Tip)
+	case !failed || failure.Uncertain || update.Taken || ctx.Err() != nil:
+	case failure.Refused:
+		fate = offer.Declined
+	default:
+		fate = offer.Missed
 	}
-	if update != nil && !update.New.IsZero() {
-		l.offerDeclined = declined && sent.alone == nil // The host may have objected to what was carried.
-		l.closeOffers(sent.jobs, func(o *offer.Offer) bool { return absent && o == sent.offer })
+	if update != nil && update.New.IsZero() {
+		sent.withdrawn = fate == offer.Taken
+	}
+	if fate == offer.Missed || fate == offer.Declined {
+		l.closeOffers(sent.jobs, func(o *offer.Offer) bool { return o.Hash == update.New })
+	}
+	// With carried commits in the push, it may be those that the host objects to.
+	if fate == offer.Declined && !update.New.IsZero() && sent.alone == nil {
+		l.offerDeclined = true
 	}
 	if err == nil && l.offerDeclined {
 		l.offerRef().NoteRefused(l.options.Clock().Wall)

@@ -53,21 +53,42 @@ func (r Ref) Update(objects []store.Object) *transport.OfferUpdate {
 	return update
 }
 
-// Learn takes in the remote's answer to an update. Hosts word a refusal and a wrong old value
-// alike, so it asks where the ref is if the update was not taken. It reports whether the update
-// was declined although the old value was right, by a list that is not behind the answer's tip, if it named one.
-func (r Ref) Learn(ctx context.Context, remote transport.Offers, update *transport.OfferUpdate, tip store.Hash) (declined bool) {
-	at := update.New
-	if !update.Taken {
-		listing, err := remote.ListOffers(ctx)
-		if err != nil {
-			return false
-		}
-		at = listing.Refs[r.Machine]
-		declined = at == update.Old && (tip.IsZero() || listing.Shows(tip))
+// Fate is what became of an update.
+type Fate int
+
+// The fates.
+const (
+	// Unknown must be treated as if the offer had been stored.
+	Unknown Fate = iota
+	Taken
+	// Missed is an update that never arrived or named the wrong old value, and Declined any other that failed.
+	Missed
+	Declined
+)
+
+// Learn takes in the remote's answer to an update, and the tip if that named one. Hosts word a
+// refusal and a wrong old value alike, so it asks where the ref is if the update was not taken.
+func (r Ref) Learn(ctx context.Context, remote transport.Offers, update *transport.OfferUpdate, tip store.Hash) Fate {
+	if update.Taken {
+		r.write(refState{At: update.New.String()})
+		return Taken
 	}
+	listing, err := remote.ListOffers(ctx)
+	if err != nil {
+		return Unknown
+	}
+	at := listing.Refs[r.Machine]
 	r.write(refState{At: at.String()})
-	return declined
+	switch {
+	case !tip.IsZero() && !listing.Shows(tip):
+		return Unknown // It may come from a lagging replica.
+	case at == update.New:
+		return Taken // By an earlier copy of the request.
+	case at == update.Old:
+		return Declined
+	default:
+		return Missed
+	}
 }
 
 // Delete removes the refs of the machines that are gone. An offer is scratch, so that is always safe.
