@@ -14,7 +14,7 @@ const maxLabels, maxLabelSize = 20, 50
 // Match chooses tasks by what they are about. Requests embed it. The zero value matches all.
 type Match struct {
 	Labels []string `json:"labels,omitempty" cli:"--label NAME"  help:"with all these labels"`
-	For    string   `json:"for,omitempty"    cli:"--for WHO"     help:"assigned to this person, or to me"`
+	For    string   `json:"for,omitempty"    cli:"--for WHO"     help:"assigned to them, or to me"`
 	Search string   `json:"search,omitempty" cli:"--search TEXT" help:"with all these words"`
 }
 

@@ -46,6 +46,21 @@ func (m *Message) personal(r Recipient) bool {
 
 // RankFor says whether a message concerns a reader, and how much.
 func (m *Message) RankFor(r Recipient) (Rank, bool) {
+	rank, concerns := m.rankByAddress(r)
+	// A person who speaks to everyone means to be heard by those at work. What models say can wait.
+	if rank == RankGroup && slices.Contains(m.To, everyone) && m.Kind.Spoken() && !m.ByModel && m.Via == "" {
+		return RankMention, true
+	}
+	return rank, concerns
+}
+
+// Calls reports whether a message asks something of the reader in particular, as a remark to everyone does not.
+func (m *Message) Calls(r Recipient) bool {
+	rank, concerns := m.rankByAddress(r)
+	return concerns && rank.Urgent()
+}
+
+func (m *Message) rankByAddress(r Recipient) (Rank, bool) {
 	named := slices.Contains(m.To, r.handle()) || slices.Contains(m.Agents, r.Agent)
 	toEveryone := slices.Contains(m.To, everyone) && m.Number >= r.FirstGroup
 	mentioned := slices.Contains(m.Mentions, r.handle()) || slices.Contains(m.Mentions, r.Agent) ||

@@ -16,7 +16,8 @@ func TestHowMuchAMessageConcernsAReader(t *testing.T) {
 	}{
 		"to her":                 {Message{To: ana}, RankDirect},
 		"to her other agent":     {Message{Agents: []string{"ana/ui"}}, none},
-		"to all":                 {Message{To: all, Number: 5}, RankGroup},
+		"a model to all":         {Message{Kind: Note, To: all, Number: 5, ByModel: true}, RankGroup},
+		"a person to all":        {Message{Kind: Note, To: all, Number: 5}, RankMention},
 		"to all, before joining": {Message{To: all, Number: 4}, none},
 		"a question to all":      {Message{Kind: Question, To: all, Number: 5}, RankDirect},
 		"in her room":            {Message{Room: "ui", Agents: []string{"ana/api"}}, RankGroup},

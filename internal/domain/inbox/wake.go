@@ -6,14 +6,14 @@ import "collab/gitstate"
 const longestExchange = 5
 
 // Wakes reports whether an idle agent should be woken: for an unseen urgent message, numbered above
-// after, that does not just prolong an exchange between models.
+// after, that is neither a remark to everyone nor just prolongs an exchange between models.
 func (x Index) Wakes(v *gitstate.View, r Recipient, after int) bool {
 	for rank := RankAlarm; rank.Urgent(); rank++ {
 		for n := range x.Numbers(rank, true).All() {
 			if n <= after {
 				continue
 			}
-			if message := Get(v, n).Value; message != nil && (!message.Kind.Spoken() || !prolongsExchange(v, r, n, after)) {
+			if message := Get(v, n).Value; message != nil && message.Calls(r) && (!message.Kind.Spoken() || !prolongsExchange(v, r, n, after)) {
 				return true
 			}
 		}
@@ -30,7 +30,7 @@ func prolongsExchange(v *gitstate.View, r Recipient, n, after int) bool {
 		if message == nil || !message.Kind.Spoken() {
 			continue
 		}
-		if rank, concerns := message.RankFor(r); message.From != r.Agent && (!concerns || !rank.Urgent()) {
+		if message.From != r.Agent && !message.Calls(r) {
 			continue
 		}
 		if !message.ByModel && message.Via == "" {

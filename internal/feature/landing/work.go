@@ -29,8 +29,8 @@ import (
 // Work claims a task, and makes or finds the worktree of its branch.
 var Work = ops.Flow(spec.Op{
 	Name: "work", Summary: "claim a task, and make a worktree for it",
-	Details: "Without an ID it takes the best ready task. The branch starts at the task's last checkpoint, or else at the base.",
-	Tool:    spec.Tool{Name: "claim", Action: "work", About: "claim it, and get a git worktree to build it in"},
+	Details: "Without an ID it resumes the task that you hold, or else takes the best ready one. The branch starts at the task's last checkpoint, or else at the base.",
+	Tool:    spec.Tool{Name: "claim", Action: "work", About: "claim it, or resume yours, and get its git worktree"},
 }, work, sayWork)
 
 // WorkRequest asks for a task and a place to work on it.
@@ -40,6 +40,7 @@ type WorkRequest struct {
 	TTL   string `json:"ttl,omitempty"   cli:"--ttl DURATION" help:"how long this claim lasts without a renewal" mcp:"-"`
 	Base  string `json:"base,omitempty" cli:"--base BRANCH" help:"the branch that this task starts from and lands on, in place of the team's base" mcp:"-"`
 	Path  string `json:"-"               cli:"--path FOLDER"  help:"the folder for a new worktree (default: under ~/collab-worktrees)"`
+	claims.Match
 }
 
 // Validate checks the length.
@@ -56,6 +57,8 @@ type WorkResult struct {
 	// Base is where the task lands, and Commits how many the task's branch has beyond it.
 	Base    string `json:"base"`
 	Commits int    `json:"commits"`
+	// Verify is the command that must pass for the task to land, if there is one.
+	Verify string `json:"verify,omitempty"`
 	// Notes are what earlier holders left, oldest first.
 	Notes    []claims.Note `json:"notes"`
 	Warnings []string      `json:"warnings"`
@@ -64,16 +67,27 @@ type WorkResult struct {
 }
 
 var claimForWork = ops.Write(spec.Op{Name: "work claim"}, func(w *team.Writer, request WorkRequest) (WorkResult, error) {
-	length, _ := session.ParseLease("", request.TTL) // Validated with the request.
-	grant, err := w.Claim(request.ID, length, request.Steal && request.ID != "")
+	grant, err := takeOrResume(w, request)
 	if err != nil {
 		return WorkResult{}, err
 	}
 	if request.Base != "" {
 		grant.Task = claims.Update(w.Tx, grant.Task, func(t *claims.Task) { t.Base = request.Base })
 	}
-	return WorkResult{Grant: view.NewGrant(&w.Reader, grant), Notes: list.OrEmpty(grant.Task.Notes)}, nil
+	return WorkResult{Grant: view.NewGrant(&w.Reader, grant), Verify: w.Session.TeamVerify, Notes: list.OrEmpty(grant.Task.Notes)}, nil
 }, nil)
+
+func takeOrResume(w *team.Writer, request WorkRequest) (claims.Grant, error) {
+	length, _ := session.ParseLease("", request.TTL) // Validated with the request.
+	if request.ID != "" {
+		return w.Claim(request.ID, length, request.Steal)
+	}
+	duty, err := w.Duty(request.Match)
+	if err != nil {
+		return claims.Grant{}, err
+	}
+	return w.Follow(duty, length)
+}
 
 func work(ctx context.Context, c *ops.Client, request WorkRequest) (result WorkResult, err error) {
 	ws, err := openWorkspace(ctx, c)
@@ -171,6 +185,7 @@ func (ws *workspace) openWorktree(ctx context.Context, result *WorkResult, reque
 	}
 	result.Path, result.Branch, result.Base, result.Commits = place.Repo.Top, landings.Branch(result.Task), up.Branch, place.Commits
 	result.Warnings = list.OrEmpty(place.Warnings)
+	result.Verify, _ = clone.Command(local.Verify, result.Verify) // One that is not approved must not reach an agent; land says why.
 	if place.Repo.Worktree() == "" {
 		return nil
 	}
@@ -199,7 +214,6 @@ func (ws *workspace) lockWorktree(ctx context.Context, task string) (unlock func
 }
 
 func sayWork(p *words.Printer, r WorkResult) {
-	const mostNotes = 3
 	verb := "Claimed"
 	if r.Renewed {
 		verb = "You hold"
@@ -211,18 +225,15 @@ func sayWork(p *words.Printer, r WorkResult) {
 	if r.Commits > 0 {
 		p.Line("%s has %s that %s lacks.", r.Branch, text.Count(r.Commits, "commit"), r.Base)
 	}
-	for _, note := range list.Last(r.Notes, mostNotes) {
-		p.Line("Note from %s:", words.Short(note.By))
-		p.Quote(string(note.Text))
-	}
 	p.Lines(r.Warnings)
 	if len(r.LeftBehind) > 0 {
 		p.Line("Ignored files stayed in the main checkout: %s.", text.Line(text.List(r.LeftBehind, 5), 400))
 		p.Line("To have them copied, name them in .worktreeinclude there and run this again. To install things in each new worktree: collab config setup COMMAND")
 	}
-	if r.Guidance {
-		p.Line("Read this first: collab task show %s", r.Task)
+	if r.Verify != "" {
+		p.Line("It lands only if this passes: %s", text.Line(r.Verify, 400))
 	}
+	r.SayDetails(p)
 	p.Line("\n  cd %s\n", text.ShellWord(r.Path))
 	p.Advise("Commit there. `collab checkpoint` shares your commits; `collab land` finishes the task.")
 }

@@ -54,7 +54,7 @@ func prepareAck(ctx context.Context, call *ops.Call, request AckRequest) (AckReq
 		call = call.Cached() // Whatever news was shown is in this clone.
 	}
 	return ops.Look(ctx, call, func(r *ops.Reading) (AckRequest, error) {
-		ids := list.Keep(request.IDs, func(id string) bool { return !inHistory(r, id) })
+		ids := list.Keep(request.IDs, func(id string) bool { return !isOffer(id) && !inHistory(r, id) })
 		if request.All {
 			ids = append(ids, Items(r, false, math.MaxInt).IDs()...)
 		}

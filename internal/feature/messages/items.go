@@ -42,6 +42,8 @@ type Item struct {
 	LeftOut string `json:"left_out,omitempty"`
 
 	rank inbox.Rank
+	// inMyName is news of what the caller's worker has said.
+	inMyName bool
 }
 
 func newItem(r *team.Reader, entry inbox.Entry) Item {
@@ -95,19 +97,32 @@ type ItemsResult struct {
 
 // Items returns the caller's open messages, or with unseen what they have not seen, news included.
 func Items(r *ops.Reading, unseen bool, limit int) ItemsResult {
-	cursor := r.Cursor()
-	entries, total := cursor.Index.List(r.View, unseen, limit)
-	result := ItemsResult{Age: r.Age, Ended: r.Session.Ended(), Tip: r.Snapshot.Tip().String()}
-	items := list.Map(entries, func(entry inbox.Entry) Item { return newItem(r.Reader, entry) })
 	if unseen {
-		fresh := list.Keep(news(r, cursor), func(item Item) bool { return !item.Seen })
-		items, total = append(items, fresh...), total+len(fresh)
-		slices.SortStableFunc(items, func(a, b Item) int { return int(a.rank - b.rank) })
-		result.Wakes = slices.ContainsFunc(items, func(item Item) bool { return item.Wakes })
+		return unseenItems(r, limit, nil, func(Item) bool { return true })
 	}
-	result.Items = list.First(items, limit)
-	result.More = total - len(result.Items)
+	entries, total := r.Cursor().Index.List(r.View, false, limit)
+	return firstItems(r, newItems(r, entries), total, limit)
+}
+
+// unseenItems returns the unseen messages, some further items, and the unseen news that is wanted.
+func unseenItems(r *ops.Reading, limit int, further []Item, wanted func(Item) bool) ItemsResult {
+	cursor := r.Cursor()
+	entries, total := cursor.Index.List(r.View, true, limit)
+	further = append(further, list.Keep(news(r, cursor), func(item Item) bool { return !item.Seen && wanted(item) })...)
+	items := append(newItems(r, entries), further...)
+	slices.SortStableFunc(items, func(a, b Item) int { return int(a.rank - b.rank) })
+	result := firstItems(r, items, total+len(further), limit)
+	result.Wakes = slices.ContainsFunc(items, func(item Item) bool { return item.Wakes })
 	return result
+}
+
+func newItems(r *ops.Reading, entries []inbox.Entry) []Item {
+	return list.Map(entries, func(entry inbox.Entry) Item { return newItem(r.Reader, entry) })
+}
+
+func firstItems(r *ops.Reading, items []Item, total, limit int) ItemsResult {
+	items = list.First(items, limit)
+	return ItemsResult{Items: items, More: total - len(items), Age: r.Age, Ended: r.Session.Ended(), Tip: r.Snapshot.Tip().String()}
 }
 
 // IDs lists the items' ids, for MarkSeen or Ack.
@@ -122,7 +137,7 @@ func (r *ItemsResult) Respell(respell func(string) string) {
 	for i := range r.Items {
 		item := &r.Items[i]
 		item.LeftOut = respell(item.LeftOut)
-		if kind := inbox.Kind(item.Kind); !kind.Spoken() && kind != inbox.Blocked && !item.isNews() {
+		if kind := inbox.Kind(item.Kind); !kind.Spoken() && kind != inbox.Blocked && !item.isNews() || isOffer(item.ID) {
 			item.Text = respell(item.Text)
 		}
 	}

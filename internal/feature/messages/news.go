@@ -34,7 +34,7 @@ func news(r *ops.Reading, cursor local.Cursor) (items []Item) {
 			}
 			item := Item{
 				ID: update.ID, Kind: newsKind, From: update.By, Text: update.By + " " + update.Text, At: update.At, Subject: update.Subject,
-				Seen: slices.Contains(cursor.NewsSeen, update.ID), rank: inbox.RankNews,
+				Seen: slices.Contains(cursor.NewsSeen, update.ID), rank: inbox.RankNews, inMyName: inMyName,
 			}
 			task := stillUnblocked(r.Reader, update)
 			if task == nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"collab/internal/domain/inbox"
@@ -38,11 +39,11 @@ func sayUnseen(p *words.Printer, result ItemsResult) {
 	}
 }
 
-// Wait parks until something needs the caller, and then returns as Sync does.
+// Wait parks until something needs the caller, and returns only that: routine news is left to Sync.
 var Wait = ops.Flow(spec.Op{
-	Name: "wait", Summary: "park until something needs you, then sync", ReadOnly: true,
+	Name: "wait", Summary: "park until something needs you, or there is a task for you", ReadOnly: true,
 	Details: "It gives up, with exit status 6, after 100s or the timeout.",
-	Tool:    spec.Tool{Name: "wait", Action: "wait", About: "park until something needs you; the error timeout means that nothing did"},
+	Tool:    spec.Tool{Name: "wait", Action: "wait", About: "park until something needs you, or a task is free; the error timeout means that nothing did"},
 }, wait, sayUnseen).AfterShown(markShown)
 
 // WaitRequest says how long to wait. The defaults end before an agent's shell or MCP client gives up.
@@ -68,7 +69,8 @@ func wait(ctx context.Context, c *ops.Client, request WaitRequest) (ItemsResult,
 	timeout, _ := request.timeout() // Validated with the request.
 	deadline := time.Now().Add(timeout)
 	for reader := c; ; reader = c.Cached() {
-		result, err := ops.Do(ctx, reader, Sync, request.ListRequest)
+		found, err := ops.Do(ctx, reader, needs, request.ListRequest)
+		result := found.ItemsResult
 		left := time.Until(deadline)
 		switch {
 		case err != nil, result.Wakes:
@@ -80,11 +82,29 @@ func wait(ctx context.Context, c *ops.Client, request WaitRequest) (ItemsResult,
 		case left <= 0:
 			return result, fault.New(fault.Timeout, "Nothing needed you in %s.", timeout).WithHint("Wait again, or see routine news with `collab sync`.")
 		}
-		if _, err := ops.Do(ctx, c.Cached(), ops.Await, ops.AwaitRequest{Tip: result.Tip, Timeout: left}); err != nil {
+		if _, err := ops.Do(ctx, c.Cached(), ops.Await, ops.AwaitRequest{Tip: result.Tip, Timeout: min(left, found.NextExpiry)}); err != nil {
 			return result, err
 		}
 	}
 }
+
+type needsResult struct {
+	ItemsResult
+	NextExpiry time.Duration `json:"next_expiry"`
+}
+
+// needs returns what is worth ending a wait for.
+var needs = ops.LocalRead(spec.Op{Name: "needs"}, func(r *ops.Reading, request ListRequest) (needsResult, error) {
+	offered, idle := offer(r, false), len(r.Held()) == 0
+	result := unseenItems(r, request.limit(), offered, func(item Item) bool {
+		return item.Wakes && !idle || item.inMyName // The offer speaks to an idle agent, of what it can take.
+	})
+	result.fit()
+	if result.More > 0 {
+		result.LeftOut = fmt.Sprintf("%d more: run `collab wait` again.", result.More)
+	}
+	return needsResult{result, r.NextExpiry()}, nil
+}, nil).ForMembers()
 
 // Peek is Sync that leaves the items unseen.
 var Peek = ops.LocalRead(spec.Op{
@@ -109,6 +129,9 @@ func markShown(ctx context.Context, c *ops.Client, shown ItemsResult) (err error
 }
 
 func markSeen(r *ops.Reading, request SeenRequest) (ops.None, error) {
+	if slices.ContainsFunc(request.IDs, isOffer) {
+		offer(r, true)
+	}
 	_, err := r.MoveCursor(func(cursor *local.Cursor) {
 		var numbers []int
 		for _, id := range request.IDs {

@@ -37,18 +37,29 @@ type UrgentResult struct {
 	LastMessage int  `json:"last_message"`
 }
 
+// TakeOffer returns, once, the word that there is work for the caller or that none is left.
+var TakeOffer = ops.LocalRead(spec.Op{Name: "take offer"}, func(r *ops.Reading, _ ops.None) ([]Item, error) {
+	if err := r.CheckActive(); err != nil {
+		return nil, err
+	}
+	return offer(r, true), nil
+}, nil).ForMembers()
+
 // ShouldWake says whether an idle agent should be woken.
 var ShouldWake = ops.LocalRead(spec.Op{Name: "should wake"}, func(r *ops.Reading, request ShouldWakeRequest) (ShouldWakeResult, error) {
 	if err := r.CheckActive(); err != nil {
 		return ShouldWakeResult{}, err
 	}
-	return ShouldWakeResult{Wake: r.Cursor().Index.Wakes(r.View, r.Recipient(), request.After), Tip: r.Snapshot.Tip().String()}, nil
+	wake := r.Cursor().Index.Wakes(r.View, r.Recipient(), request.After) || request.OnDuty && len(offer(r, false)) > 0
+	return ShouldWakeResult{Wake: wake, Tip: r.Snapshot.Tip().String()}, nil
 }, nil).ForMembers()
 
 // ShouldWakeRequest says when the agent's user was last there.
 type ShouldWakeRequest struct {
 	// After is the number that the team's latest message had then.
 	After int `json:"after"`
+	// OnDuty has it woken for a task that it can take, too.
+	OnDuty bool `json:"on_duty,omitempty"`
 }
 
 // ShouldWakeResult is the answer, and the commit that was read.

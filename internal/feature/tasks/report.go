@@ -19,7 +19,7 @@ import (
 // Report accounts for the whole session.
 var Report = ops.Read(spec.Op{
 	Name: "report", Summary: "what was built, by whom, decided, cut and left, in Markdown",
-	Tool: spec.Tool{Name: "show", Action: "report", About: "what was built, decided, cut and left"},
+	Tool: spec.Tool{Name: "show", Action: "report", About: "what was built and left"},
 }, report, sayReport)
 
 // ReportResult has each task once, but for those that were split: their parts stand for them.

@@ -85,7 +85,7 @@ func amended(had, names []string, remove bool, key func(string) string) []string
 var Split = ops.Write(spec.Op{
 	Name: "task split", Summary: "replace a task with smaller ones",
 	Details: "Put each title in quotes. The parts take the task's place, description, dependencies and dependents, and it is cancelled.",
-	Tool:    spec.Tool{Name: editTool, Action: "split", About: "replace it with parts, which inherit all else; ends your claim on it"},
+	Tool:    spec.Tool{Name: editTool, Action: "split", About: "replace it with parts; ends your claim"},
 	Action:  spec.Action{Label: "Split", Key: "s"},
 }, split, func(p *words.Printer, r SplitResult) {
 	p.Line("Split %s into:", r.Task)

@@ -134,7 +134,7 @@ func (b builder) needs(open []overview.Item, unread []inbox.Entry) overview.List
 		kind := message.Kind
 		takenFromState := kind == inbox.Flag || kind == inbox.Blocked || kind == inbox.Escalation
 		answered := kind == inbox.Question && !inbox.Pending(b.View, message.Number)
-		if !message.Rank.Urgent() || listed[message.ID] || takenFromState || answered {
+		if !message.Rank.Urgent() || !message.Calls(b.Recipient()) || listed[message.ID] || takenFromState || answered {
 			continue
 		}
 		if message.Rank < inbox.RankDirect {

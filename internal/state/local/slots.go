@@ -14,8 +14,8 @@ import (
 	"collab/internal/leaf/proc"
 )
 
-// shellLiveness is how long a person at a shell counts as there after their last command.
-const shellLiveness = 4 * time.Hour
+// ShellLiveness is how long a person at a shell counts as there after their last command.
+const ShellLiveness = 4 * time.Hour
 
 // Slot is a place in this clone from which one agent acts. The branch says which agent that is.
 type Slot struct {
@@ -26,8 +26,10 @@ type Slot struct {
 	Process *proc.Process `json:"process,omitempty"`
 	// Exited says that Process had ended when last looked for. A command in a sandbox cannot look,
 	// and goes by what the hooks, which run outside it, have stored.
-	Exited  bool      `json:"exited,omitempty"`
-	ShellAt time.Time `json:"shell_at,omitzero"`
+	Exited bool `json:"exited,omitempty"`
+	// IdleUntil is when a client that has ended its turn with a task in hand stops counting as there.
+	IdleUntil time.Time `json:"idle_until,omitzero"`
+	ShellAt   time.Time `json:"shell_at,omitzero"`
 	// Worktrees are those that `collab work` made from this slot.
 	Worktrees []string `json:"worktrees,omitempty"`
 	// Held is what the agent held after its last command, to notice a loss.
@@ -54,9 +56,9 @@ func (s *Slot) lookForClient() {
 
 func (s *Slot) live(now time.Time) bool {
 	if s.Process != nil {
-		return !s.Left && !s.Exited
+		return !s.Left && !s.Exited && (s.IdleUntil.IsZero() || now.Before(s.IdleUntil))
 	}
-	return !s.Left && now.Sub(s.ShellAt).Abs() < shellLiveness
+	return !s.Left && now.Sub(s.ShellAt).Abs() < ShellLiveness
 }
 
 // Slots are all of a clone's.
@@ -181,12 +183,25 @@ func (c Clone) TakeSlot(user User, now time.Time) Slot {
 		if !taken.occupied() {
 			// Coarse, so that most commands leave the file alone.
 			taken.ShellAt, taken.Process, taken.Exited = now.UTC().Truncate(time.Minute), client, false
+			taken.IdleUntil = time.Time{}
 		}
 	})
 	if taken == nil {
 		return c.PeekSlot(user)
 	}
 	return *taken
+}
+
+// StopClient notes that a client is idle: if it holds a task, it is no longer there after until.
+// A zero time says that it is at work again.
+func (c Clone) StopClient(pid int, until time.Time) error {
+	return c.ChangeSlots(func(all *Slots) {
+		for _, slot := range *all {
+			if slot.occupied() && slot.Process.PID == pid && (until.IsZero() || slot.IdleUntil.IsZero() && len(slot.Held) > 0) {
+				slot.IdleUntil = until.UTC()
+			}
+		}
+	})
 }
 
 // BindWorktree makes whoever works in a linked worktree, named by its git directory, a slot's agent.

@@ -92,3 +92,20 @@ func (w *Writer) MarkActive() {
 		w.saveAgent(*me)
 	}
 }
+
+// NextExpiry is how long it is until a lease may end, which frees work without any commit.
+func (r *Reader) NextExpiry() time.Duration {
+	const margin = 1100 * time.Millisecond // A host's clock has whole seconds.
+	all, next := Leases(r.View), lease.Default
+	for _, agent := range r.Roster().Agents {
+		if agent.Around(r.Now) {
+			all = append(all, HeldLease{Lease: agent.Lease})
+		}
+	}
+	for _, held := range all {
+		if held.Standing(r.Now) != lease.Expired {
+			next = min(next, time.Duration(max(0, 1-held.Used(r.Now))*float64(held.Length())))
+		}
+	}
+	return next + margin
+}

@@ -17,6 +17,9 @@ type conversation struct {
 	Idle bool `json:"idle,omitempty"`
 	// Working says that /collaborate work is under way.
 	Working bool `json:"working,omitempty"`
+	// Pushes counts how often it was kept from stopping while it held the task PushedTo.
+	PushedTo string `json:"pushed_to,omitempty"`
+	Pushes   int    `json:"pushes,omitempty"`
 	// Typed holds the arguments of a /collaborate that has not been carried out yet.
 	Typed *string `json:"typed,omitempty"`
 	// Heard is the number that the team's latest message had when the user was last there.

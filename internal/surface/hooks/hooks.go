@@ -103,20 +103,22 @@ func onPrompt(ctx context.Context, c *ops.Client, event Event) *Answer {
 	_ = remember(c, func(talk *conversation) {
 		talk.Idle = false
 		if typed {
-			talk.Typed, talk.Heard = nil, urgent.LastMessage
+			talk.Typed, talk.Heard, talk.Pushes = nil, urgent.LastMessage, 0
 			talk.Working = talk.Working && strings.HasPrefix(first, "/") && isCollaborate(first[1:])
 		}
 	})
-	var decided []string
-	if typed {
-		decided = ask(ctx, c, assistant.Back, assistant.BackRequest{}).Decisions
+	noteActive(c)
+	if !typed {
+		return event.addContext(delivery(urgent) + offered(ctx, c))
 	}
+	decided := ask(ctx, c, assistant.Back, assistant.BackRequest{}).Decisions
 	return event.addContext(delivery(urgent) + decidedMeanwhile(decided))
 }
 
 func betweenTools(ctx context.Context, c *ops.Client, event Event) *Answer {
 	if recall(c).Idle { // Another plugin's Stop hook has kept the turn going.
 		_ = remember(c, func(talk *conversation) { talk.Idle = false })
+		noteActive(c)
 	}
 	return event.addContext(delivery(ask(ctx, c, messages.TakeUrgent, ops.None{})))
 }
@@ -127,10 +129,14 @@ func atStop(ctx context.Context, c *ops.Client, event Event) *Answer {
 			return keepGoing(news)
 		}
 	}
+	if reason := pushBack(ctx, c); reason != "" {
+		return keepGoing(reason)
+	}
 	return onIdle(ctx, c, event)
 }
 
 func onIdle(_ context.Context, c *ops.Client, _ Event) *Answer {
 	_ = remember(c, func(talk *conversation) { talk.Idle = true })
+	noteStop(c, recall(c).Working)
 	return nil
 }

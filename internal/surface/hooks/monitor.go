@@ -50,7 +50,7 @@ func (m Monitor) look(ctx context.Context, c *ops.Client, now time.Duration) (ti
 	if !talk.Idle || !allowed || !c.Service.Joined() {
 		return ""
 	}
-	news := ask(ctx, c, messages.ShouldWake, messages.ShouldWakeRequest{After: talk.Heard})
+	news := ask(ctx, c, messages.ShouldWake, messages.ShouldWakeRequest{After: talk.Heard, OnDuty: talk.Working})
 	if !news.Wake {
 		return news.Tip
 	}

@@ -27,7 +27,7 @@ func onSlash(_ context.Context, c *ops.Client, event Event) *Answer {
 	_ = remember(c, func(talk *conversation) { // If this fails, `collab slash` says that nothing was typed.
 		talk.Typed = &event.CommandArgs
 		switch strings.ToLower(subcommand) {
-		case "", "status", "flags", "override", "away": // These can be typed in passing.
+		case "", "status", "flags", "report", "override", "away": // These can be typed in passing.
 		default:
 			talk.Working = strings.EqualFold(subcommand, "work")
 		}
@@ -72,7 +72,7 @@ func commandFor(typed string) ([]string, error) {
 		return []string{"back", "--stop"}, nil
 	case "override":
 		return overrideCommand(rest), nil
-	case "start", "join", "status", "claim", "flags", "away", "leave", "recover":
+	case "start", "join", "status", "claim", "flags", "report", "away", "leave", "recover":
 		parser := shellwords.NewParser()
 		parser.ParseEnv, parser.ParseBacktick = false, false
 		args, err := parser.Parse(rest)
@@ -85,7 +85,7 @@ func commandFor(typed string) ([]string, error) {
 		return slices.Insert(args, 0, subcommand), nil
 	default:
 		return nil, fault.New(fault.Invalid, "/collaborate has no subcommand %q.", text.Line(subcommand, 40)).
-			WithHint("Use start, join, brainstorm, consolidate, status, claim, work, flags, override, away, stop, leave or recover.")
+			WithHint("Use start, join, brainstorm, consolidate, status, claim, work, flags, report, override, away, stop, leave or recover.")
 	}
 }
 

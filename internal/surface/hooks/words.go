@@ -109,7 +109,7 @@ func briefing(brief views.BriefingResult, working bool) string {
 		}
 	}
 	if working {
-		out += "You are in /collaborate work: build, flag decisions, land, and take the next task until nothing is ready.\n"
+		out += "You are in /collaborate work: build, flag decisions, land, and take the next task; wait while work remains.\n"
 	}
 	if brief.Stale || brief.Age > 5*time.Minute {
 		out += spell(fmt.Sprintf("This is the state of %s ago: use `collab status` before you rely on it.\n", text.Span(brief.Age)))

@@ -33,7 +33,7 @@ func tools() []tool {
 		{name: "wait", about: "Hear what is new, most important first. Each item is given once."},
 		{name: "join", about: "Join the team's session from this clone, or take a role in it. Gives the role's brief and the latest news."},
 		{name: "add_task", about: "Add a task to the team's backlog. An open one with that title is returned instead."},
-		{name: "edit_task", defaultAction: "edit", destructive: true, about: "Change the team's backlog."},
+		{name: "edit_task", defaultAction: "edit", destructive: true, about: "Change the backlog."},
 		{name: "claim", about: "Take a task, so that nobody else builds it. Without an id, the best ready one. Gives its details. Exactly one claimant wins; the error held names who did. The lease renews itself."},
 		{name: "reserve", about: "Keep other agents off the paths that you will change, until your task ends. The error reserved names whoever has them."},
 		{name: "land", about: "Push a task's commits. Commit in its worktree first. If the error is unconfirmed, ask the user to confirm the push."},
