@@ -79,7 +79,7 @@ linters:
         features:
           list-mode: lax
           files: ["**/internal/{runtime,feature}/**", "!**/internal/feature/views/**", "!$test"]
-          allow: [collab/internal/leaf/, collab/gitstate, collab/claims, collab/flags, collab/brainstorm, collab/recover, collab/internal/domain/, collab/internal/adapter/, collab/internal/state/, collab/internal/runtime/]
+          allow: [collab/internal/leaf/, collab/gitstate, collab/claims, collab/flags, collab/brainstorm, collab/recover, collab/internal/domain/, collab/internal/adapter/, collab/internal/state/, collab/internal/runtime/, collab/internal/feature/landing/]
           deny: [{ pkg: collab/, desc: the runtime knows no feature and only views knows another }]
         state:
           list-mode: lax

@@ -15,6 +15,9 @@ type PushRejected struct {
 
 func (r *PushRejected) Error() string { return r.Words }
 
+// Anywhere, as the old value of a ref, has a push replace whatever is there.
+const Anywhere = "*"
+
 // PushRef moves one ref of a remote from old to commit, or fails. An empty old means that the ref
 // must not exist, and an empty commit deletes it. The pre-push hook is the caller's to run.
 func (r Repo) PushRef(ctx context.Context, remote, ref, old, commit string, unattended bool) error {
@@ -25,7 +28,11 @@ func (r Repo) PushRef(ctx context.Context, remote, ref, old, commit string, unat
 // PushRefAndListen is PushRef, and also returns the lines that the host sent.
 func (r Repo) PushRefAndListen(ctx context.Context, remote, ref, old, commit string, unattended bool) (heard []string, _ error) {
 	var said strings.Builder
-	command := r.Command("push", "--porcelain", "--no-verify", "--no-follow-tags", "--force-with-lease="+ref+":"+old, "--", remote, commit+":"+ref)
+	force := "--force-with-lease=" + ref + ":" + old
+	if old == Anywhere {
+		force = "--force"
+	}
+	command := r.Command("push", "--porcelain", "--no-verify", "--no-follow-tags", force, "--", remote, commit+":"+ref)
 	command.Stderr, command.Unattended = &said, unattended
 	out, err := command.Run(ctx)
 	for line := range strings.SplitSeq(out, "\n") {

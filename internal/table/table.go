@@ -6,6 +6,7 @@ import (
 	"collab/internal/feature/decisions"
 	"collab/internal/feature/ideas"
 	"collab/internal/feature/landing"
+	"collab/internal/feature/landing/queuing"
 	"collab/internal/feature/membership"
 	"collab/internal/feature/messages"
 	"collab/internal/feature/paths"
@@ -23,6 +24,7 @@ func Features() []ops.Feature {
 		ideas.Feature(),
 		decisions.Feature(),
 		landing.Feature(views.Status, tasks.List, tasks.Show),
+		queuing.Feature(),
 		paths.Feature(),
 		views.Feature(),
 		assistant.Feature(),

@@ -16,6 +16,8 @@ import (
 type Squash struct {
 	Commit, Base string
 	Subject      string
+	// Landing is the id in its trailer.
+	Landing string
 	// Commits is how many it replaces.
 	Commits int
 }
@@ -77,7 +79,7 @@ func (c Code) Squash(ctx context.Context, hooks git.Hooks, up Upstream, source S
 	if git.ExitCode(err) > 0 {
 		err = fault.New(fault.Invalid, "Cannot make the squash commit: %w", err).WithHint("Get `git commit` to work here (name, e-mail, signing key), then run this again.")
 	}
-	return Squash{Commit: id, Base: up.Tip, Subject: git.LogEntry{Message: commit.Message}.Subject(), Commits: len(delta.Commits)}, err
+	return Squash{Commit: id, Base: up.Tip, Landing: about.Landing, Subject: git.LogEntry{Message: commit.Message}.Subject(), Commits: len(delta.Commits)}, err
 }
 
 func (c Code) merge(ctx context.Context, delta Delta, ours, theirs string) (git.Merge, error) {

@@ -115,12 +115,16 @@ func TestVerifyKeepsIgnoredFilesAndMendsItsCheckout(t *testing.T) {
 	c.commit("Work", ".gitignore", "cache\n")
 	c.WriteFile("README.md", "uncommitted")
 	squash := must(c.squash("T1"))(t)
-	verify := func(command string) error { return c.Verify(t.Context(), command, "T1", squash) }
+	verify := func(command string) Verdict {
+		return must(c.Verify(t.Context(), Check{Command: command, Task: "T1", Commit: squash.Commit, Base: squash.Base}))(t)
+	}
 	scratch := must(c.WorktreesDir(t.Context()))(t) + "/verify/verify-1"
 
-	wantFault(t, verify("touch cache stray; echo changed >.gitignore; echo $COLLAB_TASK broke; exit 4"), fault.VerifyFailed, "exit status 4", "T1 broke")
-	if err := verify("test -f cache && test ! -f stray && git diff --quiet && ! grep uncommitted README.md"); err != nil {
-		t.Error(err)
+	if got := verify("touch cache stray; echo changed >.gitignore; echo $COLLAB_TASK broke; exit 4"); got != (Verdict{Step: "verify", Exit: "exit status 4", Output: "T1 broke\n"}) {
+		t.Errorf("got %+v", got)
+	}
+	if got := verify("test -f cache && test ! -f stray && git diff --quiet && ! grep uncommitted README.md"); !got.Passed() {
+		t.Error(got)
 	}
 	for _, damage := range []func() error{
 		func() error { return os.WriteFile(c.Path(".git/worktrees/verify-1/index.lock"), nil, 0o600) },
@@ -130,8 +134,8 @@ func TestVerifyKeepsIgnoredFilesAndMendsItsCheckout(t *testing.T) {
 		if err := damage(); err != nil {
 			t.Fatal(err)
 		}
-		if err := verify("test $(git rev-parse HEAD) = " + squash.Commit); err != nil {
-			t.Error(err)
+		if got := verify("test $(git rev-parse HEAD) = " + squash.Commit); !got.Passed() {
+			t.Error(got)
 		}
 	}
 	if got := c.Git("status", "--porcelain", "--branch"); got != "## feature\n M README.md" {

@@ -1,6 +1,7 @@
 package codebase
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -8,7 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"time"
+	"strings"
 
 	"github.com/gofrs/flock"
 
@@ -19,70 +20,116 @@ import (
 	"collab/internal/leaf/text"
 )
 
-// Verify runs a shell command in a checkout of the squash commit. That checkout is kept, so the
-// next run rewrites only what changed and finds its ignored files (dependencies, build caches).
-func (c Code) Verify(ctx context.Context, command, task string, squash Squash) error {
+// Check is one run of the verify command.
+type Check struct {
+	Command, Setup string
+	Task           string
+	// Commit is what is verified, and Base the commit that it would land on.
+	Commit, Base string
+}
+
+// Verdict is how a run ended.
+type Verdict struct {
+	// Step is the command that failed, "set-up" or "verify", and Exit how. Both are empty after a pass.
+	Step, Exit string
+	// MissingTool says that the shell did not find a program.
+	MissingTool bool
+	// Output is the end of what it printed, without secrets.
+	Output string
+}
+
+// Passed reports whether both commands succeeded.
+func (v Verdict) Passed() bool { return v.Step == "" }
+
+// Ending is the last lines of the output, to follow a sentence.
+func (v Verdict) Ending() string { return lastLines(v.Output) }
+
+// Verify runs the commands in a checkout of the commit. That checkout is kept, so the next run
+// rewrites only what changed and finds its ignored files (dependencies, build caches).
+func (c Code) Verify(ctx context.Context, check Check) (Verdict, error) {
+	const notFound = 127
 	dir, lock, err := c.freeScratch(ctx)
 	if err != nil {
-		return err
+		return Verdict{}, err
 	}
 	defer func() { _ = lock.Unlock() }()
-	if err := c.fillScratch(ctx, dir, squash.Commit); err != nil {
-		return err
+	scratch, err := c.fillScratch(ctx, dir, check.Commit)
+	if err != nil {
+		return Verdict{}, err
+	}
+	// The set-up runs below, so that it ends and is logged as verify is.
+	if err := c.Prepare(ctx, scratch, ""); err != nil {
+		return Verdict{}, err
 	}
 
 	var last tail
-	cmd := proc.Shell(ctx, command)
-	cmd.Dir, cmd.Stdout, cmd.WaitDelay = dir, &last, time.Second
+	run := proc.Tied{Dir: dir, Output: &last, InUse: dir + inUse}
 	if c.Output != nil {
-		cmd.Stdout = io.MultiWriter(&last, c.Output)
+		run.Output = io.MultiWriter(&last, c.Output)
 	}
-	cmd.Stderr = cmd.Stdout
-	cmd.Env = append(git.WithoutRepository(cmd.Environ()), "COLLAB_TASK="+task, "COLLAB_BASE="+squash.Base, "COLLAB_CHECKOUT="+c.Repo.Dir())
-	proc.Isolate(cmd)
-	if err = cmd.Run(); ctx.Err() != nil || err == nil || errors.Is(err, exec.ErrWaitDelay) {
-		return ctx.Err()
+	run.Env = append(git.WithoutRepository(os.Environ()), "PWD="+dir, "COLLAB_TASK="+check.Task, "COLLAB_BASE="+check.Base, "COLLAB_CHECKOUT="+c.Repo.Dir())
+	for _, step := range []struct{ name, line string }{{"set-up", check.Setup}, {"verify", check.Command}} {
+		if step.line == "" {
+			continue
+		}
+		run.Line = step.line
+		err := run.Run(ctx)
+		if exited, ran := errors.AsType[*exec.ExitError](err); ran && ctx.Err() == nil {
+			output := text.Terminal(text.Redact(strings.ToValidUTF8(string(last), "")))
+			return Verdict{Step: step.name, Exit: exited.String(), MissingTool: exited.ExitCode() == notFound, Output: output}, nil
+		}
+		if err != nil || ctx.Err() != nil {
+			return Verdict{}, cmp.Or(ctx.Err(), err)
+		}
 	}
-	return fault.New(fault.VerifyFailed, "The verify command failed on the merged result (%w), so nothing was pushed.%s", err, lastLines(text.Redact(string(last)))).
-		WithHint("Fix it on your branch and land again. The merged result is in %s", text.ShellWord(dir))
+	return Verdict{}, nil
 }
 
-// freeScratch locks the first verify checkout that no other landing is using.
+// inUse ends the name of the lock that a checkout's commands hold.
+const inUse = ".running"
+
+// freeScratch locks the first verify checkout that no other landing is using, and in which nothing
+// survives of one that was killed.
 func (c Code) freeScratch(ctx context.Context) (string, *flock.Flock, error) {
 	root, err := c.folder(ctx, "verify")
 	for slot := 1; err == nil; slot++ {
 		dir := filepath.Join(root, "verify-"+strconv.Itoa(slot))
-		lock := flock.New(dir + ".lock")
-		locked, failure := lock.TryLock()
-		if locked {
+		lock, survivors := flock.New(dir+".lock"), flock.New(dir+inUse)
+		free, failure := lock.TryLock()
+		if free {
+			free, failure = survivors.TryLock()
+			_ = survivors.Unlock()
+		}
+		if free {
 			return dir, lock, nil
 		}
+		_ = lock.Unlock()
 		err = disk.Failure(failure)
 	}
 	return "", nil, err
 }
 
-func (c Code) fillScratch(ctx context.Context, dir, commit string) error {
-	reset := func() error {
+func (c Code) fillScratch(ctx context.Context, dir, commit string) (git.Repo, error) {
+	reset := func() (git.Repo, error) {
 		scratch, err := git.Open(ctx, dir)
 		if err != nil {
-			return err
+			return scratch, err
 		}
 		// A copied clone's folder still points at the original, which must not be reset.
 		if !sameFolder(scratch.Top, dir) || !sameFolder(scratch.Common, c.Repo.Common) {
-			return fault.New(fault.LocalDisk, "%s is not a worktree of this clone.", dir).WithHint("Delete that folder.")
+			return scratch, fault.New(fault.LocalDisk, "%s is not a worktree of this clone.", dir).WithHint("Delete that folder.")
 		}
-		return scratch.ResetScratch(ctx, commit)
+		return scratch, scratch.ResetScratch(ctx, commit)
 	}
-	if err := reset(); err == nil || ctx.Err() != nil {
-		return err
+	if scratch, err := reset(); err == nil || ctx.Err() != nil {
+		return scratch, err
 	}
 	// It is new, or a killed run left it half made.
 	if err := os.RemoveAll(dir); err != nil {
-		return disk.Failure(err)
+		return git.Repo{}, disk.Failure(err)
 	}
 	if err := c.Repo.AddScratchWorktree(ctx, dir, commit); err != nil {
-		return err
+		return git.Repo{}, err
 	}
 	return reset()
 }

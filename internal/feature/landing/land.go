@@ -7,6 +7,7 @@ import (
 
 	"collab/claims"
 	"collab/internal/domain/landings"
+	"collab/internal/feature/landing/queuing"
 	"collab/internal/leaf/backoff"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/proc"
@@ -18,6 +19,7 @@ import (
 )
 
 // Land squashes a task's commits onto the default branch and finishes the task, both or neither.
+// Its verify_failed, merge_conflict and base_broken errors are a *queue.Failure, which has the cause.
 var Land = ops.Flow(spec.Op{
 	Name: "land", Summary: "squash your task onto the base branch, and finish it",
 	Details: "Your checkout stays as it is. If the base is protected, or the team wants reviews, the task goes to review.",
@@ -80,11 +82,13 @@ func land(ctx context.Context, c *ops.Client, request LandRequest) (LandResult, 
 		return LandResult{}, err
 	}
 	l := &lander{workspace: ws, request: request, current: current}
+	defer l.leaveQueue(ctx, false)
 	for round, standstills := 0, 0; round < mostRounds && standstills < mostStandstills; round++ {
 		before := l.up.Tip
 		result, err := l.round(ctx)
-		if !errors.Is(err, errMoved) {
-			return l.complete(result), err
+		if !errors.Is(err, errMoved) && !errors.Is(err, queuing.ErrChanged) {
+			l.leaveQueue(ctx, err == nil)
+			return l.complete(result), withCause(err)
 		}
 		if l.up.Tip == before {
 			standstills++
@@ -98,6 +102,9 @@ func land(ctx context.Context, c *ops.Client, request LandRequest) (LandResult, 
 
 // complete adds what every outcome has.
 func (l *lander) complete(result LandResult) LandResult {
+	if l.verifier != nil {
+		l.warnings = append(l.warnings, l.verifier.Warnings()...)
+	}
 	result.Base, result.Leftovers = l.up.Branch, newLeftovers(l.left, l.warnings)
 	if checkout := l.source.Checkout; checkout != nil && checkout.Worktree() != "" && landings.TaskOf(l.source.Name) != "" {
 		result.Worktree = checkout.Top

@@ -28,12 +28,18 @@ func (l *lander) pushToBase(ctx context.Context) (LandResult, error) {
 		if err != nil {
 			return LandResult{}, err
 		}
-		return finishLanded(w, l.rememberBase(w, task), l.landing.Commit, l.up.Branch), nil
+		result := finishLanded(w, l.rememberBase(w, task), l.landing.Commit, l.up.Branch)
+		l.noteLanding(w)
+		return result, nil
 	}
-	result, err := pushTogether(ctx, l.workspace, "land", append(moves, deletion...), finish)
-	if _, refused := errors.AsType[*refusedPush](err); refused && len(deletion) > 0 {
+	unpublish := l.place.Deletion()
+	result, err := pushTogether(ctx, l.workspace, "land", append(moves, deletion...), finish, unpublish...)
+	if err == nil && len(unpublish) > 0 {
+		l.place.Deleted(ctx)
+	}
+	if _, refused := errors.AsType[*refusedPush](err); refused && len(deletion)+len(unpublish) > 0 {
 		// Some hosts allow no deletions.
-		if result, err = pushTogether(ctx, l.workspace, "land", moves, finish); err == nil {
+		if result, err = pushTogether(ctx, l.workspace, "land", moves, finish); err == nil && len(deletion) > 0 {
 			l.warn("The remote would not delete %s.", deletion[0].branch)
 		}
 	}
@@ -60,6 +66,7 @@ func (l *lander) pushInSteps(ctx context.Context, code move) (LandResult, error)
 		return LandResult{}, err
 	}
 	result, err := ops.Transact(ctx, l.call, ops.Push{Label: "land", NoAgent: true}, func(w *team.Writer) (LandResult, error) {
+		l.noteLanding(w)
 		if result, finished := closeArrived(w, l.landing, code.to, code.branch); finished {
 			return result, nil
 		}

@@ -38,7 +38,7 @@ func (r *refusedPush) Unwrap() error {
 
 // pushTogether moves branches and changes the state in one atomic push, or does neither. If the host
 // cannot do that, the error is transport.ErrNoAtomic.
-func pushTogether[R any](ctx context.Context, ws *workspace, label string, moves []move, change func(*team.Writer) (R, error)) (result R, err error) {
+func pushTogether[R any](ctx context.Context, ws *workspace, label string, moves []move, change func(*team.Writer) (R, error), also ...transport.RefUpdate) (result R, err error) {
 	if !ws.atomic && len(moves) > 0 {
 		return result, transport.ErrNoAtomic
 	}
@@ -46,6 +46,7 @@ func pushTogether[R any](ctx context.Context, ws *workspace, label string, moves
 	for _, m := range moves {
 		push.Along = append(push.Along, transport.RefUpdate{Ref: git.Heads + m.branch, Old: plumbing.NewHash(m.from), New: plumbing.NewHash(m.to)})
 	}
+	push.Along = append(push.Along, also...)
 	result, err = ops.Transact(ctx, ws.call, push, change)
 	_, moved := errors.AsType[*gitstate.RefMoved](err)
 	switch refusal, refused := errors.AsType[*gitstate.Refusal](err); {

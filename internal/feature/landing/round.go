@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -15,9 +14,9 @@ import (
 	"collab/gitstate/git"
 	"collab/internal/adapter/codebase"
 	"collab/internal/domain/landings"
-	"collab/internal/leaf/text"
+	"collab/internal/domain/queue"
+	"collab/internal/feature/landing/queuing"
 	"collab/internal/runtime/ops"
-	"collab/internal/state/local"
 	"collab/internal/state/team"
 	"collab/internal/state/view"
 )
@@ -42,12 +41,19 @@ type lander struct {
 	// reviewAll is the team's setting, and claimedAt when the caller took the task.
 	reviewAll bool
 	claimedAt time.Time
-	// teamVerify is only a proposal.
-	teamVerify string
 	// ownsRemoteBranch says that the remote's branch of the source's name has only this task's work.
 	ownsRemoteBranch bool
-	// landing is the commit that has passed verify and the hook.
+	// teamVerify and teamSetup are the team's proposals, and queued is how many are in line.
+	teamVerify, teamSetup string
+	queued                int
+
+	squashed codebase.Squash
+	verifier *queuing.Verifier
+	// place is nil outside the queue.
+	place *queuing.Place
+	// landing is the commit that has passed the hooks, and arrival where it will put the base.
 	landing  landings.Landing
+	arrival  queue.Point
 	warnings []string
 }
 
@@ -70,6 +76,9 @@ func (l *lander) round(ctx context.Context) (LandResult, error) {
 	}
 	result, err := l.pushToBase(ctx)
 	refusal, refused := errors.AsType[*refusedPush](err)
+	if err == nil {
+		l.noteProtected(false)
+	}
 	if !refused {
 		return result, err
 	}
@@ -78,7 +87,10 @@ func (l *lander) round(ctx context.Context) (LandResult, error) {
 		return result, cmp.Or(err, errMoved)
 	}
 	// If it is the commit that the host objects to, and not the branch, this is refused as well.
-	return l.pushForReview(ctx, refusal.words)
+	l.leaveQueue(ctx, false)
+	result, err = l.pushForReview(ctx, refusal.words)
+	l.noteProtected(err == nil)
+	return result, err
 }
 
 // read fetches the remote's code while it reads the state and the checkout.
@@ -125,8 +137,8 @@ func (l *lander) readState(r *ops.Reading) error {
 	}
 	l.request.ID, l.earlier = l.task.ID, landings.Open(r.View, l.task.ID)
 	l.code, l.reviewAll = l.codeFor(r.Reader, l.task.ID), r.Session.Review
-	l.teamVerify = r.Session.TeamVerify
 	l.code.Base = cmp.Or(l.request.Onto, l.code.Base)
+	l.teamVerify, l.teamSetup, l.queued = r.Session.TeamVerify, r.Session.TeamSetup, len(r.Queue(""))
 	l.generation = cmp.Or(l.generation, l.task.Generation)
 	if claim := r.Board().Claim(id); claim != nil && l.source.Head == "" {
 		l.generation, l.claimedAt = claim.Generation, claim.ClaimedAt
@@ -201,50 +213,4 @@ func (l *lander) settleEarlier(ctx context.Context) (result LandResult, over boo
 
 func (l *lander) already(state claims.State, commit, branch string) LandResult {
 	return LandResult{Finish: view.Finish{Task: l.task.ID, Title: string(l.task.Title), State: state, Unblocked: []string{}, Already: true}, Commit: commit, Branch: branch}
-}
-
-// prepare makes the squash commit, unless the last one still fits the default branch, and passes it
-// by verify, the user and their hook.
-func (l *lander) prepare(ctx context.Context) error {
-	switch {
-	case l.landing.Base == l.up.Tip:
-		return nil
-	case l.landing.ID != "":
-		l.progress("%s has moved; merging again.", l.up.Branch)
-	}
-	about := codebase.Description{Task: l.task.ID, Title: string(l.task.Title), Landing: landings.NewID(), Message: l.request.Message, AllowMarkers: l.request.AllowMarkers}
-	squash, err := l.code.Squash(ctx, l.hooks, l.up, l.source, about)
-	if err != nil {
-		return err
-	}
-	if err := l.verify(ctx, squash); err != nil {
-		return err
-	}
-	what := fmt.Sprintf("%q (%s of %s, squashed) to %s/%s", text.Line(squash.Subject, 72), text.Count(squash.Commits, "commit"), l.source.Name, l.code.Remote, l.up.Branch)
-	if err := l.confirm(l.request.Yes || l.landing.ID != "", what, l.request.again()); err != nil {
-		return err
-	}
-	l.landing = landings.Landing{ID: about.Landing, Task: l.task.ID, Commit: squash.Commit, Base: squash.Base}
-	return l.code.PrePush(ctx, l.hooks, l.up, l.up.Branch, squash.Commit)
-}
-
-// verifyCommand is empty if there is nothing to run.
-func (l *lander) verifyCommand() (string, error) {
-	switch {
-	case l.request.Verify != nil:
-		return *l.request.Verify, nil
-	case l.request.NoVerify:
-		return "", nil
-	default:
-		return l.client.Service.Local.Command(local.Verify, l.teamVerify)
-	}
-}
-
-func (l *lander) verify(ctx context.Context, squash codebase.Squash) error {
-	command, err := l.verifyCommand()
-	if err != nil || strings.TrimSpace(command) == "" {
-		return err
-	}
-	l.progress("Verifying the merged result: %s", command)
-	return l.code.Verify(ctx, command, l.task.ID, squash)
 }

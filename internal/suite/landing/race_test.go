@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"collab/internal/testkit/testhost"
@@ -34,13 +35,18 @@ func TestSixLandAtOnce(t *testing.T) {
 	})
 }
 
-// overtake holds ana's first push while something else happens, and returns how her land ended.
+// overtake holds ana's first push after she has entered the queue while something else happens, and returns how her land ended.
 func (c crew) overtake(there *testhost.Machine, meanwhile func()) testhost.Result {
 	release, ended := make(chan struct{}), make(chan testhost.Result, 1)
-	c.Host.ResetCounts()
-	c.Host.SetFault(testhost.Once(testhost.Push, testhost.Fault{Hold: release}))
+	var pushes atomic.Int32
+	c.Host.SetFault(func(request testhost.Request) testhost.Fault {
+		if request.Kind != testhost.Push || pushes.Add(1) != 3 {
+			return testhost.Fault{}
+		}
+		return testhost.Fault{Hold: release}
+	})
 	go func() { ended <- there.Try("land", "--json") }()
-	c.Host.Await(func(counts testhost.Counts) bool { return counts.Pushes > 0 })
+	testhost.Eventually(c.tb, "the third push", func() bool { return pushes.Load() >= 3 })
 	meanwhile()
 	close(release)
 	return <-ended
@@ -51,12 +57,12 @@ func TestOnlyAMovedDefaultBranchRepeatsVerifyAndTheHook(t *testing.T) {
 		ana, ben := c.member("ana"), c.member("ben")
 		runs := countRuns(ana)
 		c.overtake(begin(ana, "T1"), func() { ben.Collab("send", "all", "hello") }).Must(t)
-		if c.requireLanded("T1", "after a race on the state"); runs() != "vp" {
+		if c.requireLanded("T1", "after a race on the state"); runs() != "pv" {
 			t.Errorf("a race on the state alone ran %q", runs())
 		}
 		rival := begin(ben, "T2")
-		c.overtake(begin(ana, "T3"), func() { rival.Collab("land") }).Must(t)
-		if c.requireLanded("T3", "after a race on main"); runs() != "vpvpvp" {
+		c.overtake(begin(ana, "T3"), func() { rival.Git("push", "--quiet", "origin", "HEAD:main") }).Must(t)
+		if c.requireLanded("T3", "after a race on main"); runs() != "pvpvvp" {
 			t.Errorf("a race on main ran %q in all", runs())
 		}
 
