@@ -149,7 +149,7 @@ func (c Code) RemoveScratch(ctx context.Context, all bool) (remnants []Remnant, 
 	}
 	if all {
 		pruneFolders(root)
-		pruneFolders(filepath.Join(c.Repo.Dir(), ".collab")) // Where the first release put them.
+		pruneFolders(filepath.Join(c.Repo.Dir(), firstWorktrees))
 	}
 	return remnants, err
 }

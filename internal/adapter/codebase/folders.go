@@ -57,18 +57,26 @@ func (c Code) folder(ctx context.Context, kind string) (string, error) {
 	return dir, disk.Cache(ignore, []byte("*\n"))
 }
 
+// firstWorktrees is where the first release put them, in the main checkout.
+const firstWorktrees = ".collab"
+
 // freeFolder is where a task's new worktree goes. An earlier clone at this one's path may have left
-// its own there, with work in it.
+// its own there, with work in it. And git knows a worktree by its folder's name, so what is left of a
+// half-made one with that name would come back to life.
 func (c Code) freeFolder(ctx context.Context, task string) (string, error) {
 	dir, err := c.folder(ctx, "work")
-	path := filepath.Join(dir, task)
-	for n := 2; err == nil; n++ {
-		if inside, _ := os.ReadDir(path); len(inside) == 0 {
-			break
-		}
-		path = filepath.Join(dir, task+"-"+strconv.Itoa(n))
+	if err != nil {
+		return "", err
 	}
-	return path, err
+	main, err := c.Repo.Main(ctx)
+	name := task
+	for n := 2; ; n++ {
+		inside, _ := os.ReadDir(filepath.Join(dir, name))
+		if len(inside) == 0 && !exists(filepath.Join(main.Dir(), firstWorktrees, "work", name, ".git")) {
+			return filepath.Join(dir, name), err
+		}
+		name = task + "-" + strconv.Itoa(n)
+	}
 }
 
 // worktrees lists the clone's checkouts, once it has found those that a move has cut off.

@@ -124,6 +124,12 @@ func TestAHalfMadeWorktreeOfTheFirstReleaseIsFinished(t *testing.T) {
 			t.Errorf("%s is now in %s", task, found.Dir)
 		}
 	}
+
+	// It could also leave only the folder, from which a commit would delete everything else.
+	ana.Collab("task", "add", "--id", "T3", "Write T3")
+	ana.WriteFile(".collab/work/T3/.git", "gitdir: "+ana.Path(".git/worktrees/T3")+"\n")
+	requireWhole(t, ana, "T3", "")
+	requireRefusal(t, ana.In(".collab/work/T3").Run("git", "add", "--all"), "not a git repository")
 }
 
 // Each command is signalled at a random moment of its usual length, and then simply run again.
