@@ -24,12 +24,9 @@ func worktreeOf(t *testing.T, m *testhost.Machine, task string) string {
 
 // Whatever would need a prompt is denied in these runs. Running git is the user's to allow, as in the checkout.
 func TestAnAgentEditsAndCommitsInItsWorktreeUnasked(t *testing.T) {
-	for name, options := range map[string][]string{"in the checkout": {"Bash(git *)"}, "under --worktree": {"Bash(git *)", "--worktree", "own"}, "in the sandbox": {"Bash(git *)"}} {
+	for name, options := range map[string][]string{"in the checkout": {"Bash(git *)"}, "under --worktree": {"Bash(git *)", "--worktree", "own"}} {
 		t.Run(name, func(t *testing.T) {
 			ana, ben := pair(t, "Greeting")
-			if name == "in the sandbox" {
-				sandbox(t, ana)
-			}
 			tree := worktreeOf(t, ana, "T1")
 			last := prompt(t, ana, "hello", claudetest.Script(
 				use("claim", `{"action":"work"}`),
@@ -56,6 +53,18 @@ func TestAnAgentEditsAndCommitsInItsWorktreeUnasked(t *testing.T) {
 			expect(t, ben.Git("show", "origin/main:hello.txt"), "new")
 		})
 	}
+}
+
+func TestASandboxedShellWritesInTheWorktree(t *testing.T) {
+	ana, _ := pair(t, "Greeting")
+	sandbox(t, ana)
+	last := prompt(t, ana, "hello", claudetest.Script(
+		use("claim", `{"action":"work"}`),
+		claudetest.Bash("touch "+worktreeOf(t, ana, "T1")+"/built && echo written"),
+		claudetest.Bash("touch "+ana.Home+"/other"),
+	), "Bash")
+	expect(t, result(t, last, 1), "written")
+	expect(t, result(t, last, 2), "Read-only")
 }
 
 func TestCodexAndOpenCodeMayWriteInWorktrees(t *testing.T) {
