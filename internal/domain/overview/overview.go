@@ -35,6 +35,7 @@ type Overview struct {
 	Needs     List[Item]     `json:"needs"`
 	People    List[Person]   `json:"people"`
 	Columns   []Column       `json:"columns"`
+	Landing   List[Landing]  `json:"landing"`
 	Flags     List[Item]     `json:"flags"`
 	Conflicts List[Conflict] `json:"conflicts"`
 	Graph     Graph          `json:"graph"`

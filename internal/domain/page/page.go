@@ -32,6 +32,7 @@ func Render(o *overview.Overview) []byte {
 	section(&page, "Needs someone", o.Needs, need)
 	section(&page, "Open decisions", o.Flags, decision)
 	section(&page, "Predicted conflicts", o.Conflicts, conflict)
+	section(&page, "Landing queue", o.Landing, landing)
 	section(&page, "Team", o.People, person)
 	for _, column := range o.Columns {
 		section(&page, column.Title, column.List, task)
@@ -107,6 +108,11 @@ func decision(item overview.Item) string {
 
 func conflict(c overview.Conflict) string {
 	return name(c.Between[0]) + " and " + name(c.Between[1]) + part(": ", words(strings.Join(c.Paths.Items, ", ")))
+}
+
+// landing leaves out the stage, which would have each extension of a deadline rewrite the page.
+func landing(l overview.Landing) string {
+	return "**" + name(l.Task) + "** " + words(l.Title) + " — " + name(l.Who) + ", for " + name(l.Onto)
 }
 
 func person(p overview.Person) string {

@@ -89,7 +89,7 @@ func (b builder) shared() *overview.Overview {
 	return &overview.Overview{
 		Frozen: frozen, Unoffered: []string{unoffered},
 		Session: b.Session.Code, Ended: b.Session.Ended(), Deadline: b.Session.Deadline,
-		People: b.people(), Conflicts: b.conflicts(), Columns: overview.NewColumns(),
+		People: b.people(), Landing: b.landing(), Conflicts: b.conflicts(), Columns: overview.NewColumns(),
 	}
 }
 

@@ -42,6 +42,7 @@ type StatusResult struct {
 	Participants []Participant `json:"participants"`
 	view.Backlog
 	InReview []view.Review `json:"in_review"`
+	Queue    []view.Queued `json:"queue"`
 	Flags    []flags.Flag  `json:"flags"`
 	// FlagCount includes the flags that the limit left out.
 	FlagCount int `json:"flag_count"`
@@ -82,6 +83,7 @@ func status(r *ops.Reading, request StatusRequest) (StatusResult, error) {
 		Lease: text.Span(r.Session.Lease), Deadline: r.Session.Deadline, EndedBy: r.Session.EndedBy, Now: r.Now.Second(),
 	}
 	result.InReview = view.Reviews(r.Reader, request.Limit)
+	result.Queue = view.Queue(r.Reader)
 	result.FlagCount = len(result.Flags)
 	if request.Limit > 0 {
 		result.Flags = list.First(result.Flags, request.Limit)
@@ -145,6 +147,7 @@ func sayStatus(p *words.Printer, r StatusResult) {
 	if r.EndedBy != "" {
 		r.Ready = nil
 	}
+	view.SayQueue(p, r.Queue, r.Now)
 	view.SayReviews(p, r.InReview)
 	view.SayBacklog(p, r.Backlog)
 	membership.SayOutboxSummary(p, r.Outbox)

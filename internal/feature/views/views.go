@@ -6,5 +6,5 @@ import "collab/internal/runtime/ops"
 
 // Feature lists the operations, in the order of the help.
 func Feature() ops.Feature {
-	return ops.Feature{Title: "Views", Ops: []ops.Operation{Status, Log, Overview, Briefing}, Finish: writePage}
+	return ops.Feature{Title: "Views", Ops: []ops.Operation{Status, Queue, Log, Overview, Briefing}, Finish: writePage}
 }

@@ -65,6 +65,7 @@ func sections(o *overview.Overview, now time.Time) []section {
 		tasks(claims.Ready, 3, faint(noneReady)),
 		tasks(claims.Blocked, 1, ""),
 		tasks(claims.Failed, 1, ""),
+		{title: "Landing queue", total: o.Landing.Total, rows: rowsOf(o.Landing.Items, now, landingRow), weight: 1, aside: true},
 		{title: "Open flags", total: o.Flags.Total, rows: rowsOf(o.Flags.Items, now, flagRow), weight: 1, aside: true},
 		{title: "Predicted conflicts", total: o.Conflicts.Total, rows: rowsOf(o.Conflicts.Items, now, conflictRow), weight: 1, aside: true},
 		{title: "Feed", rows: rowsOf(o.Feed, now, entryRow), weight: 2, aside: true},
@@ -156,6 +157,13 @@ func taskRow(task overview.Task, now time.Time) row {
 		details: details(safe(task.ID+" "+task.Title), task.Body, "Who", join(", ", safe(task.Who), lease), "Type", safe(string(task.Type)),
 			"Priority", priority, "Waits for", safeList(task.WaitsFor), "Latest note", safe(task.Note),
 			"All of it", "collab task show "+safe(task.ID)),
+	}
+}
+
+func landingRow(l overview.Landing, now time.Time) row {
+	return row{
+		id: l.Task, label: fmt.Sprint(l.Place, " ") + bold(safe(l.Task)), text: safe(l.Title), note: join("  ", accent(shortName(l.Who)), faint(l.Stage)),
+		details: details(safe(l.Task+" "+l.Title), "", "Who", safe(l.Who), "Stage", l.Stage, "For", safe(l.Onto), "Queued", ago(l.Since, now)),
 	}
 }
 

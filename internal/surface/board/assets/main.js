@@ -29,7 +29,7 @@ function draw(o) {
   show("flags", panels.flags, o.flags, items(o.needs).slice(0, needsInSight).map((need) => need.id));
   show("columns", panels.columns, o.columns);
   show("graph", graph, o.graph);
-  for (const name of ["people", "conflicts", "feed"]) show(name, panels[name], o[name]);
+  for (const name of ["people", "landing", "conflicts", "feed"]) show(name, panels[name], o[name]);
   everySecond();
 }
 

@@ -103,6 +103,16 @@ export function columns(all) {
         more(column, ": filter to find them"))));
 }
 
+export function landing(list) {
+  const entry = (it) => html("article.item",
+    html("div.meta", html("span.kind", `${it.place}. ${it.stage}`), who(it.who), html("span.id", it.task), time("ago", it.since)),
+    html("p.text", it.title, html("span.muted", ` for ${it.onto}`)));
+  return list.total > 0 && [
+    heading("Landing queue", list.total),
+    html("div.stack.scroll", { "data-key": "landing" }, items(list).map(entry), more(list, ": collab queue")),
+  ];
+}
+
 export function conflicts(list) {
   const conflict = (it) => html("article.item.collision",
     html("p.text", it.between[0], html("span.muted", " and "), it.between[1]),
