@@ -196,5 +196,10 @@ func Edit(tx *gitstate.Tx, now lease.Now, id string, change func(*Task)) (*Task,
 // Reopen makes a finished task open again.
 func Reopen(tx *gitstate.Tx, task *Task) *Task {
 	endReviewReservations(tx, task)
-	return Update(tx, task, func(t *Task) { t.Status, t.FinishedBy, t.FinishedAt = "", "", time.Time{} })
+	return Update(tx, task, func(t *Task) {
+		if t.Status == Done || t.Status == Review {
+			t.HandedIn = t.Generation
+		}
+		t.Status, t.FinishedBy, t.FinishedAt = "", "", time.Time{}
+	})
 }

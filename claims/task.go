@@ -126,6 +126,8 @@ type Task struct {
 	// Generation is that of the latest claim, and LastHolder its agent.
 	Generation int    `yaml:"generation,omitempty"`
 	LastHolder string `yaml:"last_holder,omitempty"`
+	// HandedIn is the generation at which it was last done or in review, if it has been reopened since.
+	HandedIn int `yaml:"handed_in,omitempty"`
 	// LostBy lists the agents whose claim was taken or handed on, until they claim again.
 	LostBy []string `yaml:"lost_by,omitempty,flow"`
 

@@ -26,6 +26,7 @@ func Feature(showingTasks ...ops.Operation) ops.Feature {
 			{Key: "worktrees", About: "the folder for task and verify worktrees, from the main one; by default one under ~/collab-worktrees"},
 		},
 		Tick:       watchReviews,
+		Serve:      saveCommits,
 		Unfinished: unfinished,
 		Retry: func(ctx context.Context, c *ops.Client, op ops.Operation, failure *fault.Error) (bool, error) {
 			return retry(ctx, c, failure, slices.Contains(showingTasks, op))

@@ -177,6 +177,7 @@ func (ws *workspace) openWorktree(ctx context.Context, result *WorkResult, reque
 	if err != nil {
 		return err
 	}
+	unrestored := ws.restoreSave(ctx, up, result.Task)
 	place, err := ws.code.OpenWorkplace(ctx, up, result.Task, codebase.WorkplaceOptions{
 		Path: request.Path, Setup: func() (string, error) { return ws.setupCommand(ctx) },
 	})
@@ -184,7 +185,7 @@ func (ws *workspace) openWorktree(ctx context.Context, result *WorkResult, reque
 		return err
 	}
 	result.Path, result.Branch, result.Base, result.Commits = place.Repo.Top, landings.Branch(result.Task), up.Branch, place.Commits
-	result.Warnings = list.OrEmpty(place.Warnings)
+	result.Warnings = list.OrEmpty(append(unrestored, place.Warnings...))
 	result.Verify, _ = clone.Command(local.Verify, result.Verify) // One that is not approved must not reach an agent; land says why.
 	if place.Repo.Worktree() == "" {
 		return nil

@@ -50,6 +50,8 @@ type Outcome struct {
 	// Result is what it found, and Note the latest note, such as why it failed or was cut.
 	Result string `json:"result,omitempty"`
 	Note   string `json:"note,omitempty"`
+	// WithoutCode says that it was declared done with nothing landed.
+	WithoutCode bool `json:"without_code,omitempty"`
 	// Branch has commits that have not landed.
 	Branch string `json:"branch,omitempty"`
 }
@@ -98,6 +100,7 @@ func newOutcome(r *team.Reader, board claims.Board, task *claims.Task) Outcome {
 	standing, _ := task.Results()
 	// Whoever sees a review merged finishes the task, but its last holder built it.
 	outcome := Outcome{Summary: board.Summarize(task), By: cmp.Or(task.LastHolder, task.FinishedBy), At: task.FinishedAt, Cost: task.Cost, Result: string(standing)}
+	outcome.WithoutCode = task.Status == claims.Done && task.WithoutCode
 	if task.Status == claims.Cancelled {
 		outcome.By = task.FinishedBy
 	}

@@ -62,6 +62,9 @@ func sayReport(p *words.Printer, r ReportResult) {
 }
 
 func (o Outcome) line(detail string, remarks ...string) string {
+	if o.WithoutCode {
+		remarks = append(remarks, "no code landed")
+	}
 	line := literal(o.ID+": "+o.Title) + aside(append(remarks, o.Branch, dollars(o.Cost))...)
 	if detail != "" {
 		line += ": " + literal(detail)
