@@ -45,7 +45,7 @@ func TestWhoGetsWhichSlot(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", step.name, got, step.want)
 		}
 	}
-	if got := clone.Slots().Live(now.Add(shellLiveness)); !slices.Equal(got, []string{"main", "main#2", "env:ci"}) {
+	if got := clone.Slots().Live(now.Add(ShellLiveness)); !slices.Equal(got, []string{"main", "main#2", "env:ci"}) {
 		t.Errorf("hours later, only running clients should be live: %v", got)
 	}
 }
