@@ -89,7 +89,7 @@ func (c Code) RemoveTask(ctx context.Context, up Upstream, task string, done boo
 			remnant.Path = w.Path
 		}
 		if remnant.Reason == "" {
-			remnant.Reason = c.inUse(ctx, w)
+			remnant.Reason = c.reasonToKeep(ctx, w)
 		}
 	}
 	if remnant.Reason = cmp.Or(remnant.Reason, reason); remnant.Reason != "" {
@@ -104,8 +104,8 @@ func (c Code) RemoveTask(ctx context.Context, up Upstream, task string, done boo
 	return remnant, c.Repo.DeleteRef(ctx, ref, heads[0])
 }
 
-// inUse says why a worktree must stay, whatever its branch holds. What cannot be read stays.
-func (c Code) inUse(ctx context.Context, w git.Worktree) string {
+// reasonToKeep says why a worktree must stay, whatever its branch holds. What cannot be read stays.
+func (c Code) reasonToKeep(ctx context.Context, w git.Worktree) string {
 	switch {
 	case w.GitDir == "":
 		return "the main checkout is on it"
@@ -155,12 +155,27 @@ func (c Code) RemoveScratch(ctx context.Context, all bool) (remnants []Remnant, 
 }
 
 func (c Code) removeScratch(ctx context.Context, w git.Worktree) (reason string) {
-	if !w.Missing {
-		lock := flock.New(w.Path + ".lock")
-		if locked, _ := lock.TryLock(); !locked || sameFolder(w.Path, c.Repo.Top) {
+	if sameFolder(w.Path, c.Repo.Top) {
+		return "you are in it"
+	}
+	var locks []*flock.Flock
+	defer func() {
+		for _, lock := range locks {
+			_ = lock.Unlock()
+			if reason == "" {
+				_ = os.Remove(lock.Path())
+			}
+		}
+	}()
+	for _, name := range []string{w.Path + ".lock", w.Path + inUse} {
+		if w.Missing || !exists(name) {
+			continue
+		}
+		lock := flock.New(name)
+		if locked, _ := lock.TryLock(); !locked {
 			return "it is in use"
 		}
-		defer func() { _, _ = lock.Unlock(), os.Remove(lock.Path()) }()
+		locks = append(locks, lock)
 	}
 	if err := c.Repo.RemoveWorktree(ctx, w); err != nil {
 		return text.Line(err.Error(), 300)

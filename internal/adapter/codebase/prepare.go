@@ -5,9 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"time"
 
 	"collab/gitstate/git"
 	"collab/internal/leaf/disk"
@@ -105,16 +103,12 @@ func (c Code) runSetup(ctx context.Context, worktree git.Repo, command string) e
 		return nil
 	}
 	var last tail
-	cmd := proc.Shell(ctx, command)
-	cmd.Dir, cmd.Stdout, cmd.WaitDelay = worktree.Top, &last, time.Second
+	run := proc.Tied{Line: command, Dir: worktree.Top, Output: &last, Env: append(git.WithoutRepository(os.Environ()), "COLLAB_CHECKOUT="+c.Repo.Dir())}
 	if c.Output != nil {
-		cmd.Stdout = io.MultiWriter(&last, c.Output)
+		run.Output = io.MultiWriter(&last, c.Output)
 	}
-	cmd.Stderr = cmd.Stdout
-	cmd.Env = append(git.WithoutRepository(cmd.Environ()), "COLLAB_CHECKOUT="+c.Repo.Dir())
-	proc.Isolate(cmd)
-	err := cmd.Run()
-	if ctx.Err() != nil || err == nil || errors.Is(err, exec.ErrWaitDelay) {
+	err := run.Run(ctx)
+	if ctx.Err() != nil || err == nil {
 		return ctx.Err()
 	}
 	return fault.New(fault.VerifyFailed, "The set-up command failed in %s (%w).%s", text.ShellWord(worktree.Top), err, lastLines(text.Redact(string(last)))).

@@ -51,7 +51,7 @@ func begin(machine *testhost.Machine, task string) *testhost.Machine {
 // outcome reads, with plain git, how often a task has landed and whether it is done. The state is
 // read first, so a push that is still arriving cannot make a done task seem to lack its code.
 func (c crew) outcome(task string) (landings int, done bool) {
-	done = strings.Contains(c.Git("show", "collab-state:tasks/000/"+task+".yaml"), "\nstatus: done\n")
+	done = strings.Contains(c.Git("grep", "-h", "", "collab-state", "--", "tasks/*/"+task+".yaml"), "\nstatus: done\n")
 	return len(strings.Fields(c.Git("rev-list", "--grep=^Collab-Task: "+task+"$", "main"))), done
 }
 

@@ -129,7 +129,7 @@ func TestSubmodulesGitCryptAndLFSAreReadyInEveryWorktree(t *testing.T) {
 		t.Fatal(err)
 	}
 	ana.Dir += "2"
-	ana.Collab("land", "T1", "--verify", "grep -q more secret && grep -q larger new.bin")
+	ana.Collab("land", "T1", "--verify", "grep -q more secret && grep -q larger new.bin && test -f lib/README.md && test -f built")
 	stored, _ := filepath.Glob(filepath.Join(c.Origin, "lfs/objects/*/*/*"))
 	if len(stored) != 2 || !strings.Contains(c.Git("show", "main:secret"), "GITCRYPT") || !strings.Contains(c.Git("show", "main:new.bin"), "oid sha256:") {
 		t.Errorf("the remote has %d large files, and %q", len(stored), c.Git("show", "main:secret", "main:new.bin"))
