@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"collab/gitstate/git"
+	"collab/gitstate/git/equip"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
@@ -119,7 +120,7 @@ func (c Code) relink(ctx context.Context, w git.Worktree) (string, error) {
 			return "", err
 		}
 		if found {
-			_, err := shareHooks(ctx, main, git.Repo{Common: c.Repo.Common, GitDir: w.GitDir, Top: path})
+			_, err := equip.ShareHooks(ctx, main, git.Repo{Common: c.Repo.Common, GitDir: w.GitDir, Top: path})
 			return path, err
 		}
 	}

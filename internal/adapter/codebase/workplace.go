@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"collab/gitstate/git"
+	"collab/gitstate/git/equip"
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
@@ -65,7 +66,7 @@ func (c Code) OpenWorkplace(ctx context.Context, up Upstream, task string, optio
 			return place, err
 		}
 	}
-	warnings, err := c.equip(ctx, place, head, setup)
+	warnings, err := c.complete(ctx, place, head, setup)
 	if err != nil {
 		return place, err
 	}
@@ -95,10 +96,10 @@ func (c Code) open(ctx context.Context, path string, unfinished bool) (git.Repo,
 	if err := worktree.Fill(ctx); err != nil {
 		return worktree, fault.New(fault.LocalDisk, "Cannot check the files out in %s: %w", text.ShellWord(path), err).WithHint("Mend that; `collab work` then goes on from there.")
 	}
-	if err := c.resetSubmodules(ctx, worktree); err != nil {
+	if err := equip.ResetSubmodules(ctx, worktree); err != nil {
 		return worktree, err
 	}
-	if err := c.include(ctx, worktree, true); err != nil {
+	if err := equip.Include(ctx, worktree, true); err != nil {
 		return worktree, err
 	}
 	if err := disk.Write(filepath.Join(worktree.GitDir, setupDue), nil); err != nil {
@@ -107,8 +108,8 @@ func (c Code) open(ctx context.Context, path string, unfinished bool) (git.Repo,
 	return worktree, worktree.Finish()
 }
 
-// equip adds what a worktree lacks of the main checkout's hooks and included files, and sets a new one up.
-func (c Code) equip(ctx context.Context, place Workplace, head, setup string) (warnings []string, err error) {
+// complete adds what a worktree lacks of the main checkout's hooks and included files, and sets a new one up.
+func (c Code) complete(ctx context.Context, place Workplace, head, setup string) (warnings []string, err error) {
 	worktree := place.Repo
 	if worktree.Worktree() == "" {
 		return nil, nil
@@ -117,10 +118,10 @@ func (c Code) equip(ctx context.Context, place Workplace, head, setup string) (w
 	if err != nil {
 		return nil, err
 	}
-	if err := c.include(ctx, worktree, false); err != nil {
+	if err := equip.Include(ctx, worktree, false); err != nil {
 		return nil, err
 	}
-	unreachable, err := shareHooks(ctx, main, worktree)
+	unreachable, err := equip.ShareHooks(ctx, main, worktree)
 	if err != nil || !place.New {
 		return []string{unreachable}, err
 	}
@@ -131,7 +132,7 @@ func (c Code) equip(ctx context.Context, place Workplace, head, setup string) (w
 	if setup != "" {
 		// It may install hooks of its own, as `npm install` does for Husky.
 		err = c.runSetup(ctx, worktree, setup)
-		_, unshared := shareHooks(ctx, main, worktree)
+		_, unshared := equip.ShareHooks(ctx, main, worktree)
 		if err != nil || unshared != nil {
 			return nil, errors.Join(err, unshared)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"collab/gitstate/git"
+	"collab/gitstate/git/equip"
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/text"
 )
@@ -47,7 +48,7 @@ func (c Code) updateBranch(ctx context.Context, up Upstream, task string, checko
 	if checkout.MoveBranch(ctx, want) != nil {
 		return head, behind, ctx.Err()
 	}
-	if updateSubmodules(ctx, *checkout, false) != nil {
+	if equip.UpdateSubmodules(ctx, *checkout, false) != nil {
 		return want, "The branch has moved forward, but its submodules could not. Run `git submodule update` there.", ctx.Err()
 	}
 	return want, "", nil

@@ -1,4 +1,6 @@
-package codebase
+// Package equip gives a linked worktree what a checkout alone does not bring from the main one:
+// hooks, ignored files and submodules.
+package equip
 
 import (
 	"context"
@@ -12,6 +14,7 @@ import (
 	"strings"
 
 	"collab/gitstate/git"
+	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 )
@@ -89,8 +92,8 @@ func copyFile(root *os.Root, source, name string) error {
 }
 
 // LeftBehind lists the main checkout's ignored files that a worktree lacks, those like .env first.
-func (c Code) LeftBehind(ctx context.Context, worktree git.Repo) ([]string, error) {
-	main, err := c.Repo.Main(ctx)
+func LeftBehind(ctx context.Context, worktree git.Repo) ([]string, error) {
+	main, err := worktree.Main(ctx)
 	if err != nil || main.Top == "" {
 		return nil, err
 	}
@@ -102,4 +105,39 @@ func (c Code) LeftBehind(ctx context.Context, worktree git.Repo) ([]string, erro
 	})
 	isEnv := func(name string) bool { return strings.HasPrefix(path.Base(name), ".env") }
 	return slices.Concat(list.Keep(names, isEnv), slices.DeleteFunc(slices.Clone(names), isEnv)), err
+}
+
+// Include copies the files that includeFile names. Only with replace does it touch those that are there.
+func Include(ctx context.Context, worktree git.Repo, replace bool) error {
+	main, err := worktree.Main(ctx)
+	if err != nil {
+		return err
+	}
+	names, err := included(ctx, main, worktree)
+	if err != nil {
+		return err
+	}
+	if replace {
+		if err := removeInside(worktree.Top, names); err != nil {
+			return err
+		}
+	}
+	return copyMissing(main.Top, worktree.Top, names)
+}
+
+func removeInside(top string, names []string) error {
+	root, err := os.OpenRoot(top)
+	if err != nil {
+		return disk.Failure(err)
+	}
+	defer root.Close()
+	for _, name := range names {
+		err = errors.Join(err, root.RemoveAll(name))
+	}
+	return disk.Failure(err)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }

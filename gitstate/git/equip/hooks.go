@@ -1,4 +1,4 @@
-package codebase
+package equip
 
 import (
 	"context"
@@ -16,10 +16,10 @@ import (
 
 const ownHooksMark = "# Written by collab, so that the main checkout's hooks run here too.\n"
 
-// shareHooks makes git run the main checkout's hooks in a linked worktree. That takes work only if
+// ShareHooks makes git run the main checkout's hooks in a linked worktree. That takes work only if
 // core.hooksPath is relative and no commit has them, as with Husky: then the worktree gets ignored
 // scripts that call them. Git's configuration is the user's, so it cannot be pointed there.
-func shareHooks(ctx context.Context, main, worktree git.Repo) (warning string, err error) {
+func ShareHooks(ctx context.Context, main, worktree git.Repo) (warning string, err error) {
 	dir, err := worktree.HooksPath(ctx)
 	if err != nil || filepath.IsAbs(dir) || main.Top == "" {
 		return "", err
