@@ -27,7 +27,7 @@ reserve: reserve(globs, task?) release(globs?, all?)
 land: land(message?, review?, id?, from?) checkpoint(note?, id?, from?)
 flag: add(task, decision, why?, alternatives?) ack(ids)
 override: override(id, decision, why?, replace?)
-finish: done(id, note?, result?, without_code?) release(id, note?) fail(id, note) handoff(id, note?, to)
+finish: done(id, note?, result?) release(id, note?) fail(id, note) handoff(id, note?, to)
 message: send(to, text, room?) note(id, text) ask(to, text, room?) answer(id, text, withdraw?) ack(ids) activity(note, state?, eta?, blocked_on?)
 brainstorm: add(text) consolidate(plan?, dry_run?) begin() cancel()
 `
