@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// skipMarks keep builds and deploys away; Cloudflare Pages wants its own as a prefix.
-	skipMarks      = "[CF-Pages-Skip] [skip ci] "
+	// SkipMarks keep builds and deploys away; Cloudflare Pages wants its own as a prefix.
+	SkipMarks      = "[CF-Pages-Skip] [skip ci] "
 	eventTrailer   = "Collab-Event: "
 	opTrailer      = "Collab-Op: "
 	machineTrailer = "Collab-Machine: "
@@ -70,7 +70,7 @@ func commitMessage(events []Event, ops []string, machine string) string {
 		subject = events[0].By + " " + events[0].Text
 	}
 	var message strings.Builder
-	message.WriteString(skipMarks + hostInert.Replace(text.Line(subject, 72)))
+	message.WriteString(SkipMarks + hostInert.Replace(text.Line(subject, 72)))
 	if len(events) > 1 {
 		fmt.Fprintf(&message, " (+%d)", len(events)-1)
 	}

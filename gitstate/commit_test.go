@@ -17,7 +17,7 @@ func FuzzCommitMessage(f *testing.F) {
 		message := commitMessage([]Event{{Kind: "claimed", By: "ana", Subject: "T1", Text: "said " + typed}}, []string{"op"}, "machine")
 		object := encodeCommit(store.Hash{1}, store.Hash{2}, "ana <ana@example.com>", "ana <ana@example.com>", time.Unix(1, 0), message)
 		commit, err := decodeCommit(object.Hash, object.Data)
-		if err != nil || !slices.Equal(commit.Ops, []string{"op"}) || len(commit.Events) != 1 || commit.Machine != "machine" || !strings.HasPrefix(message, skipMarks) {
+		if err != nil || !slices.Equal(commit.Ops, []string{"op"}) || len(commit.Events) != 1 || commit.Machine != "machine" || !strings.HasPrefix(message, SkipMarks) {
 			t.Fatalf("%q gave %+v, %v", typed, commit, err)
 		}
 	})

@@ -62,7 +62,7 @@ func (l *loop) addOffer(ctx context.Context, base *Snapshot, next *attempt, auth
 		return
 	}
 	o.Observed = l.options.Runner.Observe(base.View())
-	objects, err := o.Seal(skipMarks + "writes that a teammate's push may carry")
+	objects, err := o.Seal(SkipMarks + "writes that a teammate's push may carry")
 	for _, op := range o.Ops {
 		if err == nil {
 			err = disk.Cache(l.journalPath(op.ID, o.Hash)+offerSuffix, objects[0].Data)

@@ -42,6 +42,7 @@ type smartHTTP struct {
 
 	mu      sync.Mutex
 	learned discovery
+	along   atomic.Pointer[alongPush]
 }
 
 // discovery is what requests have taught about a remote, kept so that later processes can skip them.
@@ -348,6 +349,9 @@ func (t *smartHTTP) prefetch(ctx context.Context, request Fetch) <-chan []byte {
 }
 
 func (t *smartHTTP) Push(ctx context.Context, request Push) error {
+	if len(request.Along) > 0 {
+		return t.pushAlong(ctx, request)
+	}
 	updates, objects, offer := []RefUpdate{{Ref: t.ref(), Old: request.Old, New: request.New}}, request.Objects, request.Offer
 	if offer != nil {
 		updates, objects = append(updates, RefUpdate{Ref: t.offerRef(offer.Machine), Old: offer.Old, New: offer.New}), slices.Concat(objects, offer.Objects)

@@ -54,10 +54,10 @@ func fetchRequest(want store.Hash, request Fetch) []byte {
 }
 
 // updateRequest encodes a push, but for the pack that must follow unless it only deletes.
-func updateRequest(updates []RefUpdate) []byte {
+func updateRequest(updates []RefUpdate, more ...string) []byte {
 	var request bytes.Buffer
 	lines := pktline.NewEncoder(&request)
-	capabilities := "\x00 report-status side-band-64k quiet"
+	capabilities := strings.Join(append([]string{"\x00 report-status side-band-64k quiet"}, more...), " ")
 	for _, update := range updates {
 		_ = lines.Encodef("%s %s %s%s", update.Old, update.New, update.Ref, capabilities)
 		capabilities = ""

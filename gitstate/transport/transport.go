@@ -177,10 +177,11 @@ func (p *preferDirect) Fetch(ctx context.Context, request Fetch) (tip store.Hash
 }
 
 func (p *preferDirect) Push(ctx context.Context, request Push) error {
-	if len(request.Along) > 0 {
+	err := p.try(func(t Transport) error { return t.Push(ctx, request) })
+	if errors.Is(err, errNeedsGit) {
 		return p.system.Push(ctx, request)
 	}
-	return p.try(func(t Transport) error { return t.Push(ctx, request) })
+	return err
 }
 
 func (p *preferDirect) CheckWrite(ctx context.Context, tip store.Hash) error {
