@@ -42,7 +42,7 @@ func (*claudeBuilder) prepare(spec Spec, job Assignment, _ string) (invocation, 
 	for _, command := range job.Allowed {
 		args = append(args, "Bash("+command+")", "Bash("+command+" *)")
 	}
-	args = append(args, "--disallowedTools", "AskUserQuestion", "EnterWorktree")
+	args = append(args, "--disallowedTools", "AskUserQuestion", "EnterWorktree", "CronCreate", "ScheduleWakeup")
 	for _, tool := range job.Withheld {
 		args = append(args, claudeTools+"__"+tool)
 	}

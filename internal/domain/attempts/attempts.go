@@ -39,7 +39,7 @@ const (
 type Setback struct {
 	Kind Kind   `json:"kind"`
 	Text string `json:"text"`
-	// Base is the base branch's commit that the work did not go with.
+	// Base is the base branch's commit that the work collided with, if it did.
 	Base string `json:"base,omitempty"`
 	// Overtaken says that the work was sound until a teammate's landing that the agent could not know of.
 	Overtaken bool `json:"overtaken,omitempty"`
@@ -77,6 +77,13 @@ func (r *Record) SendBack(setback Setback) {
 	if setback.Own() {
 		r.Failures++
 	}
+}
+
+// Overtaken reports whether a collision with the base, which is at tip, is a teammate's doing: the
+// branch lacks that commit, although it has taken in the one that it collided with before.
+func (r Record) Overtaken(tip string, branchHas func(commit string) bool) bool {
+	heeded := r.Setback == nil || r.Setback.Base == "" || branchHas(r.Setback.Base)
+	return heeded && !branchHas(tip)
 }
 
 // Caps bound the time that clients run on one task, and what they are charged in US dollars.

@@ -41,12 +41,16 @@ func Respond(code fault.Code) Response {
 	}
 }
 
-// KindOf is the kind of setback for a failure that is sent back.
-func KindOf(code fault.Code) Kind {
-	if kind := Kind(code); kind == Conflict || kind == VerifyFailed {
-		return kind
+// KindOf is the kind of setback for a landing that is sent back. The cause may be empty.
+func KindOf(cause queue.Cause) Kind {
+	switch cause {
+	case queue.Conflicts:
+		return Conflict
+	case queue.Fails, queue.Clashes:
+		return VerifyFailed
+	default:
+		return Refused
 	}
-	return Refused
 }
 
 // BaseWait is how long to wait before landing again on a base that fails alone and does not move.

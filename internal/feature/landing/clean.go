@@ -24,6 +24,8 @@ var Clean = ops.Flow(spec.Op{
 type CleanRequest struct {
 	All bool `json:"all,omitempty" cli:"--all" help:"also leave, and take collab out of this clone and, if the session has ended, off the remote"`
 	Yes bool `json:"yes,omitempty" cli:"--yes" help:"delete an ended session from the remote without asking"`
+	// Only, if set, is the one task to tidy up after.
+	Only string `json:"-"`
 }
 
 // CleanResult says what went, and what stayed and why.
@@ -59,7 +61,7 @@ func clean(ctx context.Context, c *ops.Client, request CleanRequest) (CleanResul
 		return CleanResult{}, err
 	}
 	job := &cleaning{workspace: ws, all: request.All, result: CleanResult{Removed: []codebase.Remnant{}, Kept: []codebase.Remnant{}}}
-	if err := job.survey(ctx); err != nil {
+	if err := job.survey(ctx, request.Only); err != nil {
 		return job.result, err
 	}
 	for _, group := range job.groups {
@@ -67,12 +69,15 @@ func clean(ctx context.Context, c *ops.Client, request CleanRequest) (CleanResul
 			return job.result, err
 		}
 	}
+	if request.Only != "" {
+		return job.result, nil
+	}
 	scratch, err := ws.code.RemoveScratch(ctx, request.All)
 	job.result.Add(scratch...)
 	return job.result, err
 }
 
-func (j *cleaning) survey(ctx context.Context) (err error) {
+func (j *cleaning) survey(ctx context.Context, only string) (err error) {
 	if j.local, err = j.code.LocalTasks(ctx); err != nil {
 		return err
 	}
@@ -81,6 +86,7 @@ func (j *cleaning) survey(ctx context.Context) (err error) {
 		return err
 	}
 	tasks := slices.Compact(slices.Sorted(slices.Values(append(up.Tasks(), j.local...))))
+	tasks = slices.DeleteFunc(tasks, func(task string) bool { return only != "" && task != only })
 	j.groups, j.done, j.held = []baseGroup{{j.code, tasks}}, map[string]bool{}, map[string]bool{}
 	err = j.call.Read(ctx, func(r *ops.Reading) error {
 		j.groups = j.byBase(r.Reader, tasks)

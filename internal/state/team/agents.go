@@ -46,7 +46,8 @@ func (w *Writer) Enrol(rejoin bool) {
 		verb = "is back"
 	}
 	if existing != nil && existing.Clone != w.Me.Clone {
-		claims.Resume(w.Tx, w.Now, claims.Actor{Agent: id, Clone: existing.Clone}, w.Me.Actor, w.Session.GenerationFloor)
+		moved := claims.Resume(w.Tx, w.Now, claims.Actor{Agent: id, Clone: existing.Clone}, w.Me.Actor, w.Session.GenerationFloor)
+		w.inherited = len(moved) > 0
 	}
 	w.saveAgent(*agent)
 	if w.Roster().Person(w.Me.Handle) == nil {

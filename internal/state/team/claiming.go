@@ -64,6 +64,9 @@ func (r *Reader) mayTake(task *claims.Task) error {
 // ClaimNext takes the ready task that suits the caller best among those that match.
 func (w *Writer) ClaimNext(match claims.Match, length time.Duration) (claims.Grant, error) {
 	duty, err := w.Next(match)
+	if w.inherited { // The caller does not know of those claims, and nobody else can take them now.
+		duty, err = w.Duty(match)
+	}
 	if err != nil {
 		return claims.Grant{}, err
 	}

@@ -16,6 +16,9 @@ type Writer struct {
 	AskedAt time.Time
 	// Ref is the provisional id that the caller of a queued write may have been given.
 	Ref string
+
+	// inherited says that the caller got its claims in this transaction, with a dormant agent's name.
+	inherited bool
 }
 
 // NewWriter changes the transaction that a Reader looks at.

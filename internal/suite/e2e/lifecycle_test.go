@@ -168,11 +168,11 @@ func TestClientProcessesAreAgentsOfTheirOwn(t *testing.T) {
 	}
 }
 
-func TestTheDemoRunsARealRace(t *testing.T) {
+func TestTheDemoRunsARealRaceAndBuildsAProject(t *testing.T) {
 	t.Parallel()
 	m := testhost.NewMachine(t, "newcomer")
 	var result demo.Result
-	if m.In(m.Home).JSON(&result, "demo"); result.Winner == "" || len(result.Losers) != 2 {
+	if m.In(m.Home).JSON(&result, "demo"); result.Winner == "" || len(result.Losers) != 2 || result.Landed != 3 {
 		t.Fatalf("got %+v", result)
 	}
 }

@@ -21,6 +21,7 @@ func agentCommands() []*command {
 	return []*command{
 		runCommand(),
 		newCommand(spec.Op{Name: "run guard"}, runGuard),
+		newCommand(spec.Op{Name: "demo agent"}, runDemoAgent),
 		newCommand(spec.Op{Name: "setup", Summary: "connect " + setup.Targets, Details: "It merges into your own settings and hooks, and can be run again."}, runSetup),
 		newCommand(spec.Op{Name: "mcp", Summary: "serve collab's tools to a coding agent, over standard input and output"}, runMCP),
 		newCommand(spec.Op{

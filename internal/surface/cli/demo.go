@@ -20,3 +20,5 @@ func demoCommand() *command {
 		return in.show(result, func(*words.Printer) {})
 	})
 }
+
+func runDemoAgent(in *invocation, _ ops.None) error { return demo.Agent(in.ctx, in.env.Stdin) }

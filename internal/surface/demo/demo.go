@@ -24,10 +24,11 @@ const plan = `# Pizza tracker
 - Landing page
 `
 
-// Result is how the race came out.
+// Result is how the race came out, and how many tasks the agents landed.
 type Result struct {
 	Winner string   `json:"winner"`
 	Losers []string `json:"losers"`
+	Landed int      `json:"landed"`
 }
 
 // stage is the temporary world. After the first failure, its methods do nothing.
@@ -53,7 +54,7 @@ func Run(ctx context.Context, out io.Writer) (Result, error) {
 	defer os.RemoveAll(root)
 	s := &stage{ctx: ctx, out: out, root: root, program: program, env: []string{
 		// None of the user's own settings, sessions or doorbells take part.
-		"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "COLLAB_NO_DAEMON=1",
+		"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "COLLAB_NO_DAEMON=1", "HOME=" + root, "USERPROFILE=" + root,
 		"COLLAB_AGENT=", "COLLAB_HOME=", "COLLAB_NTFY=", "ABLY_KEY=", "CLAUDE_PID=",
 	}}
 	result := s.play()
@@ -62,12 +63,13 @@ func Run(ctx context.Context, out io.Writer) (Result, error) {
 
 func (s *stage) play() Result {
 	people := []string{"ana", "ben", "cai"}
-	s.git("", "init", "--quiet", "--bare", "app.git")
+	s.git("", "init", "--quiet", "--bare", "--initial-branch=main", "app.git")
 	for _, name := range people {
 		s.git("", "clone", "--quiet", "app.git", name)
 		s.git(name, "config", "user.name", name)
 		s.git(name, "config", "user.email", name+"@example.com")
 	}
+	s.git("ana", "symbolic-ref", "HEAD", "refs/heads/main")
 	s.git("ana", "commit", "--quiet", "--allow-empty", "--message=Start")
 	s.git("ana", "push", "--quiet", "origin", "HEAD")
 	s.err = errors.Join(s.err, os.WriteFile(filepath.Join(s.root, "ana", "plan.md"), []byte(plan), 0o600))
@@ -96,6 +98,11 @@ func (s *stage) play() Result {
 
 	s.say("All of it is plain files on a branch, and the branch's history is the audit log.")
 	s.print("$ git show collab-state:claims/T2.yaml", s.git("app.git", "show", "collab-state:claims/T2.yaml"))
+
+	s.say("It is late, so they give their tasks back and leave the rest to agents. These follow a script, and land through the queue.")
+	s.quietly(asker, "release", "T3")
+	s.quietly(result.Losers[1], "release", "T2")
+	result.Landed = s.build()
 	s.say("That was a temporary remote, and it is gone now. In your own repository: collab start")
 	return result
 }

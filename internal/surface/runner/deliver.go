@@ -88,21 +88,21 @@ func (t *task) rejected(ctx context.Context, rejection error, before standing, r
 		return failed // The next step sees what has changed.
 	}
 	refusal := fault.From(rejection)
-	setback := attempts.Setback{Kind: attempts.KindOf(refusal.Code), Text: refusal.Message}
+	var cause queue.Cause
+	if failure, typed := errors.AsType[*queue.Failure](rejection); typed {
+		cause = failure.Cause
+	}
+	setback := attempts.Setback{Kind: attempts.KindOf(cause), Text: refusal.Message}
 	if setback.Kind == attempts.Refused {
 		setback.Text += "\n" + refusal.Hint
-		return t.sendBack(setback)
 	}
-	up, err := t.base(ctx)
-	if err != nil {
-		return err
+	if cause == queue.Conflicts || cause == queue.Clashes {
+		up, err := t.base(ctx)
+		if err != nil {
+			return err
+		}
+		setback.Base, setback.Overtaken = up.Tip, record.Overtaken(up.Tip, func(commit string) bool { return t.contains(ctx, commit) })
 	}
-	setback.Base = up.Tip
-	// A teammate's landing is to blame only if the branch lacks it, and took in the last one that it was told of.
-	failure, typed := errors.AsType[*queue.Failure](rejection)
-	collided := setback.Kind == attempts.Conflict || typed && failure.Cause == queue.Clashes
-	heeded := record.Setback == nil || !record.Setback.Overtaken || t.contains(ctx, record.Setback.Base)
-	setback.Overtaken = collided && heeded && !t.contains(ctx, up.Tip)
 	return t.sendBack(setback)
 }
 

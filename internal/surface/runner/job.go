@@ -7,6 +7,7 @@ import (
 
 	"collab/claims"
 	"collab/internal/domain/attempts"
+	"collab/internal/feature/landing"
 	"collab/internal/feature/tasks"
 	"collab/internal/leaf/backoff"
 	"collab/internal/leaf/fault"
@@ -78,7 +79,8 @@ func (j *job) step(ctx context.Context) (over bool, err error) {
 	case paused && duty.Step == team.Take:
 		j.sayPaused(pause)
 	default:
-		return false, j.work(ctx, duty.Duty, j.request.Match)
+		// The choice is made again in the transaction, so that jobs which race get different tasks.
+		return false, j.work(ctx, landing.WorkRequest{Match: j.request.Match})
 	}
 	await(ctx, changed, lookInterval)
 	return false, nil
@@ -139,5 +141,5 @@ func (j *job) mend(ctx context.Context, match claims.Match, waiting string) (boo
 	if _, paused := j.paused(); err != nil || duty.Task == "" || paused || j.overBudget() != "" {
 		return false, err
 	}
-	return true, j.work(ctx, duty.Duty, match)
+	return true, j.work(ctx, landing.WorkRequest{ID: duty.Task})
 }

@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/tidwall/sjson"
+
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/text"
 	"collab/plugin"
@@ -36,6 +38,9 @@ func (s store) unpackKit() (k kit, err error) {
 	k.plugin = filepath.Join(dir, "plugin")
 	for _, name := range []string{".claude-plugin/plugin.json", ".mcp.json", "hooks/hooks.json"} {
 		content, err := plugin.FileFor(runtime.GOOS, name)
+		if err == nil && name == ".mcp.json" { // Otherwise the model must search for the tools first.
+			content, err = sjson.Set(content, "mcpServers.collab.alwaysLoad", true)
+		}
 		if err == nil {
 			err = disk.Cache(filepath.Join(k.plugin, filepath.FromSlash(name)), []byte(content))
 		}

@@ -32,6 +32,7 @@ type runner struct {
 	kit     kit
 	display *display
 	changes signal
+	tidying sync.WaitGroup
 
 	mu     sync.Mutex
 	result Result
@@ -75,6 +76,7 @@ func Run(ctx context.Context, c *ops.Client, request Request, out io.Writer, siz
 		jobs.Go(func() { r.newJob(name).run(ctx) })
 	}
 	jobs.Wait()
+	r.tidying.Wait()
 	stop()
 	upkeep.Wait()
 	return r.summary(ctx), cmp.Or(ctx.Err(), r.halted)

@@ -18,7 +18,6 @@ import (
 	"collab/internal/leaf/proc"
 	"collab/internal/leaf/text"
 	"collab/internal/runtime/ops"
-	"collab/internal/state/team"
 )
 
 // A task is one that a job has taken, with its worktree. All else that is known of it is in the
@@ -37,9 +36,9 @@ type task struct {
 	waits int
 }
 
-// work takes the task of a duty, and stays with it until it is finished, lost or given back.
-func (j *job) work(ctx context.Context, duty team.Duty, match claims.Match) error {
-	t, err := j.take(ctx, duty, match)
+// work takes a task, and stays with it until it is finished, lost or given back.
+func (j *job) work(ctx context.Context, request landing.WorkRequest) error {
+	t, err := j.take(ctx, request)
 	if err != nil {
 		return err
 	}
@@ -47,6 +46,7 @@ func (j *job) work(ctx context.Context, duty team.Duty, match claims.Match) erro
 	for {
 		over, err := t.advance(ctx)
 		if over {
+			t.tidy(ctx)
 			return err
 		}
 		if attempts.Respond(codeOf(err)) == attempts.LookAgain {
@@ -58,6 +58,15 @@ func (j *job) work(ctx context.Context, duty team.Duty, match claims.Match) erro
 	}
 }
 
+// tidy removes the worktree of a task that is done, while the job goes on. `collab clean` gets any that stays.
+func (t *task) tidy(ctx context.Context) {
+	t.tidying.Go(func() {
+		if now, err := look(ctx, t.agent, t.standing); err == nil && now.task.Status == claims.Done {
+			_, _ = ops.Do(ctx, t.agent, landing.Clean, landing.CleanRequest{Only: t.id})
+		}
+	})
+}
+
 func codeOf(err error) fault.Code {
 	if err == nil {
 		return ""
@@ -65,19 +74,12 @@ func codeOf(err error) fault.Code {
 	return fault.From(err).Code
 }
 
-func (j *job) take(ctx context.Context, duty team.Duty, match claims.Match) (t *task, err error) {
-	t = &task{job: j, id: duty.Task}
-	if duty.Step == team.Take {
-		// The choice is made again in the transaction, so that jobs which race get different tasks.
-		grant, err := ops.Do(ctx, j.agent, tasks.Next, tasks.NextRequest{Match: match})
-		if err != nil {
-			return nil, err
-		}
-		t.id = grant.Task
-	}
-	if t.place, err = ops.Do(ctx, j.agent, landing.Work, landing.WorkRequest{ID: t.id}); err != nil {
+func (j *job) take(ctx context.Context, request landing.WorkRequest) (t *task, err error) {
+	t = &task{job: j}
+	if t.place, err = ops.Do(ctx, j.agent, landing.Work, request); err != nil {
 		return nil, err
 	}
+	t.id = t.place.Task
 	t.event("Took %s: %s", t.id, t.place.Title)
 	if t.worktree, err = git.Open(ctx, t.place.Path); err != nil {
 		return nil, err

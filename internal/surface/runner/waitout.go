@@ -35,7 +35,7 @@ func (t *task) waitOut(ctx context.Context, refusal error) error {
 	t.waits++
 	if t.record().MustMakePass(failure.Cause, known, t.waits) {
 		words := "Verify fails on the base alone, and is not known to have passed there, so this task must make it pass.\n"
-		return t.sendBack(attempts.Setback{Kind: attempts.NeverPassed, Text: words + refusal.Error() + "\n" + failure.Output})
+		return t.sendBack(attempts.Setback{Kind: attempts.NeverPassed, Text: words + refusal.Error()})
 	}
 	again, looks, lookAt := time.Now().Add(attempts.BaseWait(failure.Cause, t.waits)), 0, time.Now()
 	return t.waitWhile(ctx, claims.Match{}, "verify fails on "+broken.Branch+" alone.", func(r *ops.Reading) (bool, error) {
