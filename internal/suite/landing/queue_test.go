@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"collab/internal/leaf/proc"
 	"collab/internal/testkit/testhost"
@@ -210,4 +211,33 @@ func TestRunsThatCannotShareAMachineOnAHostWithOnlyBranches(t *testing.T) {
 	if left := c.Git("for-each-ref", "refs/heads/collab/") + ana.Git("for-each-ref", "refs/remotes/origin/collab/"); left != "" || strings.Count(tests.read("runs"), "\n") != 3 {
 		t.Errorf("left %q, after the runs\n%s", left, tests.read("runs"))
 	}
+}
+
+func TestASleeperLosesItsPlaceAndThenLandsSigned(t *testing.T) {
+	t.Parallel()
+	c := crew{testhost.NewTeam(t), t, true}
+	ana, ben, tests := c.member("ana"), c.member("ben"), newSuite(t, "true")
+	one, two := begin(ana, "T1"), begin(ben, "T2")
+	ana.Install("signer", "#!/bin/sh\ncat >/dev/null\nprintf '\\n[GNUPG:] SIG_CREATED \\n' >&2\nprintf -- '-----BEGIN PGP SIGNATURE-----\\nx\\n-----END PGP SIGNATURE-----\\n'\n")
+	ana.Git("config", "gpg.program", "signer")
+	ana.Git("config", "commit.gpgSign", "true")
+	sleeper := one.Command("collab", "land", "--verify", tests.command)
+	if err := sleeper.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = sleeper.Process.Kill() }()
+	tests.awaitRun(t, "T1: README.md T1")
+	_ = sleeper.Process.Signal(syscall.SIGSTOP)
+	c.Host.SetClock(func() time.Time { return time.Now().Add(31 * time.Second) })
+	two.Collab("land")
+	if landings, _ := c.outcome("T1"); landings > 0 || c.queued() != "" {
+		t.Fatalf("the sleeper has landed, or kept its place: %s", c.queued())
+	}
+	_ = sleeper.Process.Signal(syscall.SIGCONT)
+	tests.awaitRun(t, "T1: README.md T1 T2")
+	tests.open(t)
+	if err := sleeper.Wait(); err != nil || !strings.Contains(c.Git("cat-file", "commit", "main"), "\ngpgsig ") {
+		t.Errorf("%v, and main is:\n%s", err, c.Git("cat-file", "commit", "main"))
+	}
+	c.requireLanded("T1", "after waking")
 }
