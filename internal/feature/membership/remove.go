@@ -75,7 +75,7 @@ func removeFromRemote(ctx context.Context, c *ops.Client, call *ops.Call, yes bo
 	state := codebase.Remnant{Branch: call.Link.Branch, Remote: call.Link.Endpoint.String()}
 	elsewhere := ""
 	if state.Branch != session.DefaultBranch || !call.Link.IsAt(ctx, ops.DefaultRemote) {
-		elsewhere = " --remote " + text.ShellWord(state.Remote) + " --branch " + text.ShellWord(state.Branch)
+		elsewhere = " with --remote " + text.ShellWord(state.Remote) + " --branch " + text.ShellWord(state.Branch)
 	}
 	code, url := c.Service.Code(ctx, c.Caller), call.Link.Endpoint.PushURL
 	code.Attended = c.Confirm != nil
@@ -83,7 +83,7 @@ func removeFromRemote(ctx context.Context, c *ops.Client, call *ops.Call, yes bo
 	case !ended:
 		state.Reason = "the session goes on until a member runs `collab end`"
 	case !yes && !c.Agreed("Delete "+state.Branch+" from "+state.Remote+", with all the team's tasks, messages and decisions?"):
-		state.Reason = "to delete it for everyone, run `collab clean --all --yes" + elsewhere + "`"
+		state.Reason = "to delete it for everyone, run `collab clean --all --yes`" + elsewhere
 	default:
 		// It stays if someone has started the session again since.
 		state.Reason = code.DeleteRemote(ctx, url, git.Heads+state.Branch, tip)
