@@ -24,11 +24,32 @@ func recipe(t *testing.T, comment string) string {
 }
 
 func TestTheGitHubRecipePassesActionlint(t *testing.T) {
-	lint := exec.Command(testhost.Tool(t, "actionlint"), "-")
-	lint.Stdin = strings.NewReader(recipe(t, ".github/workflows/collab.yml"))
-	if said, err := lint.CombinedOutput(); err != nil {
-		t.Errorf("%v\n%s", err, said)
+	for _, workflow := range []string{"collab.yml", "agents.yml"} {
+		lint := exec.Command(testhost.Tool(t, "actionlint"), "-")
+		lint.Stdin = strings.NewReader(recipe(t, ".github/workflows/"+workflow))
+		if said, err := lint.CombinedOutput(); err != nil {
+			t.Errorf("%v\n%s", err, said)
+		}
 	}
+}
+
+// The client and npm are stand-ins here. The real client runs in the runner's own suite.
+func TestTheRecipeForAgentsLandsATask(t *testing.T) {
+	t.Parallel()
+	c := crew{testhost.NewTeam(t), t, true}
+	ana, job := c.member("ana"), c.Machine("job")
+	ana.Collab("config", "team_verify", "false")
+	ana.Collab("task", "add", "Write T1")
+	job.Install("npm", "#!/bin/sh\n")
+	job.Install("claude", "#!/bin/sh\necho T1 >T1; git add T1; git commit -qm Write; echo '{\"type\": \"result\"}'\n")
+	var workflow struct {
+		Jobs map[string]struct{ Steps []struct{ Run string } }
+	}
+	if err := yaml.Unmarshal([]byte(recipe(t, ".github/workflows/agents.yml")), &workflow); err != nil {
+		t.Fatal(err)
+	}
+	job.Run("sh", "-ec", workflow.Jobs["build"].Steps[1].Run).Must(t)
+	c.requireLanded("T1", "after the job")
 }
 
 func TestTheGitLabAndPlainGitRecipesRun(t *testing.T) {
