@@ -217,8 +217,8 @@ func TestASleeperLosesItsPlaceAndThenLandsSigned(t *testing.T) {
 	t.Parallel()
 	c := crew{testhost.NewTeam(t), t, true}
 	ana, ben, tests := c.member("ana"), c.member("ben"), newSuite(t, "true")
-	one, two := begin(ana, "T1"), begin(ben, "T2")
 	ana.Install("signer", "#!/bin/sh\ncat >/dev/null\nprintf '\\n[GNUPG:] SIG_CREATED \\n' >&2\nprintf -- '-----BEGIN PGP SIGNATURE-----\\nx\\n-----END PGP SIGNATURE-----\\n'\n")
+	one, two := begin(ana, "T1"), begin(ben, "T2")
 	ana.Git("config", "gpg.program", "signer")
 	ana.Git("config", "commit.gpgSign", "true")
 	sleeper := one.Command("collab", "land", "--verify", tests.command)
