@@ -28,7 +28,9 @@ func (c Code) Publish(ctx context.Context, entry queue.Entry, squash Squash) (_ 
 			return entry, err
 		}
 	}
-	push := func() error { return c.Repo.PushRef(ctx, c.Remote, entry.Ref(), git.Anywhere, entry.Commit, !c.Attended) }
+	push := func() error {
+		return c.Repo.PushRef(ctx, c.Remote, entry.Ref(), git.Anywhere, entry.Commit, !c.Attended)
+	}
 	err = push()
 	if _, answered := errors.AsType[*git.PushRejected](err); err != nil && !answered {
 		err = push()

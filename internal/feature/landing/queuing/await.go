@@ -80,7 +80,7 @@ func (p *Place) Await(ctx context.Context, tip string) (Turn, error) {
 		if !seen.stale || p.verifying() {
 			answered = time.Now()
 		} else if time.Since(answered) > longestOutage {
-			return Turn{}, cmp.Or(p.Call.Link.Engine.Contact().Err, error(p.Call.Link.Engine.ErrSilent()))
+			return Turn{}, cmp.Or(p.Call.Link.Engine.Contact().Err, p.Call.Link.Engine.ErrSilent())
 		}
 		if !seen.stale {
 			turn, err := p.step(ctx, seen, announce)
