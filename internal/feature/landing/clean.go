@@ -81,12 +81,14 @@ func (j *cleaning) survey(ctx context.Context, only string) (err error) {
 	if j.local, err = j.code.LocalTasks(ctx); err != nil {
 		return err
 	}
-	up, err := j.code.Look(ctx)
-	if err != nil && !fault.Is(err, fault.NotFound) {
-		return err
+	tasks := []string{only}
+	if only == "" {
+		up, err := j.code.Look(ctx)
+		if err != nil && !fault.Is(err, fault.NotFound) {
+			return err
+		}
+		tasks = slices.Compact(slices.Sorted(slices.Values(append(up.Tasks(), j.local...))))
 	}
-	tasks := slices.Compact(slices.Sorted(slices.Values(append(up.Tasks(), j.local...))))
-	tasks = slices.DeleteFunc(tasks, func(task string) bool { return only != "" && task != only })
 	j.groups, j.done, j.held = []baseGroup{{j.code, tasks}}, map[string]bool{}, map[string]bool{}
 	err = j.call.Read(ctx, func(r *ops.Reading) error {
 		j.groups = j.byBase(r.Reader, tasks)
