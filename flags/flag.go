@@ -138,6 +138,9 @@ func (f *Flag) DecidedBy() string {
 	return f.History[len(f.History)-1].By
 }
 
+// Revision counts the overrides, and so tells one decision of the flag from the next.
+func (f *Flag) Revision() int { return len(f.History) }
+
 func idOf(number int) string { return "F" + strconv.Itoa(number) }
 
 // numberOf reads F4, f004 and 4 alike.

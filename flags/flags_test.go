@@ -28,9 +28,12 @@ func add(tx *gitstate.Tx, task string) *flags.Flag {
 }
 
 type graph struct {
-	after   map[string][]string
-	started map[string]bool
+	after     map[string][]string
+	started   map[string]bool
+	cancelled map[string]bool
 }
+
+func (g graph) Cancelled(task string) bool { return g.cancelled[task] }
 
 func (g graph) Dependencies(task string) []string { return g.after[task] }
 func (g graph) Started(task string) bool          { return g.started[task] }
@@ -157,7 +160,7 @@ func TestRankingAndDecisionsInForce(t *testing.T) {
 func TestReworkIsExactlyTheTaskAndItsStartedDependents(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		ids := strings.Fields("T1 T2 T3 T4 T5 T6 T7 T8 T9")
-		tasks := graph{map[string][]string{}, map[string]bool{}}
+		tasks := graph{after: map[string][]string{}, started: map[string]bool{}}
 		for _, id := range ids {
 			tasks.after[id] = rapid.SliceOfN(rapid.SampledFrom(ids), 0, 2).Draw(t, "after")
 			tasks.started[id] = rapid.Bool().Draw(t, "started")

@@ -13,6 +13,8 @@ type Graph interface {
 	Dependents(task string) []string
 	// Started reports whether any work has gone into the task, finished work included.
 	Started(task string) bool
+	// Cancelled reports whether the task was dropped or split. What came after it may still be there.
+	Cancelled(task string) bool
 }
 
 // reach lists start and everything that next leads to from it, nearest first.
@@ -40,7 +42,7 @@ func Rework(graph Graph, task string) []string {
 
 // Weight is how much work rests on a decision, beyond its own task.
 type Weight struct {
-	// Dependents counts the tasks that depend on the flag's task, directly or not.
+	// Dependents counts the tasks that depend on the flag's task, directly or not, and are not cancelled.
 	Dependents int `json:"dependents"`
 	// Started counts those of them that an override would send back for rework.
 	Started int `json:"started"`
@@ -81,6 +83,7 @@ type weigher struct {
 
 type node struct {
 	started    bool
+	cancelled  bool
 	dependents []*node
 	weight     *Weight
 	// reachedFrom is the task whose weighing last came by.
@@ -90,7 +93,7 @@ type node struct {
 func (s *weigher) node(task string) *node {
 	n := s.nodes[task]
 	if n == nil {
-		n = &node{started: s.graph.Started(task)}
+		n = &node{started: s.graph.Started(task), cancelled: s.graph.Cancelled(task)}
 		s.nodes[task] = n
 		for _, dependent := range s.graph.Dependents(task) {
 			n.dependents = append(n.dependents, s.node(dependent))
@@ -111,7 +114,9 @@ func (s *weigher) weigh(task string) Weight {
 				continue
 			}
 			n.reachedFrom, s.queue = root, append(s.queue, n)
-			root.weight.Dependents++
+			if !n.cancelled {
+				root.weight.Dependents++
+			}
 			if n.started {
 				root.weight.Started++
 			}

@@ -19,11 +19,17 @@ type Ack struct {
 	InPerson bool
 	// Held are the tasks that By holds.
 	Held []string
+	// Revision is the one that By has read. Nil stands for whichever is in force.
+	Revision *int
 }
 
 // Acknowledge accepts an open flag, which only a person may do: that ends everyone's review of
 // it. For any other flag it confirms the override, if any, for the held tasks.
 func Acknowledge(tx *gitstate.Tx, flag *Flag, ack Ack) (*Flag, error) {
+	if ack.Revision != nil && *ack.Revision != flag.Revision() {
+		return nil, fault.New(fault.Outdated, "%s is not as you saw it. In force now, by %s: %s", flag.ID, flag.DecidedBy(), text.Line(string(flag.Decision), 500)).
+			WithHint("Nothing was acknowledged. Once you have read that: collab flag ack %s --revision %d", flag.ID, flag.Revision())
+	}
 	if flag.Status != Open {
 		return Heed(tx, flag, ack.By, ack.Held)
 	}
@@ -59,7 +65,7 @@ func Override(tx *gitstate.Tx, flag *Flag, ruling Ruling, now time.Time) (*Flag,
 	if ruling.Repeats(flag) {
 		return nil, fault.New(fault.Invalid, "That is already the decision of %s.", flag.ID).WithHint("To accept it: collab flag ack %s", flag.ID)
 	}
-	if overrides := len(flag.History); overrides > 0 && ruling.Seen != overrides && flag.DecidedBy() != ruling.By {
+	if overrides := flag.Revision(); overrides > 0 && ruling.Seen != overrides && flag.DecidedBy() != ruling.By {
 		return nil, fault.New(fault.Outdated, "%s has already overridden %s: %s", flag.DecidedBy(), flag.ID, text.Line(string(flag.Decision), 500)).
 			WithHint("To replace that on purpose: collab override %s %s --replace %d", flag.ID, pasteable(ruling.Decision), overrides)
 	}

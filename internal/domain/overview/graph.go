@@ -29,6 +29,7 @@ type Node struct {
 	Title    string       `json:"title"`
 	State    claims.State `json:"state"`
 	Who      string       `json:"who,omitempty"`
+	Lapsed   string       `json:"lapsed,omitempty"`
 	Column   int          `json:"column"`
 	Row      int          `json:"row"`
 	Critical bool         `json:"critical,omitempty"`

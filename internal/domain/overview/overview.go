@@ -32,6 +32,15 @@ type Overview struct {
 	// Queued counts this machine's writes that have yet to reach the remote.
 	Queued int `json:"queued"`
 
+	// Pace says how the work stands against the clock.
+	Pace Pace `json:"pace,omitzero"`
+	// Named is the task whose id the filter gives.
+	Named string `json:"named,omitempty"`
+	// Details are those that the query asked for, by their Ref.
+	Details map[Ref]Detail `json:"details,omitempty"`
+
+	Recap     Recap          `json:"recap,omitzero"`
+	Bases     []Base         `json:"bases,omitempty"`
 	Needs     List[Item]     `json:"needs"`
 	People    List[Person]   `json:"people"`
 	Columns   []Column       `json:"columns"`
@@ -85,8 +94,11 @@ const (
 type Item struct {
 	Kind ItemKind `json:"kind"`
 	// ID is the message or flag that its actions apply to.
-	ID   string `json:"id"`
-	From string `json:"from"`
+	ID string `json:"id"`
+	// Ref leads to all of it. Revision goes with an action, which then applies only to what was shown.
+	Ref      Ref    `json:"ref,omitempty"`
+	Revision int    `json:"revision,omitempty"`
+	From     string `json:"from"`
 	// To is who it waits for, where that need not be the viewer.
 	To   []string  `json:"to,omitempty"`
 	Task string    `json:"task,omitempty"`
@@ -96,6 +108,10 @@ type Item struct {
 	Why          string   `json:"why,omitempty"`
 	Alternatives []string `json:"alternatives,omitempty"`
 	Resting      int      `json:"resting,omitempty"`
+	// Status says who has accepted or replaced a decision.
+	Status string `json:"status,omitempty"`
+	// QueuedAnswer is the viewer's, which has yet to reach the remote.
+	QueuedAnswer string `json:"queued_answer,omitempty"`
 	// Actions name the operations that the viewer can apply to it.
 	Actions []string `json:"actions,omitempty"`
 }
@@ -118,6 +134,8 @@ type Agent struct {
 	Until     time.Time `json:"until,omitzero"`
 	SeenAt    time.Time `json:"seen_at,omitzero"`
 	Holds     []string  `json:"holds,omitempty"`
+	// Lapsed are the tasks on which its lease has run out.
+	Lapsed []string `json:"lapsed,omitempty"`
 }
 
 // Column is the tasks in one state. Its list holds those that match the query's filter.
@@ -130,7 +148,7 @@ type Column struct {
 }
 
 // NewColumns returns the columns, empty: who is doing what, then what is next, then what is over.
-// Cancelled tasks have none.
+// Cancelled tasks are counted, but listed only for a filter.
 func NewColumns() []Column {
 	return []Column{
 		{State: claims.Claimed, Title: "In progress"},
@@ -139,6 +157,7 @@ func NewColumns() []Column {
 		{State: claims.Blocked, Title: "Blocked"},
 		{State: claims.Failed, Title: "Failed"},
 		{State: claims.Done, Title: "Done"},
+		{State: claims.Cancelled, Title: "Cancelled"},
 	}
 }
 
@@ -157,12 +176,13 @@ func (o *Overview) Progress() (done, all int) {
 	for _, column := range o.Columns {
 		all += column.Count
 	}
-	return o.Column(claims.Done).Count, all
+	return o.Column(claims.Done).Count, all - o.Column(claims.Cancelled).Count
 }
 
 // Task is a task as a card shows it.
 type Task struct {
 	claims.Summary
+	Ref  Ref    `json:"ref"`
 	Body string `json:"body,omitempty"`
 	// Who holds it, or else finished it.
 	Who       string    `json:"who,omitempty"`
@@ -192,4 +212,25 @@ type Entry struct {
 	By   string    `json:"by"`
 	// Text continues a sentence that starts with By.
 	Text string `json:"text"`
+	// Ref is what it is about, if that can be opened.
+	Ref Ref `json:"ref,omitempty"`
+}
+
+// Recap is what has happened since the viewer last said that they had caught up.
+type Recap struct {
+	// Since is zero if they never have.
+	Since time.Time `json:"since,omitzero"`
+	// Partial says that there is older history, which was not looked at.
+	Partial bool    `json:"partial,omitempty"`
+	Groups  []Group `json:"groups"`
+	// ID is the state that it goes up to, which is what its actions apply to.
+	ID      string   `json:"id"`
+	Actions []string `json:"actions,omitempty"`
+}
+
+// Group is events of one sort.
+type Group struct {
+	// Title follows their count: "3 landed".
+	Title string `json:"title"`
+	List[Entry]
 }

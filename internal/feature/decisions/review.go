@@ -23,7 +23,8 @@ var Ack = ops.Write(spec.Op{
 
 // AckRequest names one or more flags.
 type AckRequest struct {
-	IDs []string `json:"ids" cli:"FLAG..." view:"-" help:"ids of flags, like F1"`
+	IDs      []string `json:"ids" cli:"FLAG..." view:"-" help:"ids of flags, like F1"`
+	Revision *int     `json:"revision,omitempty" cli:"--revision N" view:"=" mcp:"-" help:"refuse unless it has been overridden exactly N times"`
 }
 
 // Validate refuses an empty list.
@@ -50,7 +51,7 @@ func ack(w *team.Writer, request AckRequest) (AckResult, error) {
 			return AckResult{}, err
 		}
 		mine := w.AwaitingMe(flag)
-		if flag, err = flags.Acknowledge(w.Tx, flag, flags.Ack{By: w.Me.Agent, InPerson: inPerson, Held: mine}); err != nil {
+		if flag, err = flags.Acknowledge(w.Tx, flag, flags.Ack{By: w.Me.Agent, InPerson: inPerson, Held: mine, Revision: request.Revision}); err != nil {
 			return AckResult{}, err
 		}
 		w.AckNotices(flag)
@@ -90,8 +91,8 @@ var Override = ops.Write(spec.Op{
 type OverrideRequest struct {
 	ID       string `json:"id"                cli:"FLAG"        help:"a flag's id, like F1" view:"-"`
 	Decision string `json:"decision"          cli:"DECISION..." help:"what is to be done instead" view:"Decide instead"`
-	Why      string `json:"why,omitempty"     cli:"--why TEXT"  help:"the reason"`
-	Replace  int    `json:"replace,omitempty" cli:"--replace N" help:"to replace someone's override on purpose: the number that the refusal gave"`
+	Why      string `json:"why,omitempty"     cli:"--why TEXT"  help:"the reason" view:"Why"`
+	Replace  int    `json:"replace,omitempty" cli:"--replace N" help:"to replace someone's override on purpose: the number that the refusal gave" view:"="`
 }
 
 // Validate checks the texts.
@@ -101,7 +102,7 @@ func (r *OverrideRequest) Validate() error {
 
 func sayOverridden(p *words.Printer, result team.Overridden) {
 	if result.Already {
-		p.Line("That override of %s is already in force; nothing changed.", result.ID)
+		p.Line("%s has already overridden %s with those words; nothing changed.", words.Short(result.By), result.ID)
 		return
 	}
 	p.Line("Overrode %s: %s", result.ID, words.Short(result.Decision))

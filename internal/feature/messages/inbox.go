@@ -6,7 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"collab/gitstate"
 	"collab/internal/domain/inbox"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
 	"collab/internal/runtime/ops"
@@ -63,18 +65,24 @@ var Thread = ops.Read(spec.Op{
 	if err != nil {
 		return result, err
 	}
+	result.Items = list.Map(ThreadOf(r.View, named), func(message *inbox.Message) Message { return newMessage(r, message) })
+	return result, nil
+}, sayMessages)
+
+// ThreadOf lists the exchange that a message is part of, oldest first.
+func ThreadOf(v *gitstate.View, named *inbox.Message) (thread []*inbox.Message) {
 	root := cmp.Or(named.Thread, named.ID)
 	first, _ := inbox.Number(root)
-	for n, last := min(first, named.Number), inbox.Last(r.View); n <= last; n++ {
+	for n, last := min(first, named.Number), inbox.Last(v); n <= last; n++ {
 		if n-first > recentMessages && n != named.Number {
 			continue
 		}
-		if message := inbox.Get(r.View, n).Value; message != nil && cmp.Or(message.Thread, message.ID) == root {
-			result.Items = append(result.Items, newMessage(r, message))
+		if message := inbox.Get(v, n).Value; message != nil && cmp.Or(message.Thread, message.ID) == root {
+			thread = append(thread, message)
 		}
 	}
-	return result, nil
-}, sayMessages)
+	return thread
+}
 
 // ThreadRequest names any message of a thread.
 type ThreadRequest struct {

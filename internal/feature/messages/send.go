@@ -21,15 +21,16 @@ const addressing = "TO is a handle (all of that person's agents), an agent, or a
 // Send posts a message.
 var Send = ops.Queued(spec.Op{
 	Name: "send", Summary: "send a message", Details: addressing,
-	Tool: spec.Tool{Name: "message", Action: "send", About: "tell someone"},
+	Tool:   spec.Tool{Name: "message", Action: "send", About: "tell someone"},
+	Action: spec.Action{Label: "Send a message", Key: "m"},
 }, checkRecipient, func(w *team.Writer, request SendRequest) (view.Sent, error) {
 	return send(w, inbox.Note, request), nil
 }, view.SaySent)
 
 // SendRequest is a message.
 type SendRequest struct {
-	To   string `json:"to"             cli:"TO"          help:"a handle (all of that person's agents), an agent like ben/api, or all; for a question also auto"`
-	Text string `json:"text"           cli:"TEXT..."     help:"anyone who can read the repository can read it; @name notifies someone else too"`
+	To   string `json:"to"             cli:"TO"          help:"a handle (all of that person's agents), an agent like ben/api, or all; for a question also auto" view:"To"`
+	Text string `json:"text"           cli:"TEXT..."     help:"anyone who can read the repository can read it; @name notifies someone else too" view:"Message"`
 	Room string `json:"room,omitempty" cli:"--room NAME" help:"when writing to all: reach only this room, and enter it"`
 }
 

@@ -23,8 +23,8 @@ type Fields struct {
 	After    *[]string `json:"after,omitempty"    cli:"--after ID"      help:"tasks that must be done first" view:"After"`
 	Type     *string   `json:"type,omitempty"     cli:"--type TYPE"     help:"coding (the default), research or decision" view:"Type" choices:"coding research decision"`
 	Priority *int      `json:"priority,omitempty" cli:"--priority N"    help:"higher is more urgent" view:"Priority"`
-	Category *string   `json:"category,omitempty" cli:"--category NAME" help:"a name to group by"`
-	Paths    *[]string `json:"paths,omitempty"    cli:"--path GLOB"     help:"globs where the work is likely to be"`
+	Category *string   `json:"category,omitempty" cli:"--category NAME" help:"a name to group by" view:"Category"`
+	Paths    *[]string `json:"paths,omitempty"    cli:"--path GLOB"     help:"globs where the work is likely to be" view:"Paths"`
 	Labels   *[]string `json:"labels,omitempty"   cli:"--label NAME"    help:"words to filter by" view:"Labels"`
 	For      *string   `json:"for,omitempty"      cli:"--for WHO"       help:"a person, an agent, me or nobody" view:"For"`
 }

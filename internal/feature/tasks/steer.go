@@ -97,8 +97,8 @@ var Split = ops.Write(spec.Op{
 // SplitRequest names the parts.
 type SplitRequest struct {
 	ID      string   `json:"id"                 cli:"ID"         view:"-" help:"a task's id, like T4" choices:"ready blocked claimed"`
-	Titles  []string `json:"titles"             cli:"TITLE..."   view:"The parts' titles, with ; between them"`
-	InOrder bool     `json:"in_order,omitempty" cli:"--in-order" help:"each part waits for the one before"`
+	Titles  []string `json:"titles"             cli:"TITLE..."   view:"The parts' titles, one a line or with ; between"`
+	InOrder bool     `json:"in_order,omitempty" cli:"--in-order" help:"each part waits for the one before" view:"Each waits for the one before"`
 }
 
 // Validate takes a single text, as from a form, for a list.

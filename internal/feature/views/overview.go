@@ -2,6 +2,7 @@ package views
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -25,19 +26,28 @@ var Overview = ops.LocalRead(spec.Op{Name: "overview"}, readOverview, nil)
 // What a live view holds: rows in a list, characters in a line and in a text, and names in a short list.
 const (
 	overviewRows  = 50
+	mostRows      = 1000
 	overviewLine  = 200
 	overviewText  = 1000
 	overviewNames = 4
 )
 
-// OverviewRequest may keep to the tasks whose id, title or holder has each word of Filter.
+// OverviewRequest says what a view shows.
 type OverviewRequest struct {
+	// Filter keeps the tasks whose id, title, holder, state or labels have each of its words.
 	Filter string `json:"filter,omitempty"`
+	// Rows asks for longer lists.
+	Rows int `json:"rows,omitempty"`
+	// History fetches older commits first, for a view that will go on to show what is in them.
+	History bool `json:"history,omitempty"`
+	// Open asks for all that is known of a few things.
+	Open []overview.Ref `json:"open,omitempty"`
 }
 
-// Validate bounds the filter.
+// Validate bounds the request.
 func (r *OverviewRequest) Validate() error {
 	r.Filter = text.Line(r.Filter, overviewLine)
+	r.Rows, r.Open = min(r.Rows, mostRows), list.First(r.Open, overviewNames)
 	return nil
 }
 
@@ -46,6 +56,10 @@ type builder struct {
 	*team.Reader
 	rows   int
 	filter []string
+	// named are the tasks whose ids are words of the filter.
+	named map[string]*claims.Task
+	// answers are the viewer's that wait in the outbox, by the message that they answer.
+	answers map[string]string
 	// actions are the operations that the viewer is offered: none unless they may write.
 	actions  []spec.Op
 	critical map[string]bool
@@ -54,7 +68,11 @@ type builder struct {
 func readOverview(r *ops.Reading, request OverviewRequest) (*overview.Overview, error) {
 	const mostMessages = 1000
 	member, where := r.Call.Member() == nil, r.Call.Whereabouts(r.Reader)
-	b := builder{Reader: r.Reader, rows: overviewRows, filter: strings.Fields(strings.ToLower(request.Filter))}
+	b := builder{Reader: r.Reader, rows: max(request.Rows, overviewRows)}
+	b.setFilter(request.Filter)
+	if request.History {
+		r.Updates(mostRecalled, time.Time{})
+	}
 	if member && !r.Session.Ended() {
 		b.actions = list.Map(ops.WithAction(r.Call.Service.Features), ops.Operation.Spec)
 	}
@@ -70,13 +88,18 @@ func readOverview(r *ops.Reading, request OverviewRequest) (*overview.Overview, 
 	open := b.rankedDecisions()
 	o.Flags, o.Needs = overview.First(open, b.rows), overview.First[overview.Item](nil, 0)
 	if member {
-		o.Me, o.Queued = r.Me.Agent, len(r.Call.Service.Local.Outbox().Waiting())
+		waiting := r.Call.Service.Local.Outbox().Waiting()
+		o.Me, o.Queued, b.answers = r.Me.Agent, len(waiting), queuedAnswers(waiting)
 		cursor := r.Cursor()
 		unread, _ := cursor.Index.List(r.View, false, mostMessages)
-		o.Needs = b.needs(open, unread)
+		o.Needs, o.Recap = b.needs(open, unread), b.recap(r)
 	}
 	o.Graph, b.critical = b.graph()
-	o.Columns, o.Feed = b.columns(r.Board()), feed(r)
+	o.Columns, o.Feed = b.columns(r.Board()), b.feed(r)
+	o.Pace, o.Bases, o.Details = b.pace(), b.bases(), b.details(r, request.Open)
+	if task := b.named[strings.Join(b.filter, " ")]; task != nil {
+		o.Named = task.ID
+	}
 	return o, nil
 }
 
@@ -114,22 +137,36 @@ func (b builder) taskActions(state claims.State) (names []string) {
 }
 
 // feed fetches older history, if this clone has too little, only for a caller who may wait.
-func feed(r *ops.Reading) []overview.Entry {
-	const mostCommits = 2000
+func (b builder) feed(r *ops.Reading) []overview.Entry {
 	if !r.Call.Caller.Cached {
-		r.Updates(overviewRows, time.Time{})
+		r.Updates(b.rows, time.Time{})
 	}
 	entries, commits := []overview.Entry{}, 0
 	r.History(func(commit *gitstate.Commit) bool {
 		for _, event := range slices.Backward(commit.Events) {
 			if event.Kind != team.MessageEvent {
-				entries = append(entries, overview.Entry{At: commit.Time, Kind: oneLine(event.Kind), By: oneLine(event.By), Text: excerpt(event.Text)})
+				entries = append(entries, b.entry(event, commit.Time))
 			}
 		}
 		commits++
-		return len(entries) < overviewRows && commits < mostCommits
+		return len(entries) < b.rows && commits < mostRecalled
 	})
-	return list.First(entries, overviewRows)
+	return list.First(entries, b.rows)
+}
+
+func (b builder) entry(event gitstate.Event, at time.Time) overview.Entry {
+	return overview.Entry{At: at, Kind: oneLine(event.Kind), By: oneLine(event.By), Text: excerpt(event.Text), Ref: b.subjectOf(event)}
+}
+
+// subjectOf goes by the event's kind, since a team's own id for a task may look like a flag's.
+func (b builder) subjectOf(event gitstate.Event) overview.Ref {
+	if slices.Contains([]string{"flagged", "accepted", "overrode", "heeded"}, event.Kind) {
+		return overview.FlagRef(event.Subject)
+	}
+	if task := b.Board().Find(event.Subject); task != nil {
+		return overview.TaskRef(task.ID)
+	}
+	return ""
 }
 
 // excerpt is the start of a text, with its line breaks.
@@ -144,11 +181,11 @@ func excerpt(s string) string {
 // oneLine is the start of a text, without them.
 func oneLine[S ~string](s S) string { return text.Line(excerpt(string(s)), overviewLine) }
 
-// firstNames is the start of a list, and an ellipsis if there is more.
+// firstNames is the start of a list, and how many more it has.
 func firstNames(all []string) []string {
 	few := list.Map(list.First(all, overviewNames), oneLine[string])
 	if len(all) > overviewNames {
-		few = append(few, "…")
+		few = append(few, fmt.Sprintf("+%d more", len(all)-overviewNames))
 	}
 	return few
 }

@@ -2,6 +2,7 @@ package views
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 	"collab/internal/feature/decisions"
 	"collab/internal/feature/messages"
 	"collab/internal/leaf/list"
+	"collab/internal/state/local"
 	"collab/internal/state/view"
 )
 
@@ -37,7 +39,7 @@ func (b builder) people() overview.List[overview.Person] {
 		people.Add(b.rows, func() overview.Person {
 			shown := overview.Person{Handle: person.Handle}
 			for _, agent := range person.Agents {
-				shown.Agents.Add(agentsEach, func() overview.Agent { return rosterLine(agent, roster.Agent(agent.Agent).Activity) })
+				shown.Agents.Add(agentsEach, func() overview.Agent { return b.rosterLine(agent, roster.Agent(agent.Agent)) })
 			}
 			return shown
 		})
@@ -45,12 +47,20 @@ func (b builder) people() overview.List[overview.Person] {
 	return people
 }
 
-func rosterLine(agent view.Agent, activity *presence.Activity) overview.Agent {
+func (b builder) rosterLine(agent view.Agent, record *presence.Agent) overview.Agent {
+	var holds, lapsed []string
+	for _, claim := range b.ClaimsOf(record) {
+		if b.lapse(claim) == "" {
+			holds = append(holds, claim.Task)
+		} else {
+			lapsed = append(lapsed, claim.Task)
+		}
+	}
 	line := overview.Agent{
 		Name: agent.Agent, Role: oneLine(agent.Role), Model: oneLine(agent.Model), State: oneLine(agent.State), Note: oneLine(agent.Activity),
-		BlockedOn: oneLine(agent.BlockedOn), SeenAt: agent.LastSeen, Holds: firstNames(agent.Claims),
+		BlockedOn: oneLine(agent.BlockedOn), SeenAt: agent.LastSeen, Holds: firstNames(holds), Lapsed: firstNames(lapsed),
 	}
-	if activity != nil && activity.ETA > 0 {
+	if activity := record.Activity; activity != nil && activity.ETA > 0 {
 		line.Until = activity.Since.Add(activity.ETA)
 	}
 	return line
@@ -83,7 +93,17 @@ func isOpen(flag *flags.Flag) bool { return flag.Status == flags.Open }
 func (b builder) decision(flag *flags.Flag) overview.Item {
 	item := overview.Item{
 		Kind: overview.Decision, ID: flag.ID, From: oneLine(flag.Author), To: flag.Reviewers, Task: oneLine(flag.Task), At: flag.CreatedAt,
+		Ref: overview.FlagRef(flag.ID), Revision: flag.Revision(),
 		Text: excerpt(string(flag.Decision)), Why: excerpt(string(flag.Why)), Actions: b.offer(decisions.Ack, decisions.Override),
+	}
+	if !isOpen(flag) {
+		item.Status = oneLine(flag.Review)
+		if len(b.AwaitingMe(flag)) == 0 {
+			item.Actions = b.offer(decisions.Override)
+		}
+	}
+	for _, change := range list.Last(flag.History, 1) {
+		item.From, item.At = oneLine(change.By), change.At
 	}
 	if !strings.Contains(item.Text, string(flag.Question)) {
 		item.Why = excerpt("Asked: " + string(flag.Question) + "\n" + string(flag.Why))
@@ -121,7 +141,7 @@ func (b builder) needs(open []overview.Item, unread []inbox.Entry) overview.List
 		item := overview.Item{Kind: overview.Waiting, ID: waiting.ID, From: oneLine(waiting.From), Text: excerpt(waiting.Text), At: waiting.Since}
 		if waiting.ID != "" {
 			listed[waiting.ID] = true
-			item.Kind, item.Actions = overview.Question, b.offer(messages.Answer)
+			item.Kind, item.Ref, item.Actions = overview.Question, overview.MessageRef(waiting.ID), b.offer(messages.Answer)
 		}
 		waits = append(waits, item)
 	}
@@ -143,14 +163,34 @@ func (b builder) needs(open []overview.Item, unread []inbox.Entry) overview.List
 			direct = append(direct, b.message(message))
 		}
 	}
-	return overview.First(slices.Concat(alarms, escalations, waits, direct), b.rows)
+	return overview.First(list.Map(slices.Concat(alarms, escalations, waits, direct), b.withAnswer), b.rows)
+}
+
+func queuedAnswers(waiting []local.Item) map[string]string {
+	answers := map[string]string{}
+	for _, item := range waiting {
+		var answer messages.AnswerRequest
+		if item.Op == messages.Answer.Spec().Name && json.Unmarshal(item.Input, &answer) == nil {
+			answers[strings.ToUpper(answer.ID)] = excerpt(answer.Text)
+		}
+	}
+	return answers
+}
+
+// withAnswer marks a message that the viewer has answered from here, so that they do not do it twice.
+func (b builder) withAnswer(item overview.Item) overview.Item {
+	item.QueuedAnswer = b.answers[item.ID]
+	if item.QueuedAnswer != "" {
+		item.Actions = nil
+	}
+	return item
 }
 
 // escalation shows the asker's own words, and the worker's as the reason.
 func (b builder) escalation(pending mail.Pending) overview.Item {
 	item := overview.Item{
 		Kind: overview.Escalation, ID: pending.ID, From: oneLine(pending.From), Text: excerpt(string(pending.Question)),
-		At: pending.At, Actions: b.offer(messages.Answer),
+		Ref: overview.MessageRef(pending.ID), At: pending.At, Actions: b.offer(messages.Answer),
 	}
 	if asked, err := inbox.Find(b.View, pending.InReplyTo); err == nil {
 		why, _, _ := strings.Cut(string(pending.Question), " "+asked.From+" wrote: ")
@@ -162,11 +202,17 @@ func (b builder) escalation(pending mail.Pending) overview.Item {
 func (b builder) message(message inbox.Entry) overview.Item {
 	item := overview.Item{
 		Kind: overview.Message, ID: message.ID, From: oneLine(message.From), Task: oneLine(message.Subject), Text: excerpt(string(message.Text)),
-		At: message.At, Actions: b.offer(messages.Ack),
+		Ref: overview.MessageRef(message.ID), At: message.At, Actions: b.offer(messages.Ack),
 	}
 	switch message.Kind {
 	case inbox.Override:
 		item.Kind = overview.Overridden
+		// The notice of the override in force stands for the flag, in the flag's own words.
+		flag, _ := b.Flags().Find(message.Subject)
+		if flag != nil && flag.Revision() > 0 && flag.History[flag.Revision()-1].Notice == message.Number {
+			item = b.decision(flag)
+			item.Kind, item.Actions = overview.Overridden, b.offer(decisions.Ack, decisions.Override)
+		}
 	case inbox.LeaseLost:
 		item.Kind = overview.LeaseLost
 	case inbox.Conflict:

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"collab/claims"
 	"collab/internal/domain/overview"
+	"collab/internal/feature/tasks"
 	"collab/internal/leaf/lease"
 	"collab/internal/leaf/list"
 )
@@ -18,7 +20,7 @@ func (b builder) columns(board claims.Board) []overview.Column {
 	for i := range columns {
 		column := &columns[i]
 		column.Count, column.Items = counts[column.State], []overview.Task{}
-		if column.Count > 0 {
+		if column.Count > 0 && (column.State != claims.Cancelled || len(b.filter) > 0) {
 			b.fill(column, board)
 		}
 	}
@@ -27,7 +29,7 @@ func (b builder) columns(board claims.Board) []overview.Column {
 
 func (b builder) fill(column *overview.Column, board claims.Board) {
 	actions := b.taskActions(column.State)
-	for _, task := range b.candidates(board, column.State) {
+	for _, task := range b.namedFirst(b.candidates(board, column.State)) {
 		if board.State(task) == column.State && b.matches(board, task) {
 			column.Add(b.rows, func() overview.Task { return b.card(board, task, actions) })
 		}
@@ -82,12 +84,33 @@ func (b builder) latest(board claims.Board, state claims.State) (tasks []*claims
 	return append(tasks, rest...)
 }
 
+func (b *builder) setFilter(filter string) {
+	b.filter, b.named = strings.Fields(strings.ToLower(filter)), map[string]*claims.Task{}
+	for _, word := range b.filter {
+		if task := b.Board().Find(word); task != nil {
+			b.named[word] = task
+		}
+	}
+}
+
+// namedFirst puts T4 before T40 for someone who looks for T4.
+func (b builder) namedFirst(tasks []*claims.Task) []*claims.Task {
+	for _, named := range b.named {
+		if slices.Contains(tasks, named) {
+			tasks = append([]*claims.Task{named}, list.Without(tasks, named)...)
+		}
+	}
+	return tasks
+}
+
 func (b builder) matches(board claims.Board, task *claims.Task) bool {
 	if len(b.filter) == 0 {
 		return true
 	}
-	known := strings.ToLower(task.ID + " " + string(task.Title) + " " + whoHas(board, task))
-	return !slices.ContainsFunc(b.filter, func(word string) bool { return !strings.Contains(known, word) })
+	known := strings.ToLower(task.ID + " " + string(task.Title) + " " + whoHas(board, task) + " " + task.For + " " + strings.Join(task.Labels, " "))
+	return !slices.ContainsFunc(b.filter, func(word string) bool {
+		return !strings.Contains(known, word) && b.named[word] != task && word != string(board.State(task))
+	})
 }
 
 func whoHas(board claims.Board, task *claims.Task) string {
@@ -109,7 +132,7 @@ func latestNote(task *claims.Task) string {
 
 func (b builder) card(board claims.Board, task *claims.Task, actions []string) overview.Task {
 	card := overview.Task{
-		Summary: board.Summarize(task), Body: excerpt(string(task.Body)), Who: oneLine(whoHas(board, task)),
+		Summary: board.Summarize(task), Ref: overview.TaskRef(task.ID), Body: excerpt(string(task.Body)), Who: oneLine(whoHas(board, task)),
 		Note: latestNote(task), Critical: b.critical[task.ID], Actions: actions,
 	}
 	card.Title, card.WaitsFor = oneLine(card.Title), firstNames(card.BlockedBy)
@@ -118,11 +141,34 @@ func (b builder) card(board claims.Board, task *claims.Task, actions []string) o
 		if latest := b.Now.Time.Add(claim.Length()); card.ExpiresAt.After(latest) {
 			card.ExpiresAt = latest // The holder's clock is ahead.
 		}
-		if standing := claim.Standing(b.Now); standing != lease.Live {
-			card.Lapsed = strings.ReplaceAll(string(standing), "_", " ")
+		card.Lapsed = b.lapse(claim)
+		if card.State == claims.Claimed && !claim.HeldBy(b.Me.Actor) {
+			card.Actions = list.Without(list.Without(actions, tasks.Release.Spec().Name), tasks.Split.Spec().Name)
 		}
 	}
 	return card
+}
+
+// lapse is "expired" or "possibly expired" for a claim whose lease has run out, and otherwise empty.
+func (b builder) lapse(claim *claims.Claim) string {
+	if claim == nil || claim.Standing(b.Now) == lease.Live {
+		return ""
+	}
+	return strings.ReplaceAll(string(claim.Standing(b.Now)), "_", " ")
+}
+
+func (b builder) pace() overview.Pace {
+	var finished []time.Time
+	left := 0
+	for _, task := range b.Board().Tasks() {
+		switch {
+		case task.Status == claims.Done && task.FinishedBy != "": // Others were imported as done.
+			finished = append(finished, task.FinishedAt)
+		case task.Status != claims.Done && task.Status != claims.Cancelled:
+			left++
+		}
+	}
+	return overview.NewPace(left, finished, b.Session.StartedAt, b.Now.Time, b.Session.Deadline)
 }
 
 // graph also returns the ids on the critical path.
@@ -150,6 +196,7 @@ func (b builder) graph() (overview.Graph, map[string]bool) {
 	for i, node := range graph.Nodes {
 		task := board.Find(node.ID)
 		graph.Nodes[i].Title, graph.Nodes[i].Who = oneLine(task.Title), oneLine(whoHas(board, task))
+		graph.Nodes[i].Lapsed = b.lapse(board.Claim(task.ID))
 	}
 	critical := make(map[string]bool, len(path))
 	for _, at := range path {

@@ -17,7 +17,7 @@ import (
 //	cli      its synopsis: an argument ("ID", "[ID]", "TEXT...") or an option ("--steal", "--ttl DURATION")
 //	help     what it means
 //	mcp      "-" keeps it from agents; anything else is their default for it
-//	view     its label in a view's form, or "-" for the id of what the action is on
+//	view     its label in a view's form, "-" for the id of what the action is on, or "=" for its revision as shown
 //	choices  the values to offer; for a task's id, the states of the tasks to offer
 //
 // A pointer is set only if the field is given.
@@ -97,6 +97,9 @@ func (f Field) TakesRest() bool { return strings.Contains(f.Synopsis, "...") }
 
 // IsTarget reports whether a view fills the field with the id of what the action is on.
 func (f Field) IsTarget() bool { return f.Label == "-" }
+
+// IsRevision reports whether a view fills the field with the revision of the target that it showed.
+func (f Field) IsRevision() bool { return f.Label == "=" }
 
 // Kind is the kind of the field's value, behind any pointer.
 func (f Field) Kind() reflect.Kind {

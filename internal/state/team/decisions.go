@@ -38,6 +38,11 @@ func (g taskGraph) Started(id string) bool {
 	return task != nil && task.Status != claims.Cancelled && (!task.Open() || task.Generation > 0 || g.board.Claim(id) != nil)
 }
 
+func (g taskGraph) Cancelled(id string) bool {
+	task := g.board.Find(id)
+	return task == nil || task.Status == claims.Cancelled
+}
+
 // RankedFlags returns the flags that keep accepts, open ones first and then by what rests on them.
 func (r *Reader) RankedFlags(keep func(*flags.Flag) bool) []flags.Ranked {
 	return flags.Rank(taskGraph{r.Board()}, list.Keep(r.Flags().All, keep))
@@ -118,6 +123,8 @@ type Overridden struct {
 	Notified []string `json:"notified"`
 	// Already says that this override was in force before, and nothing changed.
 	Already bool `json:"already"`
+	// By is whose override is in force.
+	By string `json:"by"`
 }
 
 // Override replaces a flag's decision with the caller's, and sends what rested on it back for rework.
@@ -132,6 +139,7 @@ func (w *Writer) Override(flag *flags.Flag, verdict flags.Ruling) (result Overri
 			return Overridden{}, err
 		}
 	}
+	result.By = flag.DecidedBy()
 	result.Decision, result.Previous = string(flag.Decision), string(flag.History[len(flag.History)-1].Previous)
 	if !result.Already {
 		w.announceOverride(flag, &result)

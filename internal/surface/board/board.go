@@ -23,6 +23,7 @@ import (
 
 	"collab/internal/domain/overview"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 	"collab/internal/surface/live"
 )
@@ -64,8 +65,7 @@ func (b *Board) Serve(ctx context.Context) error {
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /overview", b.look)
 	routes.HandleFunc("POST /action", b.act)
-	routes.HandleFunc("GET /{$}", serveAsset)
-	routes.HandleFunc("GET /{name}", serveAsset)
+	routes.HandleFunc("GET /{name...}", serveAsset)
 	server := &http.Server{
 		Handler:           b.guard(http.StripPrefix("/"+b.token, routes)),
 		ReadHeaderTimeout: 10 * time.Second,
@@ -123,14 +123,22 @@ func serveAsset(w http.ResponseWriter, r *http.Request) {
 
 func (b *Board) look(w http.ResponseWriter, r *http.Request) {
 	query := r.URL.Query()
-	seen, err := b.team.Look(r.Context(), live.Query{After: query.Get("after"), Filter: query.Get("filter")})
+	wanted := live.Query{After: query.Get("after")}
+	wanted.Filter = query.Get("filter")
+	wanted.Rows, _ = strconv.Atoi(query.Get("rows")) // Anything else asks for the usual number.
+	wanted.Open = list.Map(query["open"], func(ref string) overview.Ref { return overview.Ref(ref) })
+	seen, err := b.team.Look(r.Context(), wanted)
 	respond(w, reply{Overview: seen, Actions: b.actions, Error: fault.From(err)})
 }
 
 func (b *Board) act(w http.ResponseWriter, r *http.Request) {
 	var action live.Request
 	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxAction)).Decode(&action); err != nil {
-		respond(w, reply{Error: fault.New(fault.Invalid, "The request cannot be read: %w.", err).WithHint("Shorten the text, or reload the page.")})
+		refusal := fault.New(fault.Invalid, "The board cannot read what the page sent.").WithHint("Reload the page.")
+		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+			refusal = fault.New(fault.TooLarge, "The text is too large.").WithHint("Keep it under %s.", text.Size(text.MaxText))
+		}
+		respond(w, reply{Error: refusal})
 		return
 	}
 	// Closing the tab must not abandon a write half-way.

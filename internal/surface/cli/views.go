@@ -27,11 +27,12 @@ func viewCommands() []*command {
 }
 
 func runWatch(in *invocation, _ ops.None) error {
-	first, err := call(in, views.Overview, views.OverviewRequest{})
+	once := in.JSON || !isTerminal(in.env.Stdin) || !isTerminal(in.env.Stdout) || os.Getenv("TERM") == "dumb"
+	first, err := call(in, views.Overview, views.OverviewRequest{History: !once})
 	if err != nil {
 		return err
 	}
-	if in.JSON || !isTerminal(in.env.Stdin) || !isTerminal(in.env.Stdout) || os.Getenv("TERM") == "dumb" {
+	if once {
 		return in.show(first, func(p *words.Printer) { p.Line("%s", strings.TrimSuffix(watch.Snapshot(first), "\n")) })
 	}
 	return watch.Run(in.ctx, live.New(in.client), first, in.env.Stdin, in.env.Stdout)
@@ -46,7 +47,7 @@ type boardAddress struct {
 }
 
 func runBoard(in *invocation, request boardRequest) error {
-	first, err := call(in, views.Overview, views.OverviewRequest{})
+	first, err := call(in, views.Overview, views.OverviewRequest{History: true})
 	if err != nil {
 		return err
 	}

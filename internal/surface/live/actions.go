@@ -1,10 +1,12 @@
 package live
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"collab/internal/leaf/fault"
@@ -35,6 +37,9 @@ type Input struct {
 	Required bool     `json:"required"`
 	Choices  []string `json:"choices,omitempty"`
 	Number   bool     `json:"number,omitempty"`
+	Switch   bool     `json:"switch,omitempty"`
+	// Names says that it takes a person or an agent.
+	Names bool `json:"names,omitempty"`
 	// Long says that it may have several lines.
 	Long bool `json:"long,omitempty"`
 }
@@ -44,7 +49,9 @@ type Request struct {
 	Op string `json:"op"`
 	// ID is the task, flag or message that it applies to.
 	ID string `json:"id,omitempty"`
-	// Values are what was typed, by the input's name.
+	// Revision is that of the target as it was shown.
+	Revision int `json:"revision,omitempty"`
+	// Values are what was typed, by the input's name. An empty one clears what the target has.
 	Values map[string]string `json:"values,omitempty"`
 }
 
@@ -55,20 +62,39 @@ func Actions() []Action {
 	return list.Map(operations(), func(op ops.Operation) Action {
 		about := op.Spec()
 		return Action{
-			Op: about.Name, Label: about.Action.Label, Key: about.Action.Key, Summary: about.Summary, Note: about.Action.Note,
+			Op: about.Name, Label: about.Action.Label, Key: about.Action.Key, Summary: cmp.Or(about.Summary, strings.ToLower(about.Action.Label)), Note: about.Action.Note,
 			Targeted: slices.ContainsFunc(about.Fields(), spec.Field.IsTarget), Inputs: list.Map(formFields(about), newInput),
 		}
 	})
 }
 
 func formFields(about spec.Op) []spec.Field {
-	return list.Keep(about.Fields(), func(field spec.Field) bool { return field.Label != "" && !field.IsTarget() })
+	return list.Keep(about.Fields(), func(field spec.Field) bool { return field.Label != "" && !field.IsTarget() && !field.IsRevision() })
 }
 
 func newInput(field spec.Field) Input {
 	return Input{
 		Name: field.Name, Label: field.Label, Help: field.Help, Required: field.Required, Choices: field.Choices,
-		Number: field.Kind() == reflect.Int, Long: field.IsProse() && field.Value != "TITLE",
+		Number: field.Kind() == reflect.Int, Switch: field.Kind() == reflect.Bool, Names: field.Value == "TO" || field.Value == "WHO",
+		Long: field.IsProse() && field.Value != "TITLE" || takesLines(field),
+	}
+}
+
+// takesLines reports whether a field is a list whose items may have spaces, and so go one to a line.
+func takesLines(field spec.Field) bool {
+	return field.Kind() == reflect.Slice && (field.Value == "TITLE" || field.Value == "GLOB")
+}
+
+func set(request any, field spec.Field, typed string) error {
+	switch {
+	case takesLines(field):
+		return field.Set(request, list.Without(list.Map(strings.Split(typed, "\n"), strings.TrimSpace), "")...)
+	case field.Kind() == reflect.Int:
+		return field.Set(request, cmp.Or(strings.TrimSpace(typed), "0"))
+	case field.Kind() == reflect.Bool:
+		return field.Set(request, cmp.Or(typed, "false"))
+	default:
+		return field.Set(request, typed)
 	}
 }
 
@@ -80,8 +106,14 @@ func (r Request) build() (ops.Operation, any, error) {
 	}
 	about := op.Spec()
 	request, form := about.NewRequest(), formFields(about)
-	if target := list.Find(about.Fields(), spec.Field.IsTarget); target.IsTarget() {
-		if err := target.Set(request, r.ID); err != nil {
+	for _, field := range about.Fields() {
+		var err error
+		if field.IsTarget() {
+			err = field.Set(request, r.ID)
+		} else if field.IsRevision() {
+			err = field.Set(request, strconv.Itoa(r.Revision))
+		}
+		if err != nil {
 			return nil, nil, err
 		}
 	}
@@ -91,11 +123,22 @@ func (r Request) build() (ops.Operation, any, error) {
 			return nil, nil, fault.New(fault.Invalid, "%s has no field %q.", about.Action.Label, text.Line(name, 40)).WithHint("Reload the page.")
 		}
 		typed := r.Values[name]
-		if typed != "" && field.Set(request, typed) != nil {
+		if set(request, field, typed) != nil {
 			return nil, nil, fault.New(fault.Invalid, "%s cannot be %q.", field.Label, text.Line(typed, 40)).WithHint("Give %s.", field.Wanted())
 		}
 	}
 	return op, request, nil
+}
+
+// relabel names an operation's options by their labels in its form. A hint that still has a
+// command is left alone, since that is to be typed.
+func relabel(hint string, about spec.Op) string {
+	for _, field := range formFields(about) {
+		if field.Option != "" && !strings.Contains(hint, "collab ") {
+			hint = strings.ReplaceAll(hint, "--"+field.Option, "“"+field.Label+"”")
+		}
+	}
+	return hint
 }
 
 // respell names an operation by its action's label, or by its command if no form can do the same.

@@ -12,7 +12,7 @@ import (
 )
 
 func TestAFormFillsItsOperationsRequest(t *testing.T) {
-	_, got, err := Request{Op: "task add", Values: map[string]string{"title": "Log in", "after": "T4, T7", "priority": "2", "type": ""}}.build()
+	_, got, err := Request{Op: "task add", Values: map[string]string{"title": "Log in", "after": "T4, T7", "priority": "2"}}.build()
 	want := &tasks.AddRequest{Title: "Log in", Fields: tasks.Fields{After: &[]string{"T4", "T7"}, Priority: new(2)}}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("request = %+v, %v", got, err)

@@ -27,8 +27,7 @@ type Team interface {
 type Query struct {
 	// After is the version that the viewer has already.
 	After string
-	// Filter keeps the tasks whose id, title or holder has each of its words.
-	Filter string
+	views.OverviewRequest
 }
 
 // heartbeat is how long a view goes without an answer when nothing changes.
@@ -46,8 +45,16 @@ func (t team) Look(ctx context.Context, query Query) (*overview.Overview, error)
 	if _, err := ops.Do(ctx, c, ops.Await, ops.AwaitRequest{Tip: query.After, Timeout: heartbeat}); err != nil {
 		return nil, explain(err)
 	}
-	seen, err := ops.Do(ctx, c, views.Overview, views.OverviewRequest{Filter: query.Filter})
-	return seen, explain(err)
+	seen, err := ops.Do(ctx, c, views.Overview, query.OverviewRequest)
+	if err != nil {
+		return nil, explain(err)
+	}
+	for i, item := range seen.Needs.Items {
+		if item.Kind == overview.LeaseLost || item.Kind == overview.Collision { // These are collab's own words.
+			seen.Needs.Items[i].Text = respell(item.Text)
+		}
+	}
+	return seen, nil
 }
 
 // Do adds any alerts to the outcome or the refusal, since a view has no standard error.
@@ -61,7 +68,8 @@ func (t team) Do(ctx context.Context, request Request) (string, error) {
 	c.Confirm, c.Alert = nil, func(alert string) { alerts = append(alerts, alert) }
 	result, err := op.Run(ctx, &c, filled)
 	if err != nil {
-		return "", explain(err, alerts...)
+		failure := fault.From(explain(err, alerts...))
+		return "", failure.WithHint("%s", relabel(failure.Hint, op.Spec()))
 	}
 	p := &words.Printer{NoAdvice: true, Spell: respell}
 	op.Say(p, result)
@@ -75,6 +83,6 @@ func explain(err error, alerts ...string) error {
 		return nil
 	}
 	failure := *fault.From(err)
-	failure.Hint = respell(strings.Join(append([]string{failure.Hint}, alerts...), "\n"))
+	failure.Hint = strings.ReplaceAll(respell(strings.Join(append([]string{failure.Hint}, alerts...), "\n")), "`", "")
 	return &failure
 }

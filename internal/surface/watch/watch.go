@@ -123,7 +123,8 @@ func (m *model) lookAgain(after string, delay time.Duration) tea.Cmd {
 	m.cancelLook()
 	ctx, cancel := context.WithCancel(m.ctx)
 	m.look, m.cancelLook = m.look+1, cancel
-	look, query := m.look, live.Query{After: after, Filter: m.filter}
+	look, query := m.look, live.Query{After: after}
+	query.Filter = m.filter
 	return tea.Tick(delay, func(time.Time) tea.Msg {
 		seen, err := m.team.Look(ctx, query)
 		return looked{look, seen, err}
