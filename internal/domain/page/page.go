@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"collab/claims"
 	"collab/internal/domain/overview"
 	"collab/internal/leaf/text"
 )
@@ -35,7 +36,9 @@ func Render(o *overview.Overview) []byte {
 	section(&page, "Landing queue", o.Landing, landing)
 	section(&page, "Team", o.People, person)
 	for _, column := range o.Columns {
-		section(&page, column.Title, column.List, task)
+		if column.State != claims.Cancelled {
+			section(&page, column.Title, column.List, task)
+		}
 	}
 	page.WriteString("\n---\n\n" +
 		"**Have an idea?** No need to install anything: on this branch, create or edit `brainstorm/inputs-yourname.md` " +

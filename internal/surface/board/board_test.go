@@ -74,7 +74,7 @@ func TestOnlyItsOwnPageReachesTheTeam(t *testing.T) {
 		{name: "an action from another port", path: token + "action", body: action, origin: "http://127.0.0.1:9", status: 403},
 		{name: "an action without an origin", path: token + "action", body: action, status: 403},
 		{name: "an action as a link", path: token + "action", status: 404},
-		{name: "a broken action", path: token + "action", body: "{", origin: own, status: 422, says: "invalid"},
+		{name: "a broken action", path: token + "action", body: "{", origin: own, status: 422, says: "cannot read what the page sent"},
 		{name: "a huge action", path: token + "action", body: `{"id":"` + strings.Repeat("x", maxAction) + `"}`, origin: own, status: 422, says: "too large"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -114,14 +114,15 @@ func TestAPortThatCannotBeHadIsNamed(t *testing.T) {
 }
 
 func TestAssetsNameNoOtherAddress(t *testing.T) {
-	names, err := fs.Glob(assets, "assets/*")
+	names, err := fs.Glob(assets, "assets/*.*")
 	if err != nil || len(names) == 0 {
 		t.Fatal(names, err)
 	}
-	for _, name := range names {
+	libraries, _ := fs.Glob(assets, "assets/lib/*.js")
+	for _, name := range append(names, libraries...) {
 		data, _ := assets.ReadFile(name)
 		for _, address := range regexp.MustCompile(`https?://[^\s"']+`).FindAllString(string(data), -1) {
-			if address != "http://www.w3.org/2000/svg" {
+			if !strings.HasPrefix(address, "http://www.w3.org/") {
 				t.Errorf("%s names %s", name, address)
 			}
 		}

@@ -1,8 +1,15 @@
 package watch
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
-const pageRows = 10
+const (
+	pageRows = 10
+	// timeToRead is the least that it takes to see that another row is under the cursor.
+	timeToRead = time.Second
+)
 
 // cursor is the selected row. It follows the row's id, so that news arriving between a look and
 // a key press does not change what the key acts on.
@@ -13,6 +20,11 @@ type cursor struct {
 	placed bool
 	// top is the first row in sight of the cursor's section.
 	top int
+	// slipped is when the cursor was last put on another row, or its row changed, without a key.
+	// had are the actions that it had until then.
+	slipped time.Time
+	had     []string
+	shown   row
 }
 
 func (c *cursor) row(all []section) row {
@@ -24,6 +36,13 @@ func (c *cursor) row(all []section) row {
 
 // settle finds the selected row again after the sections have changed.
 func (c *cursor) settle(all []section) {
+	before := c.shown
+	defer func() {
+		c.shown = c.row(all)
+		if c.shown.id != before.id || c.shown.revision != before.revision {
+			c.slipped, c.had = time.Now(), before.actions
+		}
+	}()
 	if first := nextWithRows(all, len(all)-1, 1); !c.placed && first != c.section {
 		c.put(all, first, 0)
 	}
@@ -70,8 +89,14 @@ func (c *cursor) move(all []section, key string) {
 	default:
 		return
 	}
-	c.placed = true
+	c.placed, c.had = true, nil
 	c.put(all, section, index)
+	c.shown = c.row(all)
+}
+
+// meantAnother reports whether a key for an action may have been meant for the row that was here before.
+func (c *cursor) meantAnother(op string) bool {
+	return time.Since(c.slipped) < timeToRead && slices.Contains(c.had, op)
 }
 
 // scroll returns the first row to show, given room for that many.

@@ -1,11 +1,13 @@
 package watch
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
+	"collab/internal/domain/overview"
 	"collab/internal/leaf/list"
 	"collab/internal/surface/live"
 )
@@ -17,7 +19,7 @@ func help(actions []live.Action) []string {
 		"tab ← →       go to another section",
 		"enter         read the row in full",
 		"z             give the section the whole screen",
-		"/             filter tasks by id, title or holder; esc clears it", "",
+		"/             filter tasks by id, title, person or label; esc clears it", "",
 	}
 	for _, action := range actions {
 		lines = append(lines, fmt.Sprintf("%-14s%s", action.Key, action.Summary))
@@ -44,8 +46,10 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		return tea.Quit
 	case "?":
 		m.reading, m.readTop = help(m.actions), 0
+		m.opened = ""
 	case "enter":
 		m.reading, m.readTop = m.cursor.row(m.sections).details, 0
+		return m.open(m.cursor.row(m.sections).ref)
 	case "z":
 		m.zoomed = !m.zoomed
 	case "/":
@@ -67,8 +71,12 @@ func (m *model) pressInText(name string) {
 		m.readTop++
 	case "up", "k":
 		m.readTop--
+	case "pgdown", "space":
+		m.readTop += pageRows
+	case "pgup":
+		m.readTop -= pageRows
 	default:
-		m.reading = nil
+		m.reading, m.opened = nil, ""
 	}
 }
 
@@ -89,14 +97,16 @@ func (m *model) act(key string) tea.Cmd {
 	if action.Op == "" || m.sending {
 		return nil
 	}
-	p := &prompt{request: live.Request{Op: action.Op}, inputs: list.Keep(action.Inputs, func(input live.Input) bool { return input.Required })}
+	p := &prompt{request: live.Request{Op: action.Op}, inputs: action.Inputs}
 	if action.Targeted {
 		// The target is fixed now: rows may move while the user types.
 		selected := m.cursor.row(m.sections)
-		p.request.ID, p.about = selected.id, selected.details
+		p.request.ID, p.request.Revision = cmp.Or(selected.target, selected.id), selected.revision
+		p.about, p.ref = selected.details, selected.ref
 	}
-	if len(p.inputs) == 0 {
-		p.inputs = list.First(action.Inputs, 1)
+	if len(p.inputs) == 0 && action.Targeted && m.cursor.meantAnother(action.Op) {
+		m.notice = notice{text: "Nothing was done, as the list had only just moved. Read the row, and press again.", failed: true}
+		return nil
 	}
 	if len(p.inputs) == 0 {
 		return m.send(p.request)
@@ -104,9 +114,23 @@ func (m *model) act(key string) tea.Cmd {
 	if action.Note != "" {
 		p.about = append([]string{warn(action.Note)}, p.about...)
 	}
-	p.label, p.request.Values = p.inputs[0].Label, map[string]string{}
+	draft := action.Op + " " + p.request.ID
+	if m.drafts[draft] == nil {
+		m.drafts[draft] = map[string]string{}
+	}
+	p.request.Values = m.drafts[draft]
+	p.show(0)
 	m.prompt = p
-	return nil
+	return m.open(p.ref)
+}
+
+// open asks for all of one thing along with the overview.
+func (m *model) open(ref overview.Ref) tea.Cmd {
+	m.opened = ref
+	if ref == "" {
+		return nil
+	}
+	return m.lookAgain("", 0)
 }
 
 func (m *model) pressInPrompt(key tea.KeyPressMsg) tea.Cmd {
@@ -117,20 +141,28 @@ func (m *model) pressInPrompt(key tea.KeyPressMsg) tea.Cmd {
 		m.prompt = nil
 		return m.setFilter("")
 	case name == "esc", name == "enter" && p.filters():
-		m.prompt = nil
+		m.prompt, m.opened = nil, ""
+	case name == "tab" && !p.filters():
+		p.show(p.input + 1)
+	case name == "shift+tab" && !p.filters():
+		p.show(p.input - 1)
 	case name == "enter":
 		if p.confirm() {
 			return m.send(p.request)
 		}
 	default:
+		before := string(p.text)
 		p.edit(key)
-		return m.edited()
+		if string(p.text) != before {
+			return m.edited()
+		}
 	}
 	return nil
 }
 
 func (m *model) edited() tea.Cmd {
 	if !m.prompt.filters() {
+		m.prompt.keep()
 		return nil
 	}
 	return m.setFilter(string(m.prompt.text))

@@ -7,38 +7,65 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"collab/internal/domain/overview"
 	"collab/internal/leaf/text"
 	"collab/internal/surface/live"
 )
+
+// lineBreak stands for one on the prompt's single line.
+const lineBreak = "↵"
 
 // prompt edits one line. The usual text input is not used because importing it searches PATH
 // for clipboard programs at the start of every command.
 type prompt struct {
 	label string
 	// about is what the user is replying to.
-	about   []string
+	about []string
+	ref   overview.Ref
+	// request has the values that the user has typed, and start those that the target has.
 	request live.Request
-	// inputs are those still to be asked for, the present one first.
-	inputs []live.Input
-	text   []rune
-	at     int
+	start   map[string]string
+	inputs  []live.Input
+	input   int
+	text    []rune
+	at      int
 }
 
 func (p *prompt) filters() bool { return p.request.Op == "" }
 
-// confirm takes the line as the present input's value, and goes on to the next unless that was the last.
-func (p *prompt) confirm() (complete bool) {
-	p.request.Values[p.inputs[0].Name] = string(p.text)
-	if len(p.inputs) == 1 {
-		return true
+// show puts an input on the line, with what was typed for it or else what the target has.
+func (p *prompt) show(input int) {
+	p.input = (input + len(p.inputs)) % len(p.inputs)
+	shown := p.inputs[p.input]
+	value, typed := p.request.Values[shown.Name]
+	if !typed {
+		value = p.start[shown.Name]
 	}
-	p.inputs = p.inputs[1:]
-	p.label, p.text, p.at = p.inputs[0].Label, nil, 0
-	return false
+	p.label, p.text, p.at = shown.Label+when(shown.Switch, " (true or false)"), nil, 0
+	p.insert(value)
+}
+
+// keep takes the line as the present input's value.
+func (p *prompt) keep() {
+	p.request.Values[p.inputs[p.input].Name] = strings.ReplaceAll(string(p.text), lineBreak, "\n")
+}
+
+// confirm goes on to a required input that is still empty, unless that is the present one or there is none.
+func (p *prompt) confirm() (complete bool) {
+	for i, input := range p.inputs {
+		if input.Required && p.request.Values[input.Name] == "" {
+			p.request.Values[input.Name] = p.start[input.Name]
+		}
+		if input.Required && p.request.Values[input.Name] == "" && i != p.input {
+			p.show(i)
+			return false
+		}
+	}
+	return true
 }
 
 func (p *prompt) insert(s string) {
-	typed := []rune(text.Terminal(strings.NewReplacer("\n", " ", "\t", " ").Replace(text.Newlines(s))))
+	typed := []rune(text.Terminal(strings.NewReplacer("\n", lineBreak, "\t", " ").Replace(text.Newlines(s))))
 	p.text = slices.Insert(p.text, p.at, typed...)
 	p.at += len(typed)
 }
@@ -77,10 +104,10 @@ func (p *prompt) edit(key tea.KeyPressMsg) {
 // line draws the prompt, scrolled so that the cursor is in sight, and gives the cursor's column.
 func (p *prompt) line(width int) (string, int) {
 	label := " " + p.label + ": "
-	room := max(width-len(label)-1, 1)
+	room := max(width-ansi.StringWidth(label)-1, 1)
 	before := string(p.text[:p.at])
 	if over := ansi.StringWidth(before) - room; over > 0 {
 		before = ansi.TruncateLeft(before, over+2, "…")
 	}
-	return accent(label) + before + string(p.text[p.at:]), len(label) + ansi.StringWidth(before)
+	return accent(label) + before + string(p.text[p.at:]), ansi.StringWidth(label) + ansi.StringWidth(before)
 }

@@ -79,6 +79,11 @@ func (m *model) header() []string {
 		right = link + " "
 	}
 	lines := []string{fit(left, m.width-ansi.StringWidth(right)-1) + " " + right}
+	if o.Pace.Late {
+		lines = append(lines, " "+warn(o.Pace.Text))
+	} else if o.Pace.Text != "" && !o.Deadline.IsZero() {
+		lines = append(lines, " "+faint(o.Pace.Text))
+	}
 	if warning != "" {
 		lines = append(lines, " "+warn(safe(warning)))
 	}
@@ -136,7 +141,7 @@ func (m *model) keyLine() string {
 	case m.sending:
 		return faint("Sending…")
 	case m.prompt != nil:
-		return join("  ", key("enter", "confirm"), key("esc", "cancel"))
+		return join("  ", key("enter", "confirm"), when(len(m.prompt.inputs) > 1, key("tab", "next field")), key("esc", "close"))
 	case m.reading != nil:
 		return join("  ", key("esc", "back"), key("↑↓", "scroll"))
 	}

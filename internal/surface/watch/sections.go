@@ -29,8 +29,12 @@ type row struct {
 	id                string
 	label, text, note string
 	details           []string
-	// actions name the operations that apply to it.
-	actions []string
+	// actions name the operations that apply to it, at a revision. target is their id, if not the row's.
+	actions  []string
+	revision int
+	target   string
+	// ref leads to all of it.
+	ref overview.Ref
 }
 
 func rowsOf[T any](items []T, now time.Time, draw func(T, time.Time) row) []row {
@@ -38,7 +42,7 @@ func rowsOf[T any](items []T, now time.Time, draw func(T, time.Time) row) []row 
 }
 
 // sections always returns the same sections in the same order, so that an index names one.
-func sections(o *overview.Overview, now time.Time) []section {
+func sections(o *overview.Overview, now time.Time, filtered bool) []section {
 	var agents []overview.Agent
 	everyone := o.People.Hidden()
 	for _, person := range o.People.Items {
@@ -47,6 +51,12 @@ func sections(o *overview.Overview, now time.Time) []section {
 	tasks := func(state claims.State, weight int, hint string) section {
 		column := o.Column(state)
 		return section{title: column.Title, total: column.Total, rows: rowsOf(column.Items, now, taskRow), weight: weight, hint: hint}
+	}
+	found := func(state claims.State) section {
+		if !filtered {
+			return section{}
+		}
+		return tasks(state, 1, "")
 	}
 	noneReady, needsNothing := "Nothing is ready.", good("✓ ")+"Nothing needs you right now."
 	if _, all := o.Progress(); all == 0 {
@@ -65,7 +75,10 @@ func sections(o *overview.Overview, now time.Time) []section {
 		tasks(claims.Ready, 3, faint(noneReady)),
 		tasks(claims.Blocked, 1, ""),
 		tasks(claims.Failed, 1, ""),
-		{title: "Landing queue", total: o.Landing.Total, rows: rowsOf(o.Landing.Items, now, landingRow), weight: 1, aside: true},
+		found(claims.Done),
+		found(claims.Cancelled),
+		recapSection(o.Recap, now),
+		{title: "Landing queue", total: o.Landing.Total, rows: append(list.Map(o.Bases, baseRow), rowsOf(o.Landing.Items, now, landingRow)...), weight: 1, aside: true},
 		{title: "Open flags", total: o.Flags.Total, rows: rowsOf(o.Flags.Items, now, flagRow), weight: 1, aside: true},
 		{title: "Predicted conflicts", total: o.Conflicts.Total, rows: rowsOf(o.Conflicts.Items, now, conflictRow), weight: 1, aside: true},
 		{title: "Feed", rows: rowsOf(o.Feed, now, entryRow), weight: 2, aside: true},
@@ -92,10 +105,10 @@ func details(heading, body string, facts ...string) []string {
 
 func flagRow(item overview.Item, now time.Time) row {
 	return row{
-		id: item.ID, actions: item.Actions,
+		id: item.ID, actions: item.Actions, revision: item.Revision, ref: item.Ref,
 		label: bold(safe(item.ID)), text: safe(item.Text), note: faint(join(" ", shortName(item.From), safe(item.Task))),
 		details: details(safe(join(" ", item.ID, "from", item.From, when(item.Task != "", "on "+item.Task))), item.Text,
-			"Why", safe(item.Why), "Also considered", safe(strings.Join(item.Alternatives, "; ")),
+			"Why", safe(item.Why), "Also considered", safe(strings.Join(item.Alternatives, "; ")), "Status", safe(item.Status), "Your queued answer", safe(item.QueuedAnswer),
 			"Resting on it", when(item.Resting > 0, text.Count(item.Resting, "task")), "When", ago(item.At, now)),
 	}
 }
@@ -113,6 +126,9 @@ func needRow(item overview.Item, now time.Time) row {
 		r.label = warn(string(item.Kind))
 	default:
 		r.label = accent(string(item.Kind))
+	}
+	if item.QueuedAnswer != "" {
+		r.note = warn("your answer is queued")
 	}
 	if r.id == "" {
 		r.id = item.From
@@ -137,8 +153,8 @@ func agentRow(agent overview.Agent, now time.Time) row {
 	about := safe(join(", ", agent.Role, agent.Model))
 	return row{
 		id: agent.Name, label: dot + " " + safe(agent.Name), note: state,
-		text: join(" ", bold(safeList(agent.Holds)), safe(agent.Note), when(agent.Note == "", faint(about))),
-		details: details(safe(agent.Name), agent.Note, "State", state, "Holds", safeList(agent.Holds),
+		text: join(" ", bold(safeList(agent.Holds)), when(len(agent.Lapsed) > 0, alarm(safeList(agent.Lapsed)+" expired")), safe(agent.Note), when(agent.Note == "", faint(about))),
+		details: details(safe(agent.Name), agent.Note, "State", state, "Holds", safeList(agent.Holds), "Expired", safeList(agent.Lapsed),
 			"Role", safe(agent.Role), "Model", safe(agent.Model), "Last seen", ago(agent.SeenAt, now)),
 	}
 }
@@ -150,19 +166,18 @@ func taskRow(task overview.Task, now time.Time) row {
 	}
 	priority := when(task.Priority != 0, fmt.Sprint(task.Priority))
 	return row{
-		id: task.ID, actions: task.Actions, label: bold(safe(task.ID)), text: safe(task.Title),
+		id: task.ID, ref: task.Ref, actions: task.Actions, label: bold(safe(task.ID)), text: safe(task.Title),
 		note: join("  ", when(len(task.Rework) > 0, alarm("rework")), when(task.Critical, warn("critical path")),
 			when(task.Priority > 0, "↑"+priority), when(task.Type != claims.Coding, faint(safe(string(task.Type)))),
 			when(len(task.WaitsFor) > 0, faint("after "+safeList(task.WaitsFor))), accent(shortName(task.Who)), lease),
-		details: details(safe(task.ID+" "+task.Title), task.Body, "Who", join(", ", safe(task.Who), lease), "Type", safe(string(task.Type)),
-			"Priority", priority, "Waits for", safeList(task.WaitsFor), "Latest note", safe(task.Note),
-			"All of it", "collab task show "+safe(task.ID)),
+		details: details(safe(task.ID+" "+task.Title), task.Body, "State", string(task.State), "Who", join(", ", safe(task.Who), lease), "Type", safe(string(task.Type)),
+			"Priority", priority, "Waits for", safeList(task.WaitsFor), "Labels", safeList(task.Labels), "Latest note", safe(task.Note)),
 	}
 }
 
 func landingRow(l overview.Landing, now time.Time) row {
 	return row{
-		id: l.Task, label: fmt.Sprint(l.Place, " ") + bold(safe(l.Task)), text: safe(l.Title), note: join("  ", accent(shortName(l.Who)), faint(l.Stage)),
+		id: l.Task, ref: overview.TaskRef(l.Task), label: fmt.Sprint(l.Place, " ") + bold(safe(l.Task)), text: safe(l.Title), note: join("  ", accent(shortName(l.Who)), faint(l.Stage)),
 		details: details(safe(l.Task+" "+l.Title), "", "Who", safe(l.Who), "Stage", l.Stage, "For", safe(l.Onto), "Queued", ago(l.Since, now)),
 	}
 }

@@ -80,7 +80,7 @@ func TestWatchFollowsAndActsAmong2000Tasks(t *testing.T) {
 	ben.Collab("flag", "add", "T1", "Use cookies")
 	term.await(`❯ flag F1 +Use cookies`)
 	term.keys("o", "Use tokens 字", "Enter")
-	term.await(`Overrode F1`)
+	term.await(`(?s)Nothing needs you.*Overrode F1`)
 	ben.Collab("flag", "add", "T1", "Hash with argon2")
 	term.await(`❯ flag F2`)
 	term.keys("a")
@@ -110,7 +110,7 @@ func TestWatchFollowsAndActsAmong2000Tasks(t *testing.T) {
 	}
 
 	term.tmux("resize-window", "-x", "160", "-y", "40")
-	term.await(`Needs you ─+ +Feed ─+\n`)
+	term.await(`Needs you ─+ +So far ─+\n`)
 
 	// The outcome is the operation's own, with any warning that comes with it.
 	term.keys("Up")
@@ -124,6 +124,8 @@ func TestWatchFollowsAndActsAmong2000Tasks(t *testing.T) {
 		t.Errorf("ben sees no note:\n%s", got)
 	}
 
+	term.tmux("resize-window", "-x", "80", "-y", "24") // tmux spills a wider screen into the one that it restores.
+	term.await(`Needs you ─+\n`)
 	term.keys("q")
 	term.await(`^exit 0`)
 

@@ -11,7 +11,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"collab/internal/domain/overview"
+	"collab/internal/feature/decisions"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/surface/live"
 )
 
@@ -55,7 +57,11 @@ type model struct {
 	// reading is the text that covers the sections: a row in full, or the help.
 	reading []string
 	readTop int
-	prompt  *prompt
+	// opened is what is being read or acted on, which comes in full with each look.
+	opened overview.Ref
+	prompt *prompt
+	// drafts are what was typed and not sent, by action and target.
+	drafts  map[string]map[string]string
 	sending bool
 	notice  notice
 }
@@ -83,7 +89,7 @@ type (
 )
 
 func newModel(ctx context.Context, team live.Team, first *overview.Overview) *model {
-	m := &model{ctx: ctx, team: team, actions: live.Actions(), width: 80, height: 24, cancelLook: func() {}}
+	m := &model{ctx: ctx, team: team, actions: live.Actions(), width: 80, height: 24, cancelLook: func() {}, drafts: map[string]map[string]string{}}
 	m.show(first)
 	return m
 }
@@ -107,6 +113,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		return m, m.receive(msg)
 	case acted:
 		m.finish(msg)
+		return m, m.lookAgain("", 0) // A write that is only queued changes the overview, but not its version.
 	case ticked:
 		m.elapsed = time.Time(msg).Sub(m.seenAt)
 		m.notice.ticks++
@@ -124,7 +131,7 @@ func (m *model) lookAgain(after string, delay time.Duration) tea.Cmd {
 	ctx, cancel := context.WithCancel(m.ctx)
 	m.look, m.cancelLook = m.look+1, cancel
 	look, query := m.look, live.Query{After: after}
-	query.Filter = m.filter
+	query.Filter, query.Open = m.filter, list.Without([]overview.Ref{m.opened}, "")
 	return tea.Tick(delay, func(time.Time) tea.Msg {
 		seen, err := m.team.Look(ctx, query)
 		return looked{look, seen, err}
@@ -146,12 +153,23 @@ func (m *model) receive(msg looked) tea.Cmd {
 func (m *model) show(seen *overview.Overview) {
 	m.seen, m.seenAt, m.elapsed = seen, time.Now(), 0
 	m.arrange()
+	detail, known := seen.Details[m.opened]
+	switch p := m.prompt; {
+	case !known:
+	case m.reading != nil:
+		m.reading = whole(detail, m.now())
+	case p != nil && !p.filters() && p.start == nil && detail.Values != nil:
+		p.start = detail.Values
+		if len(p.text) == 0 {
+			p.show(p.input)
+		}
+	}
 }
 
 func (m *model) now() time.Time { return m.seen.Now.Add(m.elapsed) }
 
 func (m *model) arrange() {
-	m.sections = sections(m.seen, m.now())
+	m.sections = sections(m.seen, m.now(), m.filter != "")
 	m.cursor.settle(m.sections)
 }
 
@@ -168,7 +186,16 @@ func (m *model) finish(msg acted) {
 	m.sending = false
 	if problem := fault.From(msg.err); problem != nil {
 		m.notice = notice{text: problem.Message + " " + problem.Hint, failed: true}
+		// The refusal has shown the override that came between, so sending again replaces it.
+		if p := m.prompt; p != nil && problem.Code == fault.Outdated && p.request.Op == decisions.Override.Spec().Name {
+			p.request.Revision++
+			m.notice.text = problem.Message + "\nPress enter again to replace that with yours."
+		}
 		return
 	}
-	m.notice, m.prompt = notice{text: msg.outcome}, nil
+	if p := m.prompt; p != nil && !p.filters() {
+		delete(m.drafts, p.request.Op+" "+p.request.ID)
+		m.prompt, m.opened = nil, ""
+	}
+	m.notice = notice{text: msg.outcome}
 }

@@ -143,7 +143,7 @@ func TestARefusalKeepsWhatWasTyped(t *testing.T) {
 	press(m, "o")
 	m.Update(tea.PasteMsg{Content: "two\r\nlines"})
 	press(m, "enter")
-	if got := screen(m); !strings.Contains(got, "ben was first. Look again.") || !strings.Contains(got, "Decide instead: two lines") {
+	if got := screen(m); !strings.Contains(got, "ben was first.") || !strings.Contains(got, "Decide instead: two↵lines") {
 		t.Error(got)
 	}
 }
@@ -155,6 +155,56 @@ func TestTimeCountsDownAndAFailedLookShowsAsStale(t *testing.T) {
 	for _, want := range []string{"4m left", "deadline in 2h55m", "○ stale", "No route."} {
 		if !strings.Contains(screen(m), want) {
 			t.Errorf("%q is missing:\n%s", want, screen(m))
+		}
+	}
+}
+
+func TestAKeyDoesNotActOnARowThatHasJustComeUnderTheCursor(t *testing.T) {
+	team := &recorder{}
+	m := newModel(t.Context(), team, crowd(3, "text"))
+	next := crowd(3, "text")
+	next.Needs.Items = next.Needs.Items[1:]
+	next.Needs.Items[0].Revision = 2
+	m.Update(looked{look: m.look, seen: next})
+	press(m, "a")
+	if len(team.actions) > 0 || !strings.Contains(screen(m), "Nothing was done") {
+		t.Fatalf("%+v\n%s", team.actions, screen(m))
+	}
+	m.cursor.slipped = m.cursor.slipped.Add(-timeToRead)
+	press(m, "a")
+	if want := []live.Request{{Op: "flag ack", ID: "F1", Revision: 2}}; !reflect.DeepEqual(team.actions, want) {
+		t.Errorf("actions = %+v", team.actions)
+	}
+}
+
+func TestAnEditStartsFromTheTaskKeepsItsDraftAndSendsOnlyWhatChanged(t *testing.T) {
+	team, o := &recorder{}, &overview.Overview{Me: "ana", Columns: overview.NewColumns()}
+	task := overview.Task{Summary: claims.Summary{ID: "T1", Title: "Login"}, Ref: "task:T1", Actions: []string{"task edit"}}
+	o.Column(claims.Ready).List = overview.First([]overview.Task{task}, 1)
+	o.Details = map[overview.Ref]overview.Detail{task.Ref: {
+		Task: &task, Passages: []overview.Passage{{Title: "Note", Text: "Mind the cache"}}, Values: map[string]string{"title": "Login", "body": "one\ntwo"},
+	}}
+	m := newModel(t.Context(), team, o)
+	for _, step := range []struct{ keys, shows string }{{"enter", "Mind the cache"}, {"esc e", "Title: Login"}, {"tab s esc e tab", "Description: one↵twos"}} {
+		press(m, strings.Fields(step.keys)...)
+		m.Update(looked{look: m.look, seen: o})
+		if !strings.Contains(screen(m), step.shows) {
+			t.Fatalf("after %s:\n%s", step.keys, screen(m))
+		}
+	}
+	press(m, "enter")
+	if want := []live.Request{{Op: "task edit", ID: "T1", Values: map[string]string{"body": "one\ntwos"}}}; !reflect.DeepEqual(team.actions, want) {
+		t.Errorf("actions = %+v", team.actions)
+	}
+}
+
+func TestTheBaseThePaceAndWhatWasMissedAreShown(t *testing.T) {
+	o := crowd(1, "text")
+	o.Pace, o.Bases = overview.Pace{Text: "2h too late", Late: true}, []overview.Base{{Branch: "main", Health: overview.Red, Text: "fails verify", Fix: "T9"}}
+	o.Recap = overview.Recap{Since: o.Now.Add(-8 * time.Hour), Groups: []overview.Group{{Title: "landed", List: overview.First(o.Feed, 1)}}}
+	for _, want := range []string{"2h too late", "main fails verify; to mend it: T9", "Since you last looked, 8h ago", "1 landed"} {
+		if got := Snapshot(o); !strings.Contains(got, want) {
+			t.Errorf("%q is missing:\n%s", want, got)
 		}
 	}
 }

@@ -1,119 +1,101 @@
-// What a member can do: the buttons, the dialogs behind them, and the request that they send.
-import { avatar, byId, html } from "./dom.js";
+// What a member can do: the buttons, the request that they send, and the notice of how it went.
+import { useLayoutEffect, useRef } from "./lib/hooks.js";
+import { ask } from "./follow.js";
+import { classes, html } from "./parts.js";
+import { put, state, update } from "./state.js";
+import { describe } from "./text.js";
 
-const dialog = byId("dialog");
-let toastTimer;
-// The operations' own descriptions, which come with each overview.
-let actions = [];
+// Nobody can have read a card that has been in its place for less than this many milliseconds.
+const timeToRead = 700;
+const briefNotice = 5000;
 
-export const setActions = (described) => (actions = described);
+export const actionKey = (action, subject) => `${action.op} ${subject?.id ?? ""}`.trim();
 
-function toast(text, failed) {
-  const element = byId("toast");
-  element.textContent = text;
-  element.className = failed ? "shown failed" : "shown";
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (element.className = ""), failed || text.includes("\n") ? 10000 : 4000);
+export const actionName = (action, subject) => (subject?.ref ? `${action.label} ${subject.id}` : action.label);
+
+export const dismiss = (gone) => update({ notices: state.notices.filter((notice) => !gone(notice)) });
+
+// A refusal, or an outcome with a warning, stays until it is dismissed.
+function tell(notice) {
+  update({ notices: [...state.notices.filter((other) => other.key !== notice.key), notice] });
+  if (!notice.failed && !notice.text.includes("\n")) setTimeout(() => dismiss((other) => other === notice), briefNotice);
 }
 
-export const describe = (error) => `${error.message} ${error.hint}`;
-
-// Sends an action, and returns what went wrong, if anything.
-async function send(request, button) {
-  if (button.ariaBusy === "true") return "Still sending…";
-  button.ariaBusy = "true";
+async function post(request) {
   try {
-    const response = await fetch("action", { method: "POST", body: JSON.stringify(request) });
-    const { outcome, error } = await response.json();
-    if (error) return describe(error);
-    toast(outcome);
-    return "";
+    return await (await fetch("action", { method: "POST", body: JSON.stringify(request) })).json();
   } catch {
-    return "The board did not answer. Check that collab board is running, and look at the feed before trying again.";
-  } finally {
-    button.ariaBusy = "false";
+    return { error: { message: "The board did not answer, so this may or may not have been done.", hint: "Check that collab board is running, and look at the feed before trying again." } };
   }
 }
 
-function open(title, ...content) {
-  dialog.replaceChildren(html("h2", { id: "dialog-title" }, title), ...content.flat().filter(Boolean));
-  if (!dialog.open) dialog.showModal();
+// Sends an action on a subject as it was shown. Whatever is open by the time of the answer is left
+// alone, unless it is this action's own form.
+export async function send(action, subject, values) {
+  const key = actionKey(action, subject);
+  if (state.sending[key]) return;
+  put("refusals", key);
+  put("sending", key, true);
+  const { outcome, error } = await post({ op: action.op, id: subject?.id, revision: subject?.revision, values });
+  const inSight = state.form?.key === key;
+  put("sending", key);
+  if (error) {
+    put("refusals", key, describe(error));
+    if (!inSight) tell({ key, failed: true, text: `${actionName(action, subject)}: ${describe(error)}`, reopen: values && (() => openForm(action, subject)) });
+  } else {
+    if (inSight) update({ form: null });
+    put("drafts", key);
+    tell({ key, text: outcome });
+  }
+  ask(); // A write that is only queued changes the overview, but not its version.
 }
 
-const closeButton = (label) => html("button", { type: "button", click: () => dialog.close() }, label);
-
-function control(input) {
-  const attributes = { name: input.name, title: input.help, required: input.required && "" };
-  if (input.choices) return html("select", attributes, (input.required ? input.choices : ["", ...input.choices]).map((choice) => html("option", choice)));
-  if (input.long) return html("textarea", attributes, { rows: 3 });
-  return html("input", attributes, { type: input.number ? "number" : "text", autocomplete: "off" });
+export function openForm(action, subject) {
+  const key = actionKey(action, subject);
+  dismiss((notice) => notice.key === key);
+  ask({ form: { key, action, subject } });
 }
 
-const quote = (subject) => html("blockquote",
-  subject.from && html("p.muted", `From ${subject.from}${subject.task ? `, on ${subject.task}` : ""}`),
-  html("p", subject.text ?? subject.title), subject.why && html("p.muted", subject.why));
+// Where an element is in the layout, however that is scrolled.
+function placeOf(element) {
+  let [x, y] = [0, 0];
+  for (let at = element; at; at = at.offsetParent) [x, y] = [x + at.offsetLeft, y + at.offsetTop];
+  return `${x} ${y}`;
+}
 
-// A refused action leaves its form open, so that what was typed is not lost.
-function openForm(action, subject) {
-  const controls = action.inputs.map(control);
-  const fields = (required) => action.inputs.map((input, at) => input.required === required && html("label", html("span", input.label), controls[at])).filter(Boolean);
-  const choose = (choice) => html("button.choice", { type: "button", click: () => { controls[0].value = choice; controls[0].focus(); } }, choice);
-  const problem = html("p.problem", { role: "alert" });
-  const button = html("button.primary", action.label);
-  const submit = async (event) => {
-    event.preventDefault();
-    problem.textContent = await send({ op: action.op, id: subject?.id, values: Object.fromEntries(new FormData(form)) }, button);
-    if (!problem.textContent && form.isConnected) dialog.close();
+export function ActionButton({ action, subject, primary }) {
+  const key = actionKey(action, subject), hasForm = action.inputs.length > 0;
+  const button = useRef(), settled = useRef({});
+  useLayoutEffect(() => {
+    const place = !hasForm && `${placeOf(button.current)} ${subject?.revision}`;
+    if (place !== settled.current.place) settled.current = { place, since: performance.now() };
+  });
+  // A pointer aims at a place, and what is there can change. The keyboard's focus stays with its button.
+  const press = ({ detail: clicks }) => {
+    if (clicks > 1) return;
+    if (hasForm) openForm(action, subject);
+    else if (clicks === 0 || performance.now() - settled.current.since >= timeToRead) send(action, subject);
+    else tell({ key, text: `Nothing was done, as that had only just moved. Press again if you mean “${actionName(action, subject)}”.` });
   };
-  const keydown = (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
-  };
-  const form = html("form", { submit, keydown },
-    subject && quote(subject),
-    fields(true),
-    subject?.alternatives && html("div.choices", html("span.muted", "Also considered"), subject.alternatives.map(choose)),
-    fields(false).length > 0 && html("div.fields", fields(false)),
-    action.note && html("p.muted", action.note),
-    problem, html("div.buttons", closeButton("Cancel"), button));
-  open(name(action, subject), form);
-  controls[0].focus();
+  const drafted = state.drafts[key] && !state.sending[key], shortcut = hasForm && !subject ? action.key : undefined;
+  return html`<button ref=${button} type="button" class=${classes(primary && "primary", drafted && "drafted")} data-action=${key} onClick=${press}
+    aria-label=${actionName(action, subject)} aria-busy=${!!state.sending[key]} aria-keyshortcuts=${shortcut}
+    title=${drafted ? "You have a draft" : shortcut && `${action.label} (${shortcut})`}>${action.label}${hasForm && subject && "…"}</button>`;
 }
 
-const name = (action, subject) => (subject ? `${action.label} ${subject.id}` : action.label);
+// The buttons for what the overview offers on a subject.
+export const Actions = ({ on }) => (on.actions ?? []).flatMap((op) => state.actions.filter((action) => action.op === op))
+  .map((action) => html`<${ActionButton} key=${action.op} action=${action} subject=${on} />`);
 
-async function start(action, subject, button) {
-  if (action.inputs.length) return openForm(action, subject);
-  const inDialog = dialog.contains(button);
-  const problem = await send({ op: action.op, id: subject?.id }, button);
-  if (inDialog) dialog.close();
-  if (problem) toast(problem, true);
+// The actions that apply to nothing in particular.
+export function generalActions() {
+  const { me, ended, unoffered = [] } = state.overview ?? {};
+  return state.actions.filter((action) => me && !ended && !action.targeted && !unoffered.includes(action.op));
 }
 
-const starts = (action, subject) => ({ click: ({ currentTarget }) => start(action, subject, currentTarget) });
-
-export function buttons(subject) {
-  return (subject.actions ?? []).flatMap((op) => actions.filter((action) => action.op === op)).map((action) =>
-    html("button", starts(action, subject), { "data-key": `${action.op} ${subject.id}`, "aria-label": name(action, subject) }, action.label, action.inputs.length > 0 && "…"));
-}
-
-// The actions that apply to nothing in particular stand in the header, and have a key.
-export function headerButtons(mayAct, unoffered = []) {
-  return actions.filter((action) => mayAct && !action.targeted && !unoffered.includes(action.op)).map((action) =>
-    html("button.primary", starts(action), { "aria-keyshortcuts": action.key, title: `${action.label} (${action.key})` }, action.label));
-}
-
-export function showTask(task, column) {
-  const facts = [
-    ["State", column.title + (task.rework?.length ? ", needs rework" : "")],
-    ["Who", task.who && [avatar(task.who), task.who]],
-    ["Type", task.type],
-    ["Priority", task.priority],
-    ["Waits for", task.waits_for?.join(", ")],
-    ["Latest note", task.note],
-  ].filter(([, value]) => value);
-  open([html("span.id", task.id), " ", task.title],
-    task.body && html("p.body", task.body),
-    html("dl", facts.map(([name, value]) => [html("dt", name), html("dd", value)])),
-    html("p.muted", "All of it: ", html("code", `collab task show ${task.id}`)),
-    html("div.buttons", closeButton("Close"), buttons(task)));
-}
+export const Notices = () => html`<div id="notices" role="status">${state.notices.map((notice) => html`
+  <div key=${notice.key} class=${classes("notice", notice.failed && "failed")}>
+    <p>${notice.text}</p>
+    ${notice.reopen && html`<button type="button" onClick=${notice.reopen}>Back to your text</button>`}
+    <button type="button" class="link close" aria-label="Dismiss" onClick=${() => dismiss((other) => other === notice)}>×</button>
+  </div>`)}</div>`;

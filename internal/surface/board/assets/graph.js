@@ -1,8 +1,10 @@
 // Draws the dependency graph, whose grid the overview has laid out already.
-import { count, heading, html, number, svg } from "./dom.js";
+import { read } from "./follow.js";
+import { Heading, Tag, classes, html } from "./parts.js";
+import { count, number } from "./text.js";
 
 // In rem, so that the drawing grows with the text on a big screen.
-const width = 9.6, height = 2.9, gapX = 2.2, gapY = 0.7;
+const width = 9.6, height = 2.9, gapX = 1.8, gapY = 0.7;
 
 const left = (node) => node.column * (width + gapX);
 const top = (node) => node.row * (height + gapY);
@@ -16,22 +18,25 @@ function route(from, to) {
   return `M${x1} ${y1}${bend(x1, y1, lane)}H${x2 - gapX}${bend(x2 - gapX, lane, y2)}`;
 }
 
-export function graph({ nodes, edges, path, hidden }) {
+const Box = ({ node }) => html`<button class=${classes("node", node.state, node.critical && "critical")} style=${{ "--x": left(node), "--y": top(node) }}
+  data-node=${node.id} title="${node.id} ${node.title} (${node.state})" onClick=${() => read(`task:${node.id}`)}>
+  <span class="line"><span class="dot" /><span class="id">${node.id}</span><span class="name muted">${node.lapsed ?? node.who ?? node.state}</span></span>
+  <span class="name">${node.title}</span>
+</button>`;
+
+export function Graph({ graph: { nodes, edges, path, hidden } }) {
   if (!edges?.length) return null;
   const across = Math.max(...nodes.map(left)) + width, down = Math.max(...nodes.map(top)) + height + gapY;
-  const line = (edge) => svg(edge.critical ? "path.critical" : "path", { d: route(nodes[edge.from], nodes[edge.to]) });
-  const box = (node) => html(`div.node.${node.state}.${node.critical ? "critical" : ""}`,
-    { "--x": left(node), "--y": top(node), title: `${node.id} ${node.title} (${node.state})` },
-    html("span.line", html("span.dot"), html("span.id", node.id), html("span.name.muted", node.who ?? node.state)),
-    html("span.name", node.title));
-  return [
-    heading("Dependencies", 0, html("p.legend",
-      path.total > 0 && html("span.tag.critical", `critical path: ${count(path.total, "task")}`),
-      hidden > 0 && html("span.muted", `${number(hidden)} more not drawn`))),
-    html("div.drawing", { "data-key": "graph", tabindex: "0" },
-      html("div.canvas", { "--across": across, "--down": down, "--width": width, "--height": height },
-        svg("svg", { viewBox: `0 0 ${across} ${down}`, preserveAspectRatio: "none", "aria-hidden": "true" },
-          edges.toSorted((a, b) => !!a.critical - !!b.critical).map(line)),
-        nodes.map(box))),
-  ];
+  return html`<section id="graph" aria-label="Dependencies" tabindex="-1">
+    <${Heading} title="Dependencies">
+      ${path.total > 0 && html`<${Tag} tone="critical">critical path: ${count(path.total, "task")}<//>`}
+      ${hidden > 0 && html`<span class="more">${number(hidden)} more not drawn</span>`}
+    <//>
+    <div class="drawing"><div class="canvas" style=${{ "--across": across, "--down": down, "--width": width, "--height": height }}>
+      <svg viewBox="0 0 ${across} ${down}" preserveAspectRatio="none" aria-hidden="true">
+        ${edges.toSorted((a, b) => !!a.critical - !!b.critical).map((edge) => html`<path class=${classes(edge.critical && "critical")} d=${route(nodes[edge.from], nodes[edge.to])} />`)}
+      </svg>
+      ${nodes.map((node) => html`<${Box} key=${node.id} node=${node} />`)}
+    </div></div>
+  </section>`;
 }

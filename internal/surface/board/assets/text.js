@@ -1,0 +1,18 @@
+// Words and numbers.
+export const number = (n) => n.toLocaleString("en");
+
+export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+
+export const items = (list) => list?.items ?? [];
+
+export const describe = (error) => `${error.message} ${error.hint}`.trim();
+
+const kinds = {
+  override: "Overridden", lease_lost: "Lease lost", question: "Question", waiting: "Waiting on you",
+  escalation: "Escalation", decision: "Decision", collision: "Collision", message: "Message",
+};
+
+export const labelOf = (item) => kinds[item.kind] + (item.ref?.startsWith("flag:") ? ` ${item.id}` : "");
+
+// A decision that is overridden becomes another item, with buttons of its own.
+export const keyOf = (item) => `${item.id || item.from} ${item.revision ?? 0}`;
