@@ -15,7 +15,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: ["README*", "CHANGELOG*", "LICENSE*", "internal/leaf/secret/LICENSE.gitleaks", "docs/*.md"]
+    files: ["README*", "CHANGELOG*", "LICENSE*", "internal/leaf/secret/LICENSE.gitleaks", "internal/surface/board/assets/lib/LICENSE.*", "docs/*.md"]
 
 checksum:
   name_template: checksums.txt
