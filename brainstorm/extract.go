@@ -1,12 +1,9 @@
 package brainstorm
 
 import (
+	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/yuin/goldmark/ast"
-
-	"collab/internal/leaf/markdown"
 )
 
 const (
@@ -18,7 +15,8 @@ const (
 
 // An extractor walks one addition's blocks and collects its ideas.
 type extractor struct {
-	source []byte
+	// stored asks for the first reading.
+	stored bool
 	topic  string
 	ideas  []Idea
 	// depth counts the blocks that were taken for code and are being read again as notes.
@@ -26,35 +24,36 @@ type extractor struct {
 }
 
 // extract finds the ideas in notes, without ids or authors.
-func extract(notes string) []Idea {
-	var e extractor
+func extract(notes string, stored bool) []Idea {
+	e := extractor{stored: stored}
 	e.read(notes)
 	return e.ideas
 }
 
 func (e *extractor) read(notes string) {
-	outer := e.source
-	e.source = []byte(tidy(notes) + "\n")
 	e.depth++
-	e.blocks(markdown.FirstBlock(e.source))
+	if e.stored {
+		e.blocks(firstReading(notes))
+	} else {
+		e.blocks(secondReading(notes))
+	}
 	e.depth--
-	e.source = outer
 }
 
-func (e *extractor) blocks(first ast.Node) {
-	for block := first; block != nil; block = block.NextSibling() {
-		switch typed := block.(type) {
-		case *ast.Heading:
-			e.heading(typed)
-		case *ast.ListItem:
-			e.item(block)
-		case *ast.List, *ast.Blockquote:
-			e.blocks(block.FirstChild())
-		case *ast.CodeBlock, *ast.FencedCodeBlock:
-			e.code(block)
+func (e *extractor) blocks(first *block) {
+	for b := first; b != nil; b = b.next {
+		switch b.kind {
+		case headingBlock:
+			e.heading(b)
+		case itemBlock:
+			e.item(b)
+		case listBlock, quoteBlock:
+			e.blocks(b.first)
+		case indentedBlock, fencedBlock:
+			e.code(b)
 		default:
-			if list := e.paragraph(block); list != nil {
-				block = list
+			if list := e.paragraph(b); list != nil {
+				b = list
 			}
 		}
 	}
@@ -66,40 +65,30 @@ func (e *extractor) add(lead, whole string) {
 	}
 }
 
-func (e *extractor) lines(block ast.Node) []string {
-	lines := make([]string, block.Lines().Len())
-	for i := range lines {
-		segment := block.Lines().At(i)
-		lines[i] = strings.TrimRight(string(segment.Value(e.source)), " \n")
-	}
-	return lines
-}
-
 // heading takes a heading for a topic, unless it is an idea: a sentence, or with nothing under it.
-func (e *extractor) heading(heading *ast.Heading) {
-	lines := e.lines(heading)
-	name, next := strings.Join(lines, " "), heading.NextSibling()
-	following, isHeading := next.(*ast.Heading)
-	empty := next == nil || next.Kind() == ast.KindThematicBreak && heading.Level > 1 || isHeading && following.Level <= heading.Level
+func (e *extractor) heading(heading *block) {
+	lines, next := heading.lines, heading.next
+	name := strings.Join(lines, " ")
+	empty := next == nil || next.is(ruleBlock) && heading.level > 1 || next.is(headingBlock) && next.level <= heading.level
 	opens := e.opens(heading)
 	switch {
 	case opens && len(lines) == 1 && isTitle(name, !empty):
 	case empty || len(lines) > 1 || topicOf(name) == "":
 		e.topic = ""
 		e.prose(lines)
-	case opens && heading.Level == 1 && next.Kind() != ast.KindParagraph && !hasLaterTitle(heading):
+	case opens && heading.level == 1 && !next.is(paragraphBlock) && !hasLaterTitle(heading):
 	default:
 		e.topic = topicOf(name)
 	}
 }
 
-func (e *extractor) opens(block ast.Node) bool {
-	return len(e.ideas) == 0 && e.topic == "" && block.PreviousSibling() == nil
+func (e *extractor) opens(b *block) bool {
+	return len(e.ideas) == 0 && e.topic == "" && b.previous == nil
 }
 
-func hasLaterTitle(block ast.Node) bool {
-	for block = block.NextSibling(); block != nil; block = block.NextSibling() {
-		if heading, ok := block.(*ast.Heading); ok && heading.Level == 1 {
+func hasLaterTitle(b *block) bool {
+	for b = b.next; b != nil; b = b.next {
+		if b.is(headingBlock) && b.level == 1 {
 			return true
 		}
 	}
@@ -116,10 +105,12 @@ func topicOf(label string) string {
 }
 
 // paragraph reads prose. If its last line labels the list that follows, it reads and returns that too.
-func (e *extractor) paragraph(block ast.Node) ast.Node {
-	lines := e.lines(block)
-	list, _ := block.NextSibling().(*ast.List)
-	if len(lines) > 0 && e.opens(block) && (len(lines) > 1 || block.NextSibling() != nil) && isTitle(lines[0], list != nil && len(lines) == 1) {
+func (e *extractor) paragraph(b *block) *block {
+	lines, list := b.lines, b.next
+	if !list.is(listBlock) {
+		list = nil
+	}
+	if len(lines) > 0 && e.opens(b) && (len(lines) > 1 || b.next != nil) && isTitle(lines[0], list != nil && len(lines) == 1) {
 		lines = lines[1:]
 	}
 	if len(lines) == 0 || list == nil || !isLabel(lines[len(lines)-1]) {
@@ -127,7 +118,7 @@ func (e *extractor) paragraph(block ast.Node) ast.Node {
 		return nil
 	}
 	e.prose(lines[:len(lines)-1])
-	e.under(lines[len(lines)-1], func() { e.blocks(list.FirstChild()) })
+	e.under(lines[len(lines)-1], func() { e.blocks(list.first) })
 	return list
 }
 
@@ -151,7 +142,11 @@ func (e *extractor) under(label string, read func()) {
 }
 
 func (e *extractor) prose(lines []string) {
-	for _, line := range unwrap(withoutTableHead(lines)) {
+	lines = withoutTableHead(lines)
+	if e.stored {
+		lines = unwrap(lines)
+	}
+	for _, line := range lines {
 		if strings.HasPrefix(line, "|") {
 			row := strings.Trim(line, "| ")
 			e.add(row, row)
@@ -160,7 +155,12 @@ func (e *extractor) prose(lines []string) {
 		if !hasWords(line) {
 			continue
 		}
-		for _, thought := range thoughts(line) {
+		found := thoughts(line)
+		if !e.stored && len(lines) > 1 {
+			// These were typed an idea a line.
+			found = [][]string{sentences(line)}
+		}
+		for _, thought := range found {
 			if e.topic != "" && elaborates(thought[0]) && (len(e.ideas) == 0 || e.ideas[len(e.ideas)-1].Topic != e.topic) {
 				// "It should follow the system" means nothing without the heading above it.
 				thought = slices.Insert(thought, 0, e.topic+":")
@@ -178,36 +178,25 @@ func withoutTableHead(lines []string) []string {
 }
 
 // item makes one idea of a bullet and all that is nested in it, unless the bullet is a label.
-func (e *extractor) item(item ast.Node) {
-	first := item.FirstChild()
-	if first == nil || first.Kind() != ast.KindTextBlock && first.Kind() != ast.KindParagraph {
+func (e *extractor) item(item *block) {
+	first := item.first
+	if !first.is(itemTextBlock) && !first.is(paragraphBlock) {
 		e.blocks(first)
 		return
 	}
-	own, after := e.ownLines(first)
+	cut := cmp.Or(first.ownLines, len(first.lines))
+	own, after := first.lines[:cut], first.lines[cut:]
 	lead := withoutCheckbox(strings.Join(own, " "))
 	switch {
 	case len(after) > 0 || !hasWords(lead):
 		e.add(lead, lead)
 		e.prose(after)
-		e.blocks(first.NextSibling())
-	case isLabel(lead) && strings.HasSuffix(strings.TrimRight(lead, "*"), ":") && first.NextSibling() != nil:
-		e.under(lead, func() { e.blocks(first.NextSibling()) })
+		e.blocks(first.next)
+	case isLabel(lead) && strings.HasSuffix(strings.TrimRight(lead, "*"), ":") && first.next != nil:
+		e.under(lead, func() { e.blocks(first.next) })
 	default:
-		e.add(lead, strings.Join(e.details([]string{lead}, first.NextSibling(), ""), "\n"))
+		e.add(lead, strings.Join(e.details([]string{lead}, first.next, ""), "\n"))
 	}
-}
-
-// ownLines cuts a bullet's first paragraph where an unindented line starts something new.
-// Markdown would join it to the bullet.
-func (e *extractor) ownLines(block ast.Node) (own, after []string) {
-	lines := e.lines(block)
-	for i := 1; i < len(lines); i++ {
-		if e.source[block.Lines().At(i).Start-1] == '\n' && !wraps(lines[i-1], lines[i], startsLower(lines[i])) {
-			return lines[:i], lines[i:]
-		}
-	}
-	return lines, nil
 }
 
 func withoutCheckbox(s string) string {
@@ -218,19 +207,19 @@ func withoutCheckbox(s string) string {
 }
 
 // details appends the lines of the blocks from first on, as a plain outline.
-func (e *extractor) details(lines []string, first ast.Node, indent string) []string {
-	for block := first; block != nil; block = block.NextSibling() {
+func (e *extractor) details(lines []string, first *block, indent string) []string {
+	for b := first; b != nil; b = b.next {
 		start := len(lines)
-		switch block.Kind() {
-		case ast.KindListItem:
-			lines = e.details(lines, block.FirstChild(), indent+"  ")
+		switch b.kind {
+		case itemBlock:
+			lines = e.details(lines, b.first, indent+"  ")
 			if len(lines) > start {
 				lines[start] = indent + "- " + strings.TrimLeft(lines[start], " ")
 			}
-		case ast.KindList, ast.KindBlockquote:
-			lines = e.details(lines, block.FirstChild(), indent)
+		case listBlock, quoteBlock:
+			lines = e.details(lines, b.first, indent)
 		default:
-			for _, line := range e.lines(block) {
+			for _, line := range b.lines {
 				lines = append(lines, indent+line)
 			}
 		}
@@ -239,19 +228,13 @@ func (e *extractor) details(lines []string, first ast.Node, indent string) []str
 }
 
 // code reads indented or pasted notes again as notes. Real code belongs to the idea before it.
-func (e *extractor) code(block ast.Node) {
-	content := strings.Trim(strings.Join(e.lines(block), "\n"), "\n")
-	fenced, isFenced := block.(*ast.FencedCodeBlock)
-	var language string
-	if isFenced {
-		language = strings.ToLower(string(fenced.Language(e.source)))
-	}
-	pasted := language == "md" || language == "markdown" || len(e.ideas) == 0 && (language == "" || language == "text")
-	previous := block.PreviousSibling()
+func (e *extractor) code(b *block) {
+	content := strings.Trim(strings.Join(b.lines, "\n"), "\n")
+	pasted := b.language == "md" || b.language == "markdown" || len(e.ideas) == 0 && (b.language == "" || b.language == "text")
 	switch {
-	case (!isFenced || pasted) && e.depth <= maxNesting:
+	case (b.is(indentedBlock) || pasted) && e.depth <= maxNesting:
 		e.read(content)
-	case len(e.ideas) > 0 && previous != nil && (previous.Kind() == ast.KindParagraph || previous.Kind() == ast.KindList) && len(e.ideas[len(e.ideas)-1].Text) < maxDetail:
+	case len(e.ideas) > 0 && (b.previous.is(paragraphBlock) || b.previous.is(listBlock)) && len(e.ideas[len(e.ideas)-1].Text) < maxDetail:
 		e.ideas[len(e.ideas)-1].Text += "\n" + content
 	default:
 		lead, _, _ := strings.Cut(content, "\n")

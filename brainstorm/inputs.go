@@ -32,7 +32,9 @@ const (
 	dir = "brainstorm"
 	// additionMark starts each addition, so that markup left open in one cannot reach the next.
 	additionMark = "<!-- added "
-	idLength     = 6
+	// readingMark ends the mark of an addition that has the second reading.
+	readingMark = " (reading 2) -->"
+	idLength    = 6
 )
 
 // Idea is one thought in someone's input.
@@ -141,7 +143,12 @@ func parseInput(author, content string) ([]Idea, error) {
 			addition = additionMark + addition
 		}
 		firstTopic := map[string]string{}
-		for _, idea := range extract(addition) {
+		mark, notes, _ := strings.Cut(addition, "\n")
+		stored := i == 0 || !strings.HasSuffix(strings.TrimSpace(mark), readingMark)
+		if stored {
+			notes = addition
+		}
+		for _, idea := range extract(notes, stored) {
 			key := wording(idea.Text)
 			if topic, repeated := firstTopic[key]; !repeated {
 				firstTopic[key] = idea.Topic
@@ -181,6 +188,10 @@ func InputPath(handle string) string { return dir + "/inputs-" + handle + ".md" 
 
 // Preview checks text that is about to be added, and returns the ideas in it.
 func Preview(handle, content string) ([]Idea, error) {
+	return check(handle, additionMark+readingMark+"\n", content)
+}
+
+func check(handle, mark, content string) ([]Idea, error) {
 	if len(content) > MaxInput {
 		return nil, tooMuch(fmt.Errorf("it is over the limit of %s", text.Size(MaxInput)))
 	}
@@ -190,7 +201,7 @@ func Preview(handle, content string) ([]Idea, error) {
 	if err := text.CheckSecrets("the input", content); err != nil {
 		return nil, err
 	}
-	ideas, err := parseInput(handle, content)
+	ideas, err := parseInput(handle, mark+content)
 	if err != nil {
 		return nil, tooMuch(err)
 	}
@@ -217,8 +228,8 @@ func Add(tx *gitstate.Tx, handle, agent, content string, now time.Time) ([]Idea,
 		}
 		stored, _ = readInput(&tx.View, file) // It has just been parsed.
 	}
-	stored = fmt.Sprintf("%s\n\n%s%s by %s -->\n\n%s\n", strings.TrimRight(stored, "\r\n"), additionMark, stamp, agent, strings.Trim(text.Newlines(content), "\n"))
-	ideas, err := Preview(handle, stored)
+	stored = fmt.Sprintf("%s\n\n%s%s by %s%s\n\n%s\n", strings.TrimRight(stored, "\r\n"), additionMark, stamp, agent, readingMark, strings.Trim(text.Newlines(content), "\n"))
+	ideas, err := check(handle, "", stored)
 	if err != nil {
 		return nil, err
 	}

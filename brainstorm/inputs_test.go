@@ -13,6 +13,7 @@ import (
 	"collab/brainstorm"
 	"collab/gitstate"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 var noon = time.Date(2026, 5, 1, 12, 0, 0, 0, time.UTC)
@@ -33,8 +34,42 @@ func committed(inputs ...string) *gitstate.Tx {
 	return tx
 }
 
+// ideasIn reads notes that are on the branch without a mark, as the first release stored them.
 func ideasIn(notes string) []brainstorm.Idea {
 	return brainstorm.Load(&committed("ana", notes).View).Ideas
+}
+
+func ideasAdded(notes string) []brainstorm.Idea {
+	ideas, _ := brainstorm.Preview("ana", notes) // It fails if there are none.
+	return ideas
+}
+
+func outline(ideas []brainstorm.Idea) string {
+	var shown []string
+	for _, idea := range ideas {
+		shown = append(shown, strings.TrimPrefix(idea.Topic+">"+idea.Text, ">"))
+	}
+	return strings.Join(shown, "|")
+}
+
+func TestAnIdeaALineAndStoredIdeasKeepTheirIDs(t *testing.T) {
+	const (
+		first  = "A kiosk that prints the day's tide table for whoever walks past the harbour"
+		second = "A shared log of moorings that have come free. Kept by the owners themselves"
+		notes  = "# Ideas\n" + first + "\n" + second + "\n    o With photos?\n"
+	)
+	if got, want := outline(ideasAdded(notes)), first+"|"+second+"\n- With photos?"; got != want {
+		t.Errorf("added: got %q, want %q", got, want)
+	}
+	tx := committed("ana", "<!-- added 2026-05-01T12:00:00Z by ana -->\n\n"+notes)
+	before := brainstorm.Load(&tx.View).Ideas
+	if !strings.HasPrefix(before[0].Text, first+" A shared log") {
+		t.Errorf("stored notes are read anew: %q", outline(before))
+	}
+	must(brainstorm.Add(tx, "ana", "ana", "- Chat", noon))
+	if after := brainstorm.Load(&tx.View).Ideas; !slices.Equal(after[:len(after)-1], before) {
+		t.Errorf("an addition changed %+v to %+v", before, after)
+	}
 }
 
 func TestTheSameNotesHoweverTheyAreSaved(t *testing.T) {
@@ -71,6 +106,9 @@ func TestTheSameNotesHoweverTheyAreSaved(t *testing.T) {
 		if got := ideasIn(notes); !slices.Equal(got, want) {
 			t.Errorf("%s: got %+v", name, got)
 		}
+		if got := ideasAdded(must(text.Read(strings.NewReader(notes), name, brainstorm.MaxInput))); !slices.Equal(got, want) {
+			t.Errorf("%s, added: got %+v", name, got)
+		}
 	}
 }
 
@@ -93,12 +131,8 @@ func TestWhereOneIdeaEndsAndTheNextBegins(t *testing.T) {
 		"Input validation\nNotes can be shared":                                                         "Input validation|Notes can be shared",
 		"ダークモードが欲しい。地図も必要。":                                                                             "ダークモードが欲しい。|地図も必要。",
 	} {
-		var got []string
-		for _, idea := range ideasIn(notes) {
-			got = append(got, strings.TrimPrefix(idea.Topic+">"+idea.Text, ">"))
-		}
-		if strings.Join(got, "|") != want {
-			t.Errorf("%q\n got %q\nwant %q", notes, strings.Join(got, "|"), want)
+		if stored, added := outline(ideasIn(notes)), outline(ideasAdded(notes)); stored != want || added != want {
+			t.Errorf("%q\nstored %q\n added %q\n  want %q", notes, stored, added, want)
 		}
 	}
 }
@@ -154,13 +188,13 @@ func messyNotes(t *rapid.T, prefix string) (notes string, marks []string) {
 func TestNoLineIsLostButHeadings(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		notes, marks := messyNotes(t, "m")
-		found := fmt.Sprint(ideasIn(notes))
+		stored, added := fmt.Sprint(ideasIn(notes)), fmt.Sprint(ideasAdded(notes))
 		lines := strings.Split(strings.ReplaceAll(notes, "\r", ""), "\n")
 		for _, mark := range marks {
 			at := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, mark) })
 			heading := strings.HasPrefix(lines[at], "#") || strings.HasSuffix(lines[at], ":") || strings.HasPrefix(lines[at], "**") || lines[at+1] == "---" || lines[at+1] == "==="
-			if !heading && !strings.Contains(found, mark) {
-				t.Fatalf("%s is lost from %q: %s", mark, notes, found)
+			if !heading && !(strings.Contains(stored, mark) && strings.Contains(added, mark)) {
+				t.Fatalf("%s is lost from %q: %s, or %s", mark, notes, stored, added)
 			}
 		}
 	})
@@ -173,13 +207,13 @@ func TestAddingKeepsEarlierIdeasAndTheirIDs(t *testing.T) {
 		for round := range 3 {
 			notes, _ := messyNotes(t, fmt.Sprint("r", round))
 			added, err := brainstorm.Add(tx, "ana", "ana/api", notes, noon)
-			if err != nil && len(ideasIn(notes)) > 0 {
+			if err != nil && len(ideasAdded(notes)) > 0 {
 				t.Fatal(err)
 			}
 			if want = append(want, added...); !slices.Equal(brainstorm.Load(&tx.View).Ideas, want) {
 				t.Fatalf("got %v, want %v", brainstorm.Load(&tx.View).Ideas, want)
 			}
-			for _, idea := range ideasIn(notes) {
+			for _, idea := range ideasAdded(notes) {
 				if !slices.ContainsFunc(want, func(stored brainstorm.Idea) bool { return stored.ID == idea.ID }) {
 					t.Fatalf("%v was not stored", idea)
 				}

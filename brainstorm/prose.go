@@ -9,9 +9,6 @@ import (
 	"collab/internal/leaf/list"
 )
 
-// Only a line between these lengths is taken to have been broken by an editor.
-const minWrap, maxWrap = 50, 100
-
 func firstRune(s string) rune {
 	r, _ := utf8.DecodeRuneInString(s)
 	return r
@@ -56,36 +53,6 @@ func isTitle(line string, aboveList bool) bool {
 		dated := len(rest) <= 4 && unicode.IsDigit(firstRune(rest[0]))
 		return dated || among(rest[0], " from by ") && len(rest) == 2 || among(name, sure) && rest[0] == "for"
 	}
-}
-
-// unwrap joins the lines that an editor broke, and keeps apart those that the author did.
-func unwrap(lines []string) []string {
-	running := slices.ContainsFunc(lines, func(line string) bool { return len(sentences(line)) > 1 })
-	closed := len(lines) > 0 && strings.ContainsRune(".!?", lastRune(lines[len(lines)-1]))
-	var joined []string
-	start := 0
-	for i := range lines {
-		if i+1 == len(lines) || !wraps(lines[i], lines[i+1], running || closed && startsLower(lines[i+1])) {
-			joined = append(joined, strings.TrimSpace(strings.Join(lines[start:i+1], " ")))
-			start = i + 1
-		}
-	}
-	return joined
-}
-
-// wraps reports whether next carries on line. In prose, any line of a wrapped length is carried on.
-func wraps(line, next string, prose bool) bool {
-	const dangling = " a an the and or but of to with for that which because so if when we our is are be can could should would from by as than into "
-	last, length := line[strings.LastIndexByte(line, ' ')+1:], utf8.RuneCountInString(line)
-	switch {
-	case strings.HasPrefix(next, "|"):
-		return false
-	case among(last, dangling):
-		return length >= minWrap || startsLower(next)
-	case length < minWrap || length > maxWrap:
-		return false
-	}
-	return strings.HasSuffix(last, ",") || prose && !isLabel(next)
 }
 
 // thoughts groups a line's sentences: one that only elaborates stays with the one before it.

@@ -24,7 +24,15 @@ func (t *Task) Check() error {
 // Add stores new tasks, and returns them with their ids. A draft's After may name tasks, old or
 // new, by id or by title.
 func Add(tx *gitstate.Tx, now lease.Now, by string, drafts []Task) ([]*Task, error) {
-	g := Read(&tx.View, now).graph
+	added, err := Read(&tx.View, now).prepare(now, by, drafts)
+	for _, task := range added {
+		task.save(tx)
+	}
+	return added, err
+}
+
+// prepare checks drafts, and makes tasks of them that are ready to be saved.
+func (g *graph) prepare(now lease.Now, by string, drafts []Task) ([]*Task, error) {
 	if len(g.tasks)+len(drafts) > MaxTasks {
 		return nil, fault.New(fault.TooLarge, "That would make %d tasks; a session holds at most %d.", len(g.tasks)+len(drafts), MaxTasks).
 			WithHint("Add fewer, or start another session with --branch NAME.")
@@ -59,9 +67,6 @@ func Add(tx *gitstate.Tx, now lease.Now, by string, drafts []Task) ([]*Task, err
 	}
 	if err := names.refuseCycle(added); err != nil {
 		return nil, err
-	}
-	for _, task := range added {
-		task.save(tx)
 	}
 	return added, nil
 }

@@ -5,72 +5,14 @@ import (
 	"strings"
 
 	"collab/gitstate"
+	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
 	"collab/internal/leaf/text"
 )
 
-// Imported is what became of a list.
-type Imported struct {
-	Added []*Task
-	// Known are the tasks that items of the list turned out to be.
-	Known []*Task
-}
-
-// Import is Add for a list that may have been imported before. A task that the team already has
-// is left as it is, except that it comes to wait for any new task that the list puts before it.
-func Import(tx *gitstate.Tx, now lease.Now, by string, drafts []Task) (result Imported, err error) {
-	drafts = withSources(drafts)
-	matches := Read(&tx.View, now).match(drafts)
-	knownAs := map[string]string{}
-	for i, match := range matches {
-		if match != nil {
-			result.Known, knownAs[titleKey(string(drafts[i].Title))] = append(result.Known, match), match.ID
-		}
-	}
-	var fresh []Task
-	for i, draft := range drafts {
-		if matches[i] != nil {
-			continue
-		}
-		draft.After = slices.Clone(draft.After)
-		for j, name := range draft.After {
-			if id, known := knownAs[titleKey(name)]; known {
-				draft.After[j] = id
-			}
-		}
-		fresh = append(fresh, draft)
-	}
-	if result.Added, err = Add(tx, now, by, fresh); err != nil || len(fresh) == 0 {
-		return result, err
-	}
-	return result, waitForNew(tx, now, drafts, matches, result.Added)
-}
-
-func waitForNew(tx *gitstate.Tx, now lease.Now, drafts []Task, matches, added []*Task) error {
-	newIDs := map[string]string{}
-	for _, task := range added {
-		newIDs[titleKey(string(task.Title))], newIDs[titleKey(task.ID)] = task.ID, task.ID
-	}
-	g := Read(&tx.View, now).graph
-	var changed []*Task
-	for i, match := range matches {
-		if match == nil || !match.Open() {
-			continue
-		}
-		after := slices.Clip(match.After)
-		for _, name := range drafts[i].After {
-			if id, isNew := newIDs[titleKey(name)]; isNew {
-				after = append(after, id)
-			}
-		}
-		if len(after) > len(match.After) {
-			changed = append(changed, Update(tx, match, func(t *Task) { t.After = after }))
-		}
-	}
-	return g.names(changed).refuseCycle(changed)
-}
-
 func digest(s string) string { return text.Digest(s, 6) }
+
+func idSource(id string) string { return digest("id " + Key(id)) }
 
 // withSources marks each draft with what it is called (its id, or else its title) and, after a
 // dot, where it stands: under which heading, and before which other item.
@@ -86,7 +28,7 @@ func withSources(drafts []Task) []Task {
 		title := titleKey(string(draft.Title))
 		switch place := titleKey(draft.Category) + "\n" + parents[title]; {
 		case draft.ID != "":
-			drafts[i].Source = digest("id " + Key(draft.ID))
+			drafts[i].Source, drafts[i].SourceTitle = idSource(draft.ID), digest(title)
 		case place == "\n":
 			drafts[i].Source = digest(title)
 		default:
@@ -104,26 +46,27 @@ func (g *graph) match(drafts []Task) []*Task {
 		bySource[task.Source] = task
 		name, _, _ := strings.Cut(task.Source, ".")
 		byName[name] = append(byName[name], task)
-		if title := digest(titleKey(string(task.Title))); title != name {
+		if title := digest(titleKey(task.Title)); title != name {
 			byName[title] = append(byName[title], task)
 		}
 	}
 	matches, taken := make([]*Task, len(drafts)), map[*Task]bool{}
 	for i, draft := range drafts {
-		if matches[i] = bySource[draft.Source]; matches[i] != nil {
+		matches[i] = bySource[draft.Source]
+		if draft.ID != "" {
+			matches[i] = g.Find(draft.ID)
+		}
+		if matches[i] != nil {
 			taken[matches[i]] = true
 		}
 	}
 	seenBefore := len(taken) > 0
 	for i, draft := range drafts {
-		if matches[i] != nil {
+		if matches[i] != nil || draft.ID != "" {
 			continue
 		}
 		name, _, placed := strings.Cut(draft.Source, ".")
 		candidates := byName[name]
-		if existing := g.Find(draft.ID); existing != nil && titleKey(string(existing.Title)) == titleKey(string(draft.Title)) {
-			candidates = []*Task{existing}
-		}
 		if j := slices.IndexFunc(candidates, func(task *Task) bool {
 			return !taken[task] && (seenBefore || !placed || !strings.Contains(task.Source, "."))
 		}); j >= 0 {
@@ -133,6 +76,34 @@ func (g *graph) match(drafts []Task) []*Task {
 	return matches
 }
 
+// refuseClash tells a task that was retitled in its source from another list's task of the same id.
+// It was retitled if it came from a list, most of the ids still have their titles, and its new
+// title was not another id's, as it is when a list has been renumbered.
+func refuseClash(drafts []Task, matches []*Task) error {
+	var differing []int
+	same, titles := 0, map[string]bool{}
+	for i, match := range matches {
+		if match == nil || drafts[i].ID == "" {
+			continue
+		}
+		title := digest(titleKey(match.Title))
+		if drafts[i].SourceTitle == title || drafts[i].SourceTitle == match.SourceTitle {
+			same++
+		} else {
+			differing, titles[title], titles[match.SourceTitle] = append(differing, i), true, true
+		}
+	}
+	renumbered := slices.ContainsFunc(drafts, func(draft Task) bool { return draft.ID != "" && titles[draft.SourceTitle] })
+	for _, i := range differing {
+		if same <= len(differing) || renumbered || matches[i].Source != drafts[i].Source {
+			return fault.New(fault.Invalid, "The list calls %s %q, but the team's %s is %q.",
+				matches[i].ID, text.Line(string(drafts[i].Title), 60), matches[i].ID, text.Line(string(matches[i].Title), 60)).
+				WithHint("If this is another list, give its ids a prefix with --prefix NAME. If they are the same tasks, retitled, give --same-ids.")
+		}
+	}
+	return nil
+}
+
 // Unnumbered returns the tasks as drafts, to be imported into a session whose ids may be taken.
 func Unnumbered(v *gitstate.View) []Task {
 	var drafts []Task
@@ -140,7 +111,7 @@ func Unnumbered(v *gitstate.View) []Task {
 		result, _ := task.Results()
 		drafts = append(drafts, Task{
 			Title: task.Title, Body: task.Body, Type: task.Type, Priority: task.Priority, Category: task.Category,
-			Paths: task.Paths, Status: task.Status, Result: result, Notes: task.Notes,
+			Labels: task.Labels, For: task.For, Paths: task.Paths, Status: task.Status, Result: result, Notes: task.Notes,
 		})
 	}
 	return drafts

@@ -96,6 +96,9 @@ type Task struct {
 	Parts  []string `yaml:"parts,omitempty,flow"`
 	// Source identifies the line of an imported list, so that a second import knows it after an edit.
 	Source string `yaml:"source,omitempty"`
+	// SourceTitle is a digest of the title that the list gave beside its id.
+	SourceTitle string       `yaml:"source_title,omitempty"`
+	Imports     []ImportMark `yaml:"imports,omitempty,flow"`
 
 	// Order is the task's place among all tasks, by when it was added.
 	Order     int       `yaml:"order,omitempty"`

@@ -1,177 +1,235 @@
 package tasklist
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 	"strings"
+	"unicode"
 
+	"collab/claims"
 	"collab/internal/leaf/text"
 )
 
-// A field is a key of a YAML or JSON record, or a column of a table.
-type field uint8
+// A Field is what a column, or a key of a record, means.
+type Field uint8
 
+// The fields.
 const (
-	otherField field = iota
-	idField
-	githubField
-	gitlabField
-	rowField
-	titleField
-	bodyField
-	typeField
-	categoryField
-	priorityField
-	afterField
-	pathsField
-	doneField
-	stateField
-	subtasksField
+	Other Field = iota
+	ID
+	// Number is a name that only the list itself uses.
+	Number
+	Title
+	Body
+	// Section is a part of the description that keeps its name, like acceptance criteria.
+	Section
+	Type
+	Category
+	Priority
+	After
+	Blocks
+	Parent
+	Paths
+	Labels
+	Assignee
+	State
+	// Done is true or false, or the date of finishing. Cancelled is the same for giving up.
+	Done
+	Cancelled
+	// Reason says why it was closed, which may be that it was never done.
+	Reason
+	Subtasks
+	// Used is a field that the format's own rules have read.
+	Used
 )
 
-func fieldNamed(name string) field {
-	if len(name) > maxLabel {
-		return otherField
+// Plain is the form in which the names of columns and keys are compared.
+func Plain(name string) string {
+	if len(name) > 2*MaxName {
+		return ""
 	}
-	letters := strings.Map(func(r rune) rune {
-		if invisible(r) || strings.ContainsRune("_-*", r) {
-			return -1
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '#' {
+			return unicode.ToLower(r)
 		}
-		return r
-	}, strings.ToLower(name))
-	switch letters {
-	case "id", "taskid", "key", "issuekey":
-		return idField
-	case "number":
-		return githubField
-	case "iid":
-		return gitlabField
-	case "#":
-		return rowField
-	case "title", "task", "name", "summary":
-		return titleField
-	case "body", "description", "details", "notes":
-		return bodyField
-	case "type":
-		return typeField
-	case "category", "area":
-		return categoryField
-	case "priority":
-		return priorityField
-	case "after", "dependson", "dependencies", "deps", "blockedby", "needs":
-		return afterField
-	case "paths", "files":
-		return pathsField
-	case "done", "completed", "closed":
-		return doneField
-	case "state", "status":
-		return stateField
-	case "tasks", "subtasks", "children":
-		return subtasksField
-	}
-	return otherField
+		return -1
+	}, name)
 }
 
-// set gives a field a value that was written as one piece of text.
-func (e *entry) set(f field, value string) (err error) {
-	if value = strings.TrimSpace(value); value == "" {
+// FieldNamed is what a name means where the format has no meaning of its own for it.
+func FieldNamed(name string) Field {
+	switch Plain(name) {
+	case "id", "taskid", "key", "issuekey", "storyid", "ticketid":
+		return ID
+	case "#", "no", "nr", "task#":
+		return Number
+	case "title", "task", "name", "summary", "taskname", "tasktitle", "subject":
+		return Title
+	case "body", "description", "details", "notes", "desc", "taskdescription":
+		return Body
+	case "acceptancecriteria", "acceptance", "teststrategy":
+		return Section
+	case "type", "issuetype":
+		return Type
+	case "category", "area":
+		return Category
+	case "priority", "prio":
+		return Priority
+	case "after", "dependson", "depends", "dependencies", "dependency", "deps", "blockedby", "needs", "prerequisites", "predecessors":
+		return After
+	case "blocks", "blocking":
+		return Blocks
+	case "parent", "parentid", "parentkey", "parenttask", "parenttaskid", "parentissue":
+		return Parent
+	case "paths", "path", "files", "file", "filestouched", "filesaffected", "fileschanged":
+		return Paths
+	case "labels", "label", "tags":
+		return Labels
+	case "for", "assignee", "assignees", "assignedto", "owner":
+		return Assignee
+	case "state", "status":
+		return State
+	case "done", "completed", "closed", "complete", "isdone", "iscompleted", "passes", "completedat":
+		return Done
+	case "resolution", "statereason":
+		return Reason
+	case "tasks", "subtasks", "children":
+		return Subtasks
+	}
+	return Other
+}
+
+// isNothing reports whether a cell says only that it is empty.
+func isNothing(value string) bool {
+	return len(value) < MaxName && slices.Contains([]string{"", "none", "na", "nil", "null", "nothing", "unassigned"}, Plain(value))
+}
+
+// set gives a field one value. name is the field's as the list spells it.
+func (l *List) set(e *Entry, f Field, name, value string) error {
+	value = strings.TrimSpace(value)
+	if value == "" || f != Title && f != Body && f != Done && f != State && isNothing(value) {
 		return nil
 	}
+	if len(value)+len(e.Waits) > text.MaxText && f != Body && f != Section {
+		return textTooLong(e.Line, Quote(name))
+	}
 	switch f {
-	case idField:
-		// A tracker's export has an internal id beside the number that people know.
-		if e.ID == "" {
-			e.ID = value
+	case ID:
+		e.ID = cmp.Or(e.ID, Unmarked(value))
+	case Number:
+		e.Number = value
+	case Title:
+		e.Title = value
+		if strings.Contains(value, "\n") {
+			e.Title = text.SingleSpaced(value)
 		}
-	case githubField:
-		e.ID = "GH-" + strings.TrimSuffix(strings.TrimPrefix(value, "#"), ".0")
-	case gitlabField:
-		e.ID = "GL-" + value
-	case rowField:
-		e.number = value
-	case titleField:
-		e.Title = text.SingleSpaced(value)
-		if !strings.Contains(value, "\n") {
-			e.Title = value
-		}
-	case bodyField:
-		e.Body = strings.TrimSpace(e.Body + "\n\n" + strings.ReplaceAll(value, "\r\n", "\n"))
-		if len(e.Body) > text.MaxText {
-			return textTooLong(e.Line, "description")
-		}
-	case typeField:
-		e.Type = strings.ToLower(value)
-	case categoryField:
-		e.Category = value
-	case priorityField:
-		e.Priority, err = priority(value, e.Line)
-	case afterField:
-		if !strings.EqualFold(value, "none") {
-			e.waits = value
-		}
-	case pathsField:
-		if len(value) > text.MaxText {
-			return textTooLong(e.Line, "list of paths")
-		}
+	case Body:
+		return e.Describe(value)
+	case Section:
+		return e.Describe(spelledOut(name) + ":\n" + value)
+	case Type:
+		e.setType(value)
+	case Category:
+		e.Category = cmp.Or(e.Category, value)
+	case Priority:
+		return e.setPriority(value)
+	case After:
+		e.Waits = strings.TrimPrefix(e.Waits+", "+value, ", ")
+	case Blocks:
+		e.blocks = append(e.blocks, value)
+	case Parent:
+		e.ParentName = cmp.Or(e.ParentName, value)
+	case Paths:
 		e.Paths = append(e.Paths, splitPaths(value)...)
-	case doneField:
-		e.Done, err = truth(value, e.Line)
-	case stateField:
-		e.Done = e.Done || isFinished(value)
-	case otherField, subtasksField:
+	case Labels:
+		for label := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ',' || r == ';' }) {
+			l.Label(e, label)
+		}
+	case Assignee:
+		l.Assign(e, value)
+	case Done, Cancelled:
+		return e.setFinished(f, value)
+	case Reason:
+		e.setReason(value)
+	case Other, State, Subtasks, Used:
 	}
-	return err
+	return nil
 }
 
-// addRecord adds an entry whose fields were named. Its title is read like a typed line only
-// if it has no id: an issue called "Crash (after upgrade)" waits for nothing.
-func (l *list) addRecord(e *entry) error {
-	if e.Title == "" {
-		return invalid(e.Line, "this task has no title.").WithHint("Give it a `title`.")
+// Describe adds a paragraph to the description.
+func (e *Entry) Describe(paragraph string) error {
+	e.Body = strings.TrimSpace(e.Body + "\n\n" + text.Newlines(paragraph))
+	if len(e.Body) > text.MaxText {
+		return textTooLong(e.Line, "description")
 	}
-	if e.ID == "" && e.waits == "" {
-		e.setTitle(e.Title)
-	}
-	return l.add(e)
+	return nil
 }
 
-func isFinished(state string) bool {
-	return slices.Contains([]string{"done", "closed", "completed", "complete", "finished", "merged", "resolved"},
-		strings.Trim(fold(state), tickedBoxes+"\ufe0f "))
+// spelledOut makes "Test strategy" of testStrategy and test_strategy.
+func spelledOut(name string) string {
+	var spelled []rune
+	var previous rune
+	for _, r := range strings.ReplaceAll(name, "_", " ") {
+		if unicode.IsUpper(r) && unicode.IsLower(previous) {
+			spelled = append(spelled, ' ')
+		}
+		spelled, previous = append(spelled, unicode.ToLower(r)), r
+	}
+	spelled[0] = unicode.ToUpper(spelled[0])
+	return string(spelled)
 }
 
-func truth(value string, line int) (bool, error) {
-	switch word := fold(value); {
-	case slices.Contains([]string{"true", "yes", "y", "x", "[x]", "1"}, word) || isFinished(word) || strings.Trim(word, tickedBoxes+"\ufe0f") == "":
-		return true, nil
-	case slices.Contains([]string{"false", "no", "n", "[ ]", "0"}, word):
-		return false, nil
+// setType keeps a kind that the team does not have, such as bug, as a label.
+func (e *Entry) setType(value string) {
+	switch kind := Fold(value); kind {
+	case string(claims.Coding), string(claims.Research), string(claims.Decision):
+		e.Type = kind
+	case "spike":
+		e.Type = string(claims.Research)
+	case "task", "subtask", "sub-task", "issue":
+	default:
+		if labels, err := claims.ParseLabels([]string{kind}); err == nil {
+			e.Labels = append(e.Labels, labels...)
+		}
 	}
-	return false, invalid(line, "%s does not say whether the task is done.", quote(value)).WithHint("Write true or false.")
 }
 
-func priority(value string, line int) (int, error) {
-	if number, err := strconv.Atoi(strings.TrimSuffix(value, ".0")); err == nil {
-		return number, nil
+// Label adds a label if the task can have it, and names it otherwise.
+func (l *List) Label(e *Entry, label string) {
+	labels, err := claims.ParseLabels(append(slices.Clip(e.Labels), Unmarked(label)))
+	if err != nil {
+		l.Ignore("the label %s", Quote(label))
+		return
 	}
-	switch fold(value) {
-	case "critical", "urgent", "highest", "p0":
-		return 2, nil
-	case "high", "p1":
-		return 1, nil
-	case "medium", "normal", "p2":
-		return 0, nil
-	case "low", "p3":
-		return -1, nil
-	case "lowest", "p4":
-		return -2, nil
-	}
-	return 0, invalid(line, "%s is not a priority.", quote(value)).WithHint("Give a whole number (higher is more urgent), or critical, high, medium or low.")
+	e.Labels = labels
 }
 
-// splitPaths cuts at commas, except those of a glob such as src/{api,web}/**.
+// Assign makes a handle of a name, an address or a mention. A task is for one person.
+func (l *List) Assign(e *Entry, names string) {
+	for name := range strings.SplitSeq(names, ",") {
+		name, _, _ = strings.Cut(strings.TrimPrefix(Unmarked(name), "@"), "@")
+		switch handle := text.Line(strings.ReplaceAll(Fold(name), " ", "-"), MaxName); {
+		case e.For == "":
+			e.For = handle
+		case handle != e.For && handle != "":
+			l.Ignore("the second assignee %s", Quote(name))
+		}
+	}
+}
+
+// Unmarked is a short value without the emphasis around it.
+func Unmarked(s string) string { return strings.Trim(s, "*`~ \t") }
+
+// splitPaths cuts at commas, except those of a glob such as src/{api,web}/**. Where some words
+// are code, the others are remarks on them.
 func splitPaths(value string) []string {
 	var paths []string
+	if parts := strings.Split(value, "`"); len(parts) > 2 {
+		for i := 1; i < len(parts); i += 2 {
+			paths = append(paths, parts[i])
+		}
+		return paths
+	}
 	start, depth := 0, 0
 	for i, r := range value + "," {
 		switch {

@@ -4,163 +4,227 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
+	"collab/claims"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
-// link tells repeated titles apart, and turns typed dependencies and nesting into After.
-func (l *list) link() ([]Item, error) {
+// maxLinks bounds the dependencies, which phases and nesting can multiply.
+const maxLinks = 10 * MaxItems
+
+// A ground is why one entry waits for another. In a cycle the weakest gives way.
+type ground uint8
+
+const (
+	byOrder ground = iota
+	byInheritance
+	byNesting
+	stated
+)
+
+// A need is a dependency on an entry, or else on a task outside the list.
+type need struct {
+	entry   *Entry
+	outside string
+	ground  ground
+}
+
+func (l *List) need(e *Entry, n need) error {
+	l.links++
+	if l.links > maxLinks {
+		return TooLarge("The list is over the limit of %d dependencies.", maxLinks)
+	}
+	e.needs = append(e.needs, n)
+	return nil
+}
+
+// Sequence makes each step wait for the one before it. The entries of one step go side by side.
+// A step that is finished holds up nothing, so the next waits for what is still open before it.
+func (l *List) Sequence(steps [][]*Entry) error {
+	var before, stillOpen []*Entry
+	for _, step := range steps {
+		for _, e := range step {
+			if err := l.Follow(e, before); err != nil {
+				return err
+			}
+		}
+		before = step
+		if open := list.Keep(step, func(e *Entry) bool { return e.Status == "" }); len(open) > 0 {
+			stillOpen = open
+		} else {
+			before = slices.Concat(stillOpen, step)
+		}
+	}
+	return nil
+}
+
+// Follow makes an entry wait for others because of where it stands.
+func (l *List) Follow(e *Entry, before []*Entry) error {
+	for _, earlier := range before {
+		if e.Status != "" && earlier.Status == "" {
+			continue
+		}
+		if err := l.need(e, need{entry: earlier, ground: byOrder}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// link turns stated dependencies, nesting and order into After.
+func (l *List) link() error {
 	known, err := l.index()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for _, e := range l.entries {
-		typed, err := known.references(e)
-		if err != nil {
-			return nil, err
-		}
-		e.After = append(e.After, typed...)
-	}
-	for _, e := range l.entries {
-		if e.parent != nil && e.repeats == nil && !e.waitsFor(e.parent) {
-			e.parent.After = append(e.parent.After, e.name())
+	for _, e := range l.Entries {
+		if err := l.readNeeds(known, e); err != nil {
+			return err
 		}
 	}
-	items := make([]Item, 0, len(l.entries))
-	for _, e := range l.entries {
-		if e.repeats == nil {
-			items = append(items, e.Item)
+	if err := l.nest(); err != nil {
+		return err
+	}
+	if err := l.breakCycles(); err != nil {
+		return err
+	}
+	for _, e := range l.Entries {
+		e.After = nil
+		for _, n := range e.needs {
+			if n.entry != nil {
+				n.outside = n.entry.name()
+			}
+			e.After = append(e.After, n.outside)
+		}
+		if len(e.After) > 1 {
+			e.After = list.Distinct(e.After)
 		}
 	}
-	return items, nil
+	return nil
 }
 
-func (e *entry) name() string { return cmp.Or(e.ID, e.Title) }
-
-func (e *entry) waitsFor(other *entry) bool {
-	return slices.ContainsFunc(e.After, func(name string) bool {
-		return strings.EqualFold(name, other.name()) || strings.EqualFold(name, other.Title)
-	})
-}
-
-// place is the start of the name of what the entry stands under.
-func (e *entry) place() string {
-	name := e.Category
-	if e.parent != nil {
-		name = e.parent.name()
+func (l *List) readNeeds(known *names, e *Entry) error {
+	if len(e.Waits) > text.MaxText {
+		return textTooLong(e.Line, "list of dependencies")
 	}
-	return name[:min(len(name), utf8.UTFMax*(maxLabel+1))]
-}
-
-func (e *entry) sameAs(other *entry) bool {
-	return fold(e.Title) == fold(other.Title) && e.Body == other.Body && e.waits == other.waits && e.Done == other.Done &&
-		e.Type == other.Type && e.Priority == other.Priority && slices.Equal(e.After, other.After) && slices.Equal(e.Paths, other.Paths)
-}
-
-// names is what a dependency can refer to within the list.
-type names struct {
-	titles  map[string]bool
-	numbers map[string][]*entry
-}
-
-func (l *list) index() (names, error) {
-	known := names{titles: map[string]bool{}, numbers: map[string][]*entry{}}
-	first := map[string]*entry{}
-	for _, e := range l.entries {
-		if len(e.Title) > text.MaxText {
-			return known, textTooLong(e.Line, "title")
-		}
-		if e.parent != nil {
-			e.parent = cmp.Or(e.parent.repeats, e.parent)
-		}
-		earlier := first[fold(e.name())]
-		if earlier != nil && e.ID == "" && e.place() != "" && e.place() != earlier.place() {
-			e.Title += " (" + text.Line(e.place(), maxLabel) + ")"
-			earlier = first[fold(e.name())]
-		}
-		switch {
-		case earlier == nil:
-			first[fold(e.name())] = e
-		case e.sameAs(earlier):
-			e.repeats = earlier
-		default:
-			return known, invalid(e.Line, "%s is also on line %d, with other details.", quote(e.name()), earlier.Line).
-				WithHint("Merge the two, or give each its own title or id.")
-		}
-		known.titles[fold(e.Title)] = true
-		if e.number != "" {
-			known.numbers[e.number] = append(known.numbers[e.number], e)
+	for i, n := range e.needs {
+		if n.entry != nil {
+			e.needs[i].entry = cmp.Or(n.entry.repeats, n.entry)
 		}
 	}
-	return known, nil
-}
-
-// references splits "T1, T2 and Build the API". In a numbered list a bare number is an item's own.
-func (n names) references(e *entry) ([]string, error) {
-	if len(e.waits) > text.MaxText {
-		return nil, textTooLong(e.Line, "list of dependencies")
-	}
-	var found []string
-	for _, part := range n.split(e.waits, ",", ";", " and ", " & ") {
-		switch numbered := n.numbers[strings.TrimPrefix(part, "#")]; len(numbered) {
-		case 0:
-			found = append(found, part)
-		case 1:
-			found = append(found, numbered[0].name())
-		default:
-			return nil, invalid(e.Line, "%s could be the item on line %d or on line %d.", quote("after "+part), numbered[0].Line, numbered[1].Line).
-				WithHint("Name the task by its title or id.")
+	e.needs = slices.DeleteFunc(e.needs, func(n need) bool { return n.entry == e })
+	named := slices.Concat(e.After, known.split(e.Waits))
+	for i, typed := range slices.Concat(named, known.mentioned(e.Mentions)) {
+		names := known.span(typed)
+		if names == nil {
+			names = []string{typed}
 		}
-	}
-	return found, nil
-}
-
-// split cuts s at each separator in turn, but never inside quotes or a title of the list.
-func (n names) split(s string, separators ...string) []string {
-	s = strings.TrimSpace(s)
-	if s == "" {
-		return nil
-	}
-	if n.titles[fold(s)] {
-		return []string{s}
-	}
-	if inner, ok := unquote(s); ok {
-		return []string{inner}
-	}
-	if len(separators) == 0 {
-		return []string{s}
-	}
-	var parts []string
-	start, quoted := 0, false
-	for i := range len(s) {
-		quoted = quoted != (s[i] == '"')
-		if !quoted && i >= start && strings.HasPrefix(s[i:], separators[0]) {
-			parts = append(parts, n.split(s[start:i], separators[1:]...)...)
-			start = i + len(separators[0])
-			if strings.HasPrefix(s[start:], " and ") {
-				start += len(" and ")
+		for _, name := range names {
+			before, err := known.find(name, e.Line)
+			switch {
+			case err != nil:
+			case before == nil && i >= len(named):
+				l.Ignore("line %d's dependency %s, which is not in the list", e.Line, Quote(name))
+			case before != e || i < len(named):
+				err = l.need(e, need{entry: before, outside: name, ground: stated})
+			}
+			if err != nil {
+				return err
 			}
 		}
 	}
-	return append(parts, n.split(s[start:], separators[1:]...)...)
+	return l.readRelatives(known, e)
 }
 
-// unquote removes a pair of quotation marks that surrounds all of s.
-func unquote(s string) (string, bool) {
-	for _, pair := range [][2]string{{`"`, `"`}, {"'", "'"}, {"“", "”"}} {
-		if inner, ok := between(s, pair[0], pair[1]); ok {
-			return inner, true
+func (l *List) readRelatives(known *names, e *Entry) (err error) {
+	for _, name := range known.split(strings.Join(e.blocks, ", ")) {
+		blocked, err := known.find(name, e.Line)
+		if blocked != nil {
+			err = l.need(blocked, need{entry: e, ground: stated})
+		} else {
+			l.Ignore("that line %d blocks %s, which is not in the list", e.Line, Quote(name))
+		}
+		if err != nil {
+			return err
 		}
 	}
-	return s, false
+	if e.ParentName != "" && e.Parent == nil {
+		e.Parent, err = known.find(e.ParentName, e.Line)
+		if e.Parent == nil {
+			l.Ignore("the parent %s, which is not in the list", Quote(e.ParentName))
+		}
+	}
+	return err
 }
 
-func between(s, opening, closing string) (string, bool) {
-	inner, opened := strings.CutPrefix(s, opening)
-	inner, closed := strings.CutSuffix(inner, closing)
-	if !opened || !closed || strings.TrimSpace(inner) == "" || strings.Contains(inner, closing) {
-		return s, false
+// nest has each child wait for whatever its parent waits for, and then each parent for its children.
+func (l *List) nest() error {
+	parentsFirst, cycle := list.InOrder(l.Entries, func(e *Entry) []*Entry { return list.Without([]*Entry{e.Parent}, nil) })
+	if cycle != nil {
+		return Invalid(cycle[0].Line, "%s is its own parent.", Quote(cycle[0].name())).WithHint("Give it another parent, or none.")
 	}
-	return strings.TrimSpace(inner), true
+	for _, e := range parentsFirst {
+		if e.Parent == nil {
+			continue
+		}
+		if !e.prioritised {
+			e.Priority, e.prioritised = e.Parent.Priority, e.Parent.prioritised
+		}
+		e.postponed = e.postponed || e.Parent.postponed
+		if e.Nested && e.Status == "" && e.Parent.Status == claims.Cancelled {
+			e.Status = claims.Cancelled
+		}
+		for _, n := range e.Parent.needs {
+			if e.Status != "" || n.entry != nil && n.entry.Parent == e.Parent {
+				continue
+			}
+			n.ground = min(n.ground, byInheritance)
+			if err := l.need(e, n); err != nil {
+				return err
+			}
+		}
+	}
+	for _, e := range l.Entries {
+		// A child that is said to come after its parent is a follow-up.
+		if e.Parent != nil && !slices.ContainsFunc(e.needs, func(n need) bool { return n.entry == e.Parent }) {
+			e.Parent.needs = append(e.Parent.needs, need{entry: e, ground: byNesting})
+		}
+	}
+	return nil
+}
+
+// breakCycles drops what was only inferred where it contradicts what the list states.
+func (l *List) breakCycles() error {
+	// Each round costs a walk of the whole list, so a long list gets few.
+	for rounds := 10 * maxLinks / (l.links + len(l.Entries)); ; rounds-- {
+		_, cycle := list.InOrder(l.Entries, func(e *Entry) []*Entry {
+			return list.Without(list.Map(e.needs, func(n need) *Entry { return n.entry }), nil)
+		})
+		if cycle == nil {
+			return nil
+		}
+		weakest, at := stated, 0
+		for i, e := range cycle[:len(cycle)-1] {
+			if held := e.groundFor(cycle[i+1]); held <= weakest {
+				weakest, at = held, i
+			}
+		}
+		if weakest == stated || rounds == 0 {
+			return Invalid(cycle[0].Line, "the list has a cycle: %s.", text.Line(strings.Join(list.Map(cycle, (*Entry).name), " after "), 400)).
+				WithHint("Drop one of those dependencies.")
+		}
+		e, before := cycle[at], cycle[at+1]
+		e.needs = slices.DeleteFunc(e.needs, func(n need) bool { return n.entry == before })
+		l.Remark("%s does not wait for %s, since the list's own dependencies say the opposite.", Quote(e.name()), Quote(before.name()))
+	}
+}
+
+func (e *Entry) groundFor(before *Entry) (strongest ground) {
+	for _, n := range e.needs {
+		if n.entry == before {
+			strongest = max(strongest, n.ground)
+		}
+	}
+	return strongest
 }

@@ -1,11 +1,14 @@
-// Package tasklist reads a list of tasks as people write it or tools export it: Markdown,
-// plain lines, a table, YAML or JSON. It knows nothing of the team's state.
+// Package tasklist is the model that every format of task list is read into: entries, their
+// fields, and the rules that turn nesting and order into dependencies. It knows nothing of the
+// team's state. The readers are in the packages formats and outline.
 package tasklist
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"collab/claims"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
 )
@@ -13,92 +16,139 @@ import (
 // MaxItems is the most tasks that one list may hold.
 const MaxItems = 50_000
 
-// These bound what a list of very short lines or values can cost.
-const maxLines, maxMarkedLines, maxValues = 20 * MaxItems, 4 * MaxItems, 20 * MaxItems
+// MaxName is the longest text that counts as a name, of a category or a column, and not a sentence.
+const MaxName = 60
 
 // Item is one task of a list.
 type Item struct {
-	ID, Title, Body, Type, Category string
+	ID       string `json:"id"`
+	Title    string `json:"title"`
+	Body     string `json:"body,omitempty"`
+	Type     string `json:"type,omitempty"`
+	Category string `json:"category,omitempty"`
+	// Status is empty for an open task.
+	Status claims.State `json:"status,omitempty"`
 	// Priority is higher for more urgent tasks.
-	Priority int
+	Priority int `json:"priority,omitempty"`
 	// After holds ids or exact titles, of this list or of tasks that the team already has.
-	After, Paths []string
-	Done         bool
+	After  []string      `json:"after,omitempty"`
+	Paths  []string      `json:"paths,omitempty"`
+	Labels []string      `json:"labels,omitempty"`
+	For    string        `json:"for,omitempty"`
+	Result string        `json:"result,omitempty"`
+	Notes  []claims.Note `json:"notes,omitempty"`
 	// Line is where the item starts, counted from 1.
-	Line int
+	Line int `json:"-"`
 }
 
-// Parse reads decoded text. It returns at least one item, in the order of the list, or an
-// error that names the line at fault. Items without an id have distinct titles.
-// It also returns the numbers of the lines whose words went into no task or category.
-func Parse(input string) (items []Item, ignored []int, err error) {
-	if len(input) > text.MaxImport {
-		return nil, nil, tooLarge("The list is over the limit of %s.", text.Size(text.MaxImport))
-	}
-	input = text.Newlines(strings.TrimPrefix(input, "\ufeff"))
-	if strings.Count(input, "\n") > maxLines {
-		return nil, nil, tooLarge("The list is over the limit of %d lines.", maxLines)
-	}
-	var found list
-	if err := found.read(input); err != nil {
-		return nil, nil, err
-	}
-	if len(found.entries) == 0 {
-		return nil, nil, fault.New(fault.Invalid, "The list holds no tasks.").WithHint("Write one task a line, such as `- Build the login page`.")
-	}
-	items, err = found.link()
-	return items, found.ignored, err
-}
-
-// An entry is an item with what its place in the list says about it.
-type entry struct {
+// An Entry is an item, with what the list says about it that only the whole list can settle.
+type Entry struct {
 	Item
-	// number is the item's label in a numbered list.
-	number string
-	// waits is a list of dependencies as typed, which can be split only once all titles are known.
-	waits  string
-	parent *entry
+	// Number is another name for it within the list: its label in a numbered list, or a tracker's inner id.
+	Number string
+	// Waits is a list of dependencies as typed, which can be split only once all titles are known.
+	Waits string
+	// Mentions is prose about its dependencies, in which only names from the list count.
+	Mentions string
+	// Parent waits for this entry. ParentName names one that may come later in the list.
+	Parent     *Entry
+	ParentName string
+	// Nested says that the entry is only a part of its parent, and so is cancelled with it.
+	Nested bool
+
+	blocks []string
+	needs  []need
 	// repeats is the earlier entry that said the same, if one did.
-	repeats *entry
+	repeats *Entry
+	// ranked says that Priority is a number whose direction is still to be settled.
+	ranked, prioritised, postponed bool
 }
 
-type list struct {
-	entries []*entry
-	ignored []int
+// List is what has been read so far.
+type List struct {
+	Options
+	// Format names what was recognised.
+	Format string
+	// Foreign says that another tool wrote the list, so that its ids are not the team's.
+	Foreign bool
+	// Urgent is the format's direction of numeric priorities, if it has one.
+	Urgent  Direction
+	Entries []*Entry
+
+	ignoredLines []int
+	ignored      []string
+	remarks      []string
+	said         map[string]bool
+	links        int
 }
 
-func (l *list) add(e *entry) error {
-	if len(l.entries) == MaxItems {
-		return tooLarge("The list is over the limit of %d tasks.", MaxItems)
+// Result is a list that has been read.
+type Result struct {
+	Format  string
+	Foreign bool
+	// Items are in the order of the list. Those without an id have distinct titles.
+	Items []Item
+	// Ignored names the columns, fields and records that went into no task, and IgnoredLines the lines.
+	Ignored      []string
+	IgnoredLines []int
+	// Remarks say where a task differs from what the list says.
+	Remarks []string
+}
+
+// Add appends an entry.
+func (l *List) Add(e *Entry) error {
+	if len(l.Entries) == MaxItems {
+		return TooLarge("The list is over the limit of %d tasks.", MaxItems)
 	}
-	l.entries = append(l.entries, e)
+	l.Entries = append(l.Entries, e)
 	return nil
 }
 
-func (l *list) read(input string) error {
-	input = unwrap(input)
-	if looksLikeJSON(input) {
-		return l.readJSON(input)
+// IgnoreLine records that a line's words went into no task.
+func (l *List) IgnoreLine(number int) { l.ignoredLines = append(l.ignoredLines, number) }
+
+// Ignore names something else that was left out, once.
+func (l *List) Ignore(format string, args ...any) { l.sayOnce(&l.ignored, format, args...) }
+
+// Remark says how something was read, once.
+func (l *List) Remark(format string, args ...any) { l.sayOnce(&l.remarks, format, args...) }
+
+func (l *List) sayOnce(to *[]string, format string, args ...any) {
+	if l.said == nil {
+		l.said = map[string]bool{}
 	}
-	if comma, ok := delimiter(input); ok {
-		return l.readDelimited(input, comma)
+	if sentence := fmt.Sprintf(format, args...); !l.said[sentence] {
+		l.said[sentence], *to = true, append(*to, sentence)
 	}
-	input = withoutFrontMatter(input)
-	lines, err := classify(input)
-	if err != nil {
-		return err
-	}
-	if looksLikeYAML(lines) {
-		return l.readYAML(input)
-	}
-	return l.readOutline(lines)
 }
 
-func invalid(line int, format string, args ...any) *fault.Error {
+// Finish settles what depends on the whole list. It returns at least one item.
+func (l *List) Finish() (Result, error) {
+	if len(l.Entries) == 0 {
+		return Result{}, fault.New(fault.Invalid, "The list holds no tasks.").WithHint("Write one task a line, such as `- Build the login page`.")
+	}
+	if err := l.settlePriorities(); err != nil {
+		return Result{}, err
+	}
+	if err := l.link(); err != nil {
+		return Result{}, err
+	}
+	l.postpone()
+	items := make([]Item, len(l.Entries))
+	for i, e := range l.Entries {
+		items[i] = e.Item
+	}
+	slices.Sort(l.ignoredLines)
+	return Result{Format: l.Format, Foreign: l.Foreign, Items: items, Ignored: l.ignored, IgnoredLines: l.ignoredLines, Remarks: l.remarks}, nil
+}
+
+// Invalid is a refusal that names the line at fault.
+func Invalid(line int, format string, args ...any) *fault.Error {
 	return fault.New(fault.Invalid, "Line %d: %s", line, fmt.Sprintf(format, args...))
 }
 
-func tooLarge(format string, args ...any) error {
+// TooLarge is a refusal of a list that is over a limit.
+func TooLarge(format string, args ...any) error {
 	return fault.New(fault.TooLarge, format, args...).WithHint("Split it and import the parts.")
 }
 
@@ -106,13 +156,13 @@ func textTooLong(line int, what string) error {
 	return fault.New(fault.TooLarge, "Line %d: the %s is over the limit of %s.", line, what, text.Size(text.MaxText)).WithHint("Shorten it.")
 }
 
-// quote shows a user's words in an error, unless they hold a secret.
-func quote(s string) string {
+// Quote shows a user's words in a message, unless they hold a secret.
+func Quote(s string) string {
 	if text.CheckSecrets("", s) != nil {
 		return "this text"
 	}
-	return `"` + text.Line(s, 60) + `"`
+	return `"` + text.Line(s, MaxName) + `"`
 }
 
-// fold is the form in which titles and names are compared.
-func fold(s string) string { return strings.ToLower(text.SingleSpaced(s)) }
+// Fold is the form in which titles are compared.
+func Fold(s string) string { return strings.ToLower(text.SingleSpaced(s)) }

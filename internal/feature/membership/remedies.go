@@ -203,7 +203,7 @@ func restoreInto(tx *gitstate.Tx, call *ops.Call, last *gitstate.View) (err erro
 	}
 	w := team.NewWriter(reader, tx)
 	floor := claims.RaiseGenerations(tx, w.Now, w.Session.GenerationFloor)
-	if _, err := claims.Import(tx, w.Now, w.Me.Agent, newTasks); err != nil {
+	if _, err := claims.Import(tx, w.Now, w.Me.Agent, newTasks, claims.ImportTerms{}); err != nil {
 		return err
 	}
 	w.Event("restored", "", "restored the deleted branch, with %s", text.Count(len(w.Board().Tasks()), "task"))

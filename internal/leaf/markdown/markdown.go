@@ -1,5 +1,5 @@
-// Package markdown parses the blocks of notes and task lists. Inline markup, links and HTML stay
-// as they were typed.
+// Package markdown reads lists as people type them, for task lists and for ideas. Inline markup,
+// links and HTML stay as they were typed.
 package markdown
 
 import (
@@ -25,7 +25,7 @@ var blockParser = sync.OnceValue(func() parser.Parser {
 	))
 })
 
-// FirstBlock parses source, and returns nil if it is empty. The other blocks are the first one's siblings.
+// FirstBlock parses source as strict CommonMark, and returns nil if it is empty. The other blocks are the first one's siblings.
 func FirstBlock(source []byte) ast.Node {
 	return blockParser().Parse(text.NewReader(source)).FirstChild()
 }

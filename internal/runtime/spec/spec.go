@@ -18,6 +18,8 @@ type Op struct {
 	Action Action
 	// FileLimit is the most bytes that a FILE may have, if that is more than a text may.
 	FileLimit int
+	// FolderFiles lets a FILE be a folder, and matches the files in it that are read, one after another.
+	FolderFiles string
 
 	// ReadOnly says that it leaves the team's state alone.
 	ReadOnly bool

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -81,7 +82,7 @@ func (in *invocation) fill(request any, op spec.Op, fields []spec.Field) error {
 			continue
 		}
 		if field.Value == "FILE" || field.IsProse() && slices.Equal(typed, []string{"-"}) {
-			contents, err := in.file(typed[0], cmp.Or(op.FileLimit, text.MaxText))
+			contents, err := in.fileOrFolder(typed[0], op.FolderFiles, cmp.Or(op.FileLimit, text.MaxText))
 			if err != nil {
 				return err
 			}
@@ -92,6 +93,29 @@ func (in *invocation) fill(request any, op spec.Op, fields []spec.Field) error {
 		}
 	}
 	return nil
+}
+
+// fileOrFolder reads a file, or joins those of a folder that match a pattern, if there is one.
+func (in *invocation) fileOrFolder(name, pattern string, limit int) (string, error) {
+	if info, err := os.Stat(name); pattern == "" || name == "-" || err != nil || !info.IsDir() {
+		return in.file(name, limit)
+	}
+	files, _ := fs.Glob(os.DirFS(name), pattern) // The pattern is ours, and good.
+	if len(files) == 0 {
+		return "", fault.New(fault.Invalid, "The folder %s has no file like %s.", text.Line(name, 200), pattern).WithHint("Give the path of a file.")
+	}
+	var joined strings.Builder
+	for _, file := range files {
+		contents, err := in.file(filepath.Join(name, file), limit)
+		if err != nil {
+			return "", err
+		}
+		joined.WriteString(contents + "\n")
+		if joined.Len() > limit {
+			return "", fault.New(fault.TooLarge, "The files in %s are over the limit of %s.", text.Line(name, 200), text.Size(limit)).WithHint("Split them.")
+		}
+	}
+	return joined.String(), nil
 }
 
 // file reads a user's text file, or standard input for a dash.

@@ -1,4 +1,4 @@
-package tasklist
+package formats
 
 import (
 	"encoding/json"
@@ -10,6 +10,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"collab/claims/tasklist"
 	"collab/internal/leaf/text"
 )
 
@@ -25,25 +26,30 @@ func looksLikeJSON(input string) bool {
 
 // readJSON reads one JSON value or several in a row. They become YAML nodes, which know their
 // lines; YAML's own parser refuses some of JSON's escapes.
-func (l *list) readJSON(input string) error {
+func (r *reader) readJSON(input string) error {
 	if err := text.CheckJSONValues("the list", input, maxValues); err != nil {
 		return err
 	}
-	r := jsonReader{Decoder: json.NewDecoder(strings.NewReader(input)), input: input, line: 1}
-	r.UseNumber()
+	decoder := jsonReader{Decoder: json.NewDecoder(strings.NewReader(input)), input: input, line: 1}
+	decoder.UseNumber()
 	var values []*yaml.Node
-	for end := len(strings.TrimRightFunc(input, unicode.IsSpace)); int(r.InputOffset()) < end; {
-		value, err := r.value(0)
+	for end := len(strings.TrimRightFunc(input, unicode.IsSpace)); int(decoder.InputOffset()) < end; {
+		value, err := decoder.value(0)
 		if err != nil {
 			// Trailing commas, single quotes and bare keys are good YAML.
 			if len(values) == 0 && isYAML(input) {
-				return l.readYAML(input)
+				return r.readYAML(input)
 			}
-			return r.explain(err)
+			return decoder.explain(err)
 		}
 		values = append(values, value)
 	}
-	return l.readNode(&yaml.Node{Kind: yaml.SequenceNode, Content: values}, entry{})
+	for _, value := range values {
+		if err := r.readDocument(value); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func isYAML(input string) bool {
@@ -67,7 +73,7 @@ func (r *jsonReader) explain(err error) error {
 	if errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF
 	}
-	return invalid(r.line, "the list is not valid JSON: %v.", err).WithHint("Fix that line, or export the list again.")
+	return tasklist.Invalid(r.line, "the list is not valid JSON: %v.", err).WithHint("Fix that line, or export the list again.")
 }
 
 func (r *jsonReader) value(depth int) (*yaml.Node, error) {

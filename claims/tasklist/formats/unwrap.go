@@ -1,4 +1,4 @@
-package tasklist
+package formats
 
 import (
 	"regexp"
@@ -21,6 +21,9 @@ func unwrap(input string) string {
 		if inner, closed := strings.CutSuffix(inner, "```"); closed && !strings.Contains("\n"+inner, "\n```") {
 			input = above + "\n" + inner
 		}
+	}
+	if quoted := strings.TrimSpace(input); strings.HasPrefix(quoted, ">") && strings.Count(quoted, "\n>") == strings.Count(quoted, "\n") {
+		input = strings.NewReplacer("\n> ", "\n", "\n>", "\n").Replace("\n" + input)[1:]
 	}
 	if !strings.Contains(input, "//") {
 		return input

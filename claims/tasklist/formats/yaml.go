@@ -1,14 +1,18 @@
-package tasklist
+package formats
 
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"unicode"
 
 	"gopkg.in/yaml.v3"
 
+	"collab/claims/tasklist"
+	"collab/claims/tasklist/outline"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/markdown"
 	"collab/internal/leaf/text"
 )
 
@@ -25,33 +29,39 @@ func keyOf(s string) (key, value string) {
 
 // looksLikeYAML looks for the keys of a task. A Markdown list is often valid YAML too, but
 // reading it so would cut "Fix bug #12" short.
-func looksLikeYAML(lines []line) bool {
-	previous := otherField
+func looksLikeYAML(lines []markdown.Line) bool {
+	// A checkbox or a table is not YAML, whatever its description holds.
+	if slices.ContainsFunc(lines, func(l markdown.Line) bool {
+		return l.Indent == 0 && (l.Item && markdown.ReadMarker(l.Text).Box || markdown.IsTableRule(l.Text))
+	}) {
+		return false
+	}
+	previous := tasklist.Other
 	for i, l := range lines {
-		if l.kind != words {
+		if l.Kind != markdown.Words {
 			continue
 		}
-		rest, listed := strings.CutPrefix(l.text, "- ")
+		rest, listed := strings.CutPrefix(l.Text, "- ")
 		key, value := keyOf(strings.TrimLeft(rest, " {"))
-		named := fieldNamed(key)
-		if named != otherField && previous != otherField && !listed && (named == titleField || previous == titleField) {
+		named := tasklist.FieldNamed(key)
+		if named != tasklist.Other && previous != tasklist.Other && !listed && (named == tasklist.Title || previous == tasklist.Title) {
 			return true
 		}
-		if key == "title" && (listed || l.indent > 0) || key == "name" && listed || namesTheList(key) && strings.HasPrefix(value, "[") {
+		if key == "title" && (listed || l.Indent > 0) || key == "name" && listed || outline.NamesTheList(key) && strings.HasPrefix(value, "[") {
 			return true
 		}
-		if key == "title" && i > 0 && lines[i-1].text == "---" {
+		if key == "title" && i > 0 && lines[i-1].Text == "---" {
 			return true
 		}
 		previous = named
 		if value == "" {
-			previous = otherField
+			previous = tasklist.Other
 		}
 	}
 	return false
 }
 
-func (l *list) readYAML(input string) error {
+func (r *reader) readYAML(input string) error {
 	if err := text.CheckYAMLValues("the list", input, maxValues); err != nil {
 		return err
 	}
@@ -68,7 +78,7 @@ func (l *list) readYAML(input string) error {
 		if err := sizes.add(&document); err != nil {
 			return err
 		}
-		if err := l.readNode(document.Content[0], entry{}); err != nil {
+		if err := r.readDocument(document.Content[0]); err != nil {
 			return err
 		}
 	}
@@ -88,7 +98,7 @@ func (x *expansion) add(node *yaml.Node) error {
 		size, measured := x.of[node.Alias]
 		x.total += size
 		if !measured || x.total > 2*text.MaxImport {
-			return invalid(node.Line, "the YAML aliases expand beyond the limit on a list's size.").WithHint("Write the values out in place of the aliases.")
+			return tasklist.Invalid(node.Line, "the YAML aliases expand beyond the limit on a list's size.").WithHint("Write the values out in place of the aliases.")
 		}
 	}
 	for _, child := range node.Content {

@@ -1,11 +1,10 @@
-package tasklist_test
+package formats_test
 
 import (
 	"runtime"
 	"strings"
 	"testing"
 
-	"collab/claims/tasklist"
 	"collab/internal/leaf/text"
 )
 
@@ -37,7 +36,7 @@ func TestAListOfTinyPartsTakesLittleMemory(t *testing.T) {
 		input := shape[0] + strings.Repeat(shape[1], (text.MaxImport-100)/len(shape[1])) + shape[2]
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		_, _, err := tasklist.Parse(input)
+		_, _, err := parse(input)
 		runtime.ReadMemStats(&after)
 		// This counts garbage too, so the peak is lower.
 		if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated > 128 {

@@ -1,0 +1,108 @@
+// Package formats recognises a task list by its content and reads it. Each tool's rules are one
+// file here, or in the package outline if the tool plans in Markdown.
+package formats
+
+import (
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"collab/claims/tasklist"
+	"collab/claims/tasklist/outline"
+	"collab/internal/leaf/markdown"
+	"collab/internal/leaf/text"
+)
+
+// These bound what a list of very short lines or values can cost.
+const maxLines, maxValues = 20 * tasklist.MaxItems, 20 * tasklist.MaxItems
+
+// schemas are the tools whose exports are rows or objects.
+func schemas() []*tasklist.Schema {
+	return []*tasklist.Schema{jira(), linear(), trello(), beads(), gitLab(), gitHub()}
+}
+
+// documents are the tools whose files have a shape of their own. Each reports whether the file is its.
+func documents() []func(*reader, *yaml.Node) (bool, error) {
+	return []func(*reader, *yaml.Node) (bool, error){readRalph, readTaskMaster, readTrelloBoard, readJiraSearch}
+}
+
+type reader struct {
+	*tasklist.List
+	// schema is chosen by the first record.
+	schema *tasklist.Schema
+}
+
+// Parse reads decoded text. It returns at least one item, or an error that names the line at fault.
+func Parse(input string, options tasklist.Options) (tasklist.Result, error) {
+	if len(input) > text.MaxImport {
+		return tasklist.Result{}, tasklist.TooLarge("The list is over the limit of %s.", text.Size(text.MaxImport))
+	}
+	input = text.Newlines(strings.TrimPrefix(input, "\ufeff"))
+	if strings.Count(input, "\n") > maxLines {
+		return tasklist.Result{}, tasklist.TooLarge("The list is over the limit of %d lines.", maxLines)
+	}
+	if isExport(input) {
+		return readExport(input)
+	}
+	r := reader{List: &tasklist.List{Options: options}}
+	if err := r.read(unwrap(input)); err != nil {
+		return tasklist.Result{}, err
+	}
+	return r.Finish()
+}
+
+func (r *reader) read(input string) error {
+	if looksLikeJSON(input) {
+		r.Format = "JSON"
+		return r.readJSON(input)
+	}
+	if isBacklogTask(input) {
+		return r.readBacklog(input)
+	}
+	if comma, ok := r.delimiter(input); ok {
+		r.Format = "CSV"
+		return r.readDelimited(input, comma)
+	}
+	input = r.withoutFrontMatter(input)
+	lines, err := markdown.Read(input)
+	if err != nil {
+		return err
+	}
+	if looksLikeYAML(lines) {
+		r.Format = "YAML"
+		return r.readYAML(input)
+	}
+	if err := refuseUnknownTable(input, lines); err != nil {
+		return err
+	}
+	return outline.Read(r.List, lines)
+}
+
+func schemaOf(record tasklist.Record) *tasklist.Schema {
+	for _, schema := range schemas() {
+		if schema.Matches(record) {
+			return schema
+		}
+	}
+	return &tasklist.Schema{}
+}
+
+func (r *reader) use(schema *tasklist.Schema) {
+	r.schema = schema
+	r.Use(schema)
+}
+
+// withoutFrontMatter blanks the settings that note-taking tools put above a Markdown file.
+func (r *reader) withoutFrontMatter(input string) string {
+	rest, opened := strings.CutPrefix(strings.TrimLeft(input, "\n"), "---\n")
+	matter, body, closed := strings.Cut(rest, "\n---\n")
+	key, _ := keyOf(matter)
+	if !opened || !closed || key == "" || outline.NamesTheList(key) && key != "title" || strings.TrimSpace(body) == "" {
+		return input
+	}
+	if key, _ := keyOf(body); tasklist.FieldNamed(key) == tasklist.Title {
+		return input // YAML documents, one for each task.
+	}
+	r.Ignore("the front matter")
+	return strings.Repeat("\n", strings.Count(input[:len(input)-len(body)], "\n")) + body
+}

@@ -1,0 +1,80 @@
+package formats
+
+import (
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"collab/claims/tasklist"
+)
+
+// jira is the CSV export. It repeats a column for each value, and names a parent by key or by inner id.
+func jira() *tasklist.Schema {
+	return &tasklist.Schema{
+		Name: "Jira",
+		Matches: func(record tasklist.Record) bool {
+			return record.Has("summary", "issuekey") || record.Has("summary", "issuetype")
+		},
+		Fields: map[string]tasklist.Field{
+			"issueid": tasklist.Number, "inwardissuelinkblocks": tasklist.After, "outwardissuelinkblocks": tasklist.Blocks,
+			"customfieldepiclink": tasklist.Parent, "epiclink": tasklist.Parent, "components": tasklist.Labels,
+			"statuscategory": tasklist.State, "resolved": tasklist.Done, "customfieldacceptancecriteria": tasklist.Section,
+		},
+		Urgent:    tasklist.LowFirst,
+		OwnStates: func(record tasklist.Record) bool { return record.Get("statuscategory", "resolution", "resolved") != "" },
+	}
+}
+
+// readJiraSearch reads the API's answer to a search, as the row that the export would have had.
+func readJiraSearch(r *reader, document *yaml.Node) (bool, error) {
+	issues := elements(child(document, "issues"))
+	if len(issues) == 0 || child(issues[0], "fields", "summary") == nil {
+		return false, nil
+	}
+	r.use(jira())
+	for _, issue := range issues {
+		fields := child(issue, "fields")
+		if fields == nil {
+			fields = issue
+		}
+		record := tasklist.Record{
+			{Name: "issue key", Value: textAt(issue, "key")},
+			{Name: "status category", Value: textAt(fields, "status", "statusCategory", "key")},
+			{Name: "description", Value: richText(child(fields, "description"))},
+		}
+		for _, cell := range recordOf(fields) {
+			if cell.Name != "description" && cell.Name != "issuelinks" {
+				record = append(record, cell)
+			}
+		}
+		for _, link := range elements(child(fields, "issuelinks")) {
+			kind := textAt(link, "type", "name")
+			record = append(record,
+				tasklist.Cell{Name: "Inward issue link (" + kind + ")", Value: textAt(link, "inwardIssue", "key")},
+				tasklist.Cell{Name: "Outward issue link (" + kind + ")", Value: textAt(link, "outwardIssue", "key")})
+		}
+		if _, err := r.Read(r.schema, record, &tasklist.Entry{Item: tasklist.Item{Line: issue.Line}}); err != nil {
+			return true, err
+		}
+	}
+	return true, nil
+}
+
+// richText is the words of a description, which Jira Cloud gives as a tree.
+func richText(node *yaml.Node) string {
+	if node == nil {
+		return ""
+	}
+	var words strings.Builder
+	words.WriteString(scalar(node) + textAt(node, "attrs", "text"))
+	if own := child(node, "text"); own != nil {
+		words.WriteString(scalar(own))
+	}
+	for _, part := range elements(child(node, "content")) {
+		words.WriteString(richText(part))
+	}
+	if kind := textAt(node, "type"); kind == "paragraph" || kind == "heading" || kind == "codeBlock" || kind == "hardBreak" {
+		words.WriteString("\n")
+	}
+	return words.String()
+}

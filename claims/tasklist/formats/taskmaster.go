@@ -1,0 +1,99 @@
+package formats
+
+import (
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"collab/claims/tasklist"
+	"collab/internal/leaf/text"
+)
+
+// readTaskMaster reads tasks.json: one list, or one for each tag. Each tag numbers its tasks from
+// 1, so beside "master" the others' names go before their ids.
+func readTaskMaster(r *reader, document *yaml.Node) (bool, error) {
+	var tags []string
+	for tag, value := range pairs(document) {
+		if isTaskMasterList(child(value, "tasks")) {
+			tags = append(tags, tag)
+		}
+	}
+	untagged := isTaskMasterList(child(document, "tasks"))
+	if !untagged && tags == nil {
+		return false, nil
+	}
+	r.use(&tasklist.Schema{Name: "Task Master", Urgent: tasklist.LowFirst, Fields: map[string]tasklist.Field{
+		"parentid": tasklist.Used, "parenttaskid": tasklist.Used,
+	}})
+	if untagged {
+		if err := r.readNumbered(child(document, "tasks"), "", nil); err != nil {
+			return true, err
+		}
+	}
+	for tag, value := range pairs(document) {
+		if !isTaskMasterList(child(value, "tasks")) {
+			if tag != "tasks" {
+				r.ignoreField(tag)
+			}
+			continue
+		}
+		r.ignoreOthers(value, "tasks")
+		prefix := ""
+		if untagged || len(tags) > 1 && tag != "master" {
+			prefix = text.Slug(tag, 40) + "-"
+		}
+		if err := r.readNumbered(child(value, "tasks"), prefix, nil); err != nil {
+			return true, err
+		}
+	}
+	return true, nil
+}
+
+func isTaskMasterList(node *yaml.Node) bool {
+	tasks := elements(node)
+	if len(tasks) == 0 || strings.Trim(textAt(tasks[0], "id"), "0123456789") != "" {
+		return false
+	}
+	return child(tasks[0], "id") != nil && slices.ContainsFunc(tasks, func(task *yaml.Node) bool {
+		return child(task, "testStrategy") != nil || child(task, "dependencies") != nil && (child(task, "subtasks") != nil || child(task, "details") != nil)
+	})
+}
+
+// readNumbered reads tasks, or a parent's subtasks. A subtask's own number, and a bare number
+// among its dependencies, count within its parent. Finishing a task finishes its subtasks.
+func (r *reader) readNumbered(tasks *yaml.Node, prefix string, parent *tasklist.Entry) error {
+	siblings := map[string]bool{}
+	for _, node := range elements(tasks) {
+		siblings[textAt(node, "id")] = true
+	}
+	inFull := func(id string) string {
+		if parent != nil && siblings[id] && !strings.Contains(id, ".") {
+			return parent.ID + "." + id
+		}
+		return prefix + id
+	}
+	for _, node := range elements(tasks) {
+		task := &tasklist.Entry{Item: tasklist.Item{Line: node.Line}, Parent: parent, Nested: true}
+		if _, err := r.Read(r.schema, recordOf(node), task); err != nil {
+			return err
+		}
+		own := task.ID
+		if own != "" {
+			task.ID = inFull(own)
+		}
+		for i, before := range task.After {
+			task.After[i] = inFull(before)
+			if before == own { // No subtask waits for itself, so this is the task of that number.
+				task.After[i] = prefix + before
+			}
+		}
+		if parent != nil && task.Status == "" {
+			task.End(parent.Status)
+		}
+		if err := r.readNumbered(child(node, "subtasks"), prefix, task); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,85 @@
+package tasklist
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// topPriority is that of P0, and of 0 where low numbers are urgent.
+const topPriority = 2
+
+func (e *Entry) setPriority(value string) error {
+	if number, err := strconv.ParseFloat(strings.Replace(Unmarked(value), ",", ".", 1), 64); err == nil && number == math.Trunc(number) && math.Abs(number) < 1e9 {
+		e.Priority, e.ranked, e.prioritised = int(number), true, true
+		return nil
+	}
+	if !e.SetNamedPriority(value) {
+		return Invalid(e.Line, "%s is not a priority.", Quote(value)).
+			WithHint("Write a whole number, or critical, high, medium or low. To leave priorities out, give --column none=priority.")
+	}
+	return nil
+}
+
+// SetNamedPriority reads "High", "P1" or "🔴 2 - High", and reports whether it could.
+func (e *Entry) SetNamedPriority(value string) bool {
+	value = strings.NewReplacer("very high", "highest", "very low", "lowest").Replace(Fold(value))
+	for word := range strings.FieldsFuncSeq(value, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		for steps, names := range [][]string{
+			{"p0", "critical", "urgent", "highest", "blocker"}, {"p1", "high", "must"}, {"p2", "medium", "med", "normal", "major", "should", "no"},
+			{"p3", "low", "minor", "could"}, {"p4", "lowest", "trivial"}, {"p5"},
+		} {
+			if slices.Contains(names, word) {
+				e.Priority, e.ranked, e.prioritised = topPriority-steps, false, true
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// settlePriorities turns numbers so that higher is more urgent. Only the team's own scale goes below zero.
+func (l *List) settlePriorities() error {
+	var first, other *Entry
+	direction := cmp.Or(l.urgent, l.Urgent)
+	for _, e := range l.Entries {
+		if !e.ranked {
+			continue
+		}
+		if e.Priority < 0 {
+			direction = cmp.Or(direction, HighFirst)
+		}
+		first = cmp.Or(first, e)
+		if e.Priority != first.Priority {
+			other = cmp.Or(other, e)
+		}
+	}
+	if direction == "" && other != nil {
+		low, high := min(first.Priority, other.Priority), max(first.Priority, other.Priority)
+		return Invalid(other.Line, "the list does not say whether priority %d or %d is more urgent.", low, high).
+			WithHint("Give --urgent low if it is %d, or --urgent high if it is %d.", low, high)
+	}
+	for _, e := range l.Entries {
+		if e.ranked && direction == LowFirst {
+			e.Priority = topPriority - e.Priority
+		}
+	}
+	return nil
+}
+
+// postpone puts what the list has put off behind everything else. The team has no state for it.
+func (l *List) postpone() {
+	lowest := 0
+	for _, e := range l.Entries {
+		lowest = min(lowest, e.Priority)
+	}
+	for _, e := range l.Entries {
+		if e.postponed && e.Status == "" {
+			e.Priority = lowest - 1
+			l.Remark("Tasks that are blocked, deferred or on hold are open, with their state as a label and the lowest priority.")
+		}
+	}
+}
