@@ -102,11 +102,11 @@ func TestTheDaysCharge(t *testing.T) {
 func TestPausesDoubleAndAreShared(t *testing.T) {
 	var pause attempts.Pause
 	now := noon
-	for _, seconds := range []time.Duration{2, 4, 8, 16, 32, 64, 128, 256, 512, 600, 600} {
+	for _, seconds := range []float64{2, 4, 8, 16, 32, 64, 128, 256, 512, 600, 600} {
 		pause.Extend(now, "limit")
 		pause.Extend(now.Add(time.Second), "the same limit, met by another job")
-		if got := pause.Until.Sub(now); got != seconds*time.Second || pause.Long(now) != (seconds >= 32) {
-			t.Fatalf("got %s for %d seconds, and long is %v", got, seconds, pause.Long(now))
+		if got := pause.Until.Sub(now); got.Seconds() != seconds || pause.Long(now) != (seconds >= 32) {
+			t.Fatalf("got %s for %v seconds, and long is %v", got, seconds, pause.Long(now))
 		}
 		now = pause.Until
 	}

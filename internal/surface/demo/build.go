@@ -41,16 +41,16 @@ func Agent(ctx context.Context, in io.Reader) error {
 		return err
 	}
 	file := func(title string) string { return text.Slug(title, 40) + ".html" }
-	page := fmt.Sprintf("<h1>%s</h1>", brief.Task.Title)
+	page := fmt.Appendf(nil, "<h1>%s</h1>", brief.Task.Title)
 	if brief.Task.ID == "T2" && brief.Cause == nil {
-		page += " "
+		page = append(page, ' ')
 	}
 	for _, other := range brief.Around {
 		if _, err := os.Stat(filepath.Join(brief.Worktree, file(other.Title))); err == nil && other.Relation == "before" {
-			page += fmt.Sprintf("\n<a href=%q>%s</a>", file(other.Title), other.Title)
+			page = fmt.Appendf(page, "\n<a href=%q>%s</a>", file(other.Title), other.Title)
 		}
 	}
-	if err := os.WriteFile(filepath.Join(brief.Worktree, file(brief.Task.Title)), []byte(page+"\n"), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(brief.Worktree, file(brief.Task.Title)), append(page, '\n'), 0o600); err != nil {
 		return err
 	}
 	for _, args := range [][]string{{"add", "."}, {"commit", "--quiet", "--message=Add the " + strings.ToLower(brief.Task.Title)}} {

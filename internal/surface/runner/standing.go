@@ -32,15 +32,15 @@ func (t *task) standing(r *ops.Reading) (standing, error) {
 	if task == nil {
 		return standing{}, refusal
 	}
-	terms := fmt.Sprintf("%q %q %s", task.Title, task.Body, task.Type)
+	terms := fmt.Appendf(nil, "%q %q %s", task.Title, task.Body, task.Type)
 	for _, decision := range r.DecisionsFor(task) {
 		if len(decision.History) > 0 {
-			terms += fmt.Sprintf(" %s %q", decision.ID, decision.Decision)
+			terms = fmt.Appendf(terms, " %s %q", decision.ID, decision.Decision)
 		}
 	}
 	return standing{
 		task: task, state: board.State(task), agent: r.Me.Agent, held: refusal == nil, lost: fault.Is(refusal, fault.LeaseLost), blockers: board.Blockers(task),
-		terms: text.Digest(terms, 8), overrides: list.Map(r.Flags().Unheeded(task.ID), func(flag *flags.Flag) string { return flag.ID }),
+		terms: text.Digest(string(terms), 8), overrides: list.Map(r.Flags().Unheeded(task.ID), func(flag *flags.Flag) string { return flag.ID }),
 	}, r.Session.CheckOpen()
 }
 
