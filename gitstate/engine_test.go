@@ -31,7 +31,12 @@ type rig struct {
 
 func newRig(t *testing.T) (*rig, *Engine) {
 	t.Helper()
-	r := &rig{Team: testhost.NewTeam(t), t: t}
+	return newRigOn(t, testhost.NewTeam(t))
+}
+
+func newRigOn(t *testing.T, team *testhost.Team) (*rig, *Engine) {
+	t.Helper()
+	r := &rig{Team: team, t: t}
 	machine := r.Machine("ana")
 	machine.Adopt()
 	repo, err := git.Discover(t.Context(), machine.Dir)
@@ -45,7 +50,9 @@ func newRig(t *testing.T) (*rig, *Engine) {
 	first, job := r.engine(""), increment()
 	job.Creates = true
 	r.write(first, job)
-	r.Host.ResetCounts()
+	if r.Host != nil {
+		r.Host.ResetCounts()
+	}
 	return r, first
 }
 

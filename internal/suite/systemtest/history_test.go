@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"slices"
@@ -25,6 +26,8 @@ type agent struct {
 	machine *testhost.Machine
 	mode    mode
 	running atomic.Pointer[os.Process]
+	// call, if set, runs commands in this process.
+	call func(args []string) answer
 }
 
 func (a *agent) kill() bool {
@@ -35,6 +38,9 @@ func (a *agent) kill() bool {
 // run is Machine.Try for a command that may be killed.
 func (a *agent) run(t *testing.T, args ...string) (got answer, killed bool) {
 	t.Helper()
+	if a.call != nil {
+		return a.call(args), false
+	}
 	var stdout, stderr bytes.Buffer
 	cmd := a.machine.Command("collab", append(args, "--json")...)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second
@@ -75,6 +81,14 @@ func (r *recorder) count(what string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.tally[what]++
+}
+
+func (r *recorder) logTally() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, what := range slices.Sorted(maps.Keys(r.tally)) {
+		r.t.Logf("%6d %s", r.tally[what], what)
+	}
 }
 
 func (r *recorder) mislead(machine string) {

@@ -3,13 +3,13 @@ package systemtest
 import (
 	"flag"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"collab/internal/leaf/list"
 	"collab/internal/testkit/testhost"
 )
 
@@ -28,6 +28,8 @@ type crowd struct {
 	auditor *agent
 	// sent is each agent's messages in order, and whether it was told that they were safe.
 	sent [][]bool
+	// firstRound varies the commands between the crowds of one run.
+	firstRound int
 }
 
 func newCrowd(t *testing.T, modes []mode, rounds int) *crowd {
@@ -59,7 +61,7 @@ func roundTasks(round int) (tasks []string) {
 func (c *crowd) play(round, commands int) {
 	tasks := roundTasks(round)
 	together(len(c.agents), func(i int) {
-		a, random := c.agents[i], rand.New(rand.NewPCG(*seed, uint64(round*len(c.agents)+i)))
+		a, random := c.agents[i], rand.New(rand.NewPCG(*seed, uint64((c.firstRound+round)*len(c.agents)+i)))
 		holding := ""
 		for range (commands + len(c.agents) - 1) / len(c.agents) {
 			verbs := []verb{take, take, take, steal, steal, borrow, reopen, reopen, look, look, release, finish}
@@ -105,10 +107,15 @@ func (c *crowd) checkMessages() {
 		c.auditor.machine.JSON(&part, "inbox", "--limit", "1000000", "--skip", fmt.Sprint(len(items)))
 		items, more = append(items, part.Items...), part.More > 0
 	}
+	c.checkArrived(list.Map(items, func(item struct{ Kind, Text string }) string { return item.Text }))
+}
+
+// checkArrived compares the texts in the auditor's inbox with what their senders were told.
+func (c *crowd) checkArrived(texts []string) {
 	arrived := make([][]int, len(c.agents))
-	for _, item := range items {
+	for _, text := range texts {
 		var from, n int
-		if _, err := fmt.Sscan(item.Text, &from, &n); err == nil {
+		if _, err := fmt.Sscan(text, &from, &n); err == nil {
 			arrived[from] = append(arrived[from], n)
 			c.count("messages delivered")
 		}
@@ -123,6 +130,25 @@ func (c *crowd) checkMessages() {
 		once := len(slices.Compact(slices.Sorted(slices.Values(arrived[i])))) == len(arrived[i])
 		if kept := slices.DeleteFunc(slices.Clone(arrived[i]), func(n int) bool { return !sent[n] }); !once || !slices.Equal(kept, promised) {
 			c.t.Errorf("%s was promised %v, and %v arrived", c.agents[i].name, promised, arrived[i])
+		}
+	}
+}
+
+const carriedCalls = "calls that a teammate carried"
+
+// checkHistory finds no operation twice on the remote, and counts those that were carried.
+func (c *crowd) checkHistory() {
+	applied := map[string]bool{}
+	for line := range strings.Lines(c.team.Git("log", "--format=%(trailers:key=Collab-Op,valueonly,separator=%x20)|%(trailers:key=Collab-Carried,separator=%x20)", stateRef)) {
+		ids, carried, _ := strings.Cut(strings.TrimSpace(line), "|")
+		for id := range strings.FieldsSeq(ids) {
+			if applied[id] {
+				c.t.Errorf("the operation %s was applied twice", id)
+			}
+			applied[id] = true
+			if carried != "" {
+				c.count(carriedCalls)
+			}
 		}
 	}
 }
@@ -149,11 +175,10 @@ func TestWritesAreLinearizableUnderFaults(t *testing.T) {
 	}
 	c.checkMessages()
 	c.team.Git("fsck", "--strict", "--no-dangling")
+	c.checkHistory()
+	c.logTally()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, what := range slices.Sorted(maps.Keys(c.tally)) {
-		t.Logf("%6d %s", c.tally[what], what)
-	}
 	if len(w.unused) > 0 || c.tally["outcome: written"] < *operations/5 {
 		t.Errorf("the run proves too little: %d kinds of fault never struck, and %d writes succeeded", len(w.unused), c.tally["outcome: written"])
 	}

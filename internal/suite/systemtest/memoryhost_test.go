@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"collab/gitstate/transport"
 	"collab/internal/feature/membership"
 	"collab/internal/feature/messages"
+	"collab/internal/leaf/fault"
 	"collab/internal/runtime/ops"
 	"collab/internal/table"
 	"collab/internal/testkit/testhost"
@@ -38,13 +40,42 @@ type world struct {
 	tips    []store.Hash
 	added   [][]store.Hash
 	traffic traffic
+	// offers are the machines' own refs, each with its objects.
+	offers map[string][]store.Object
+	// faults, if set, picks the fate of each request. inFlight are the pushes that it made late.
+	faults   func(machine string, push bool) memoryFault
+	inFlight sync.WaitGroup
+}
+
+// A memoryFault is what goes wrong with one request.
+type memoryFault string
+
+const (
+	unreachable memoryFault = "host unreachable"
+	dropped     memoryFault = "request dropped"
+	answerLost  memoryFault = "answer lost"
+	late        memoryFault = "push arrives after its sender gave up"
+	lagging     memoryFault = "stale read"
+)
+
+func (f memoryFault) err() error {
+	if f == "" || f == lagging {
+		return nil
+	}
+	return &transport.Failure{Fault: fault.New(fault.Unreachable, "%s", f), Transient: f != unreachable, Uncertain: f != unreachable}
+}
+
+func (w *world) setFaults(faults func(string, bool) memoryFault) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.faults = faults
 }
 
 type traffic struct{ pushes, lostPushes, reads int }
 
 func newWorld(tb testing.TB) *world {
 	tb.Helper()
-	w := &world{tb: tb, team: testhost.NewPathTeam(tb), objects: store.Open(testhost.TempDir(tb)), tips: []store.Hash{{}}, added: [][]store.Hash{nil}}
+	w := &world{tb: tb, team: testhost.NewPathTeam(tb), objects: store.Open(testhost.TempDir(tb)), tips: []store.Hash{{}}, added: [][]store.Hash{nil}, offers: map[string][]store.Object{}}
 	testhost.Binary(tb) // Built now, while go is still on the PATH.
 	testhost.NewMachine(tb, "world").Adopt()
 	return w
@@ -78,7 +109,7 @@ func (w *world) join(handle string) *clone {
 	check(w.tb, err)
 	c := &clone{handle: handle, caller: caller}
 	c.service = ops.Open(ops.Options{Repo: caller.Repo, Features: table.Features(), Resident: true, Clock: w.clock, Transport: func(options transport.Options) (transport.Transport, error) {
-		c.remote = &memoryRemote{world: w, heard: options.Heard, store: options.Store}
+		c.remote = &memoryRemote{world: w, handle: handle, heard: options.Heard, store: options.Store}
 		return c.remote, nil
 	}})
 	w.tb.Cleanup(c.service.Close)
@@ -111,8 +142,9 @@ func do[Q, R any](tb testing.TB, client *ops.Client, op *ops.Op[Q, R], request Q
 
 type memoryRemote struct {
 	*world
-	heard func(time.Time, time.Duration)
-	store *store.Store
+	handle string
+	heard  func(time.Time, time.Duration)
+	store  *store.Store
 	// has is the index of the latest tip that this clone's store holds.
 	has int
 }
@@ -129,12 +161,31 @@ func (r *memoryRemote) travel(d time.Duration) {
 	r.heard(r.clock().Wall.Truncate(time.Second), 0)
 }
 
+func (r *memoryRemote) fate(push bool) memoryFault {
+	r.mu.Lock()
+	faults := r.faults
+	r.mu.Unlock()
+	if faults == nil {
+		return ""
+	}
+	return faults(r.handle, push)
+}
+
 // Fetch counts as direct HTTP does: one request for the tip, and one for its commits.
 func (r *memoryRemote) Fetch(_ context.Context, request transport.Fetch) (store.Hash, error) {
+	fate := r.fate(false)
+	if err := fate.err(); err != nil {
+		return store.Hash{}, err
+	}
 	tip, requests := request.Want, 0
 	if tip.IsZero() {
 		r.travel(r.readTime)
 		tip, requests = r.tip(), 1
+		if fate == lagging {
+			r.mu.Lock()
+			tip = r.tips[len(r.tips)-2-rand.IntN(3)]
+			r.mu.Unlock()
+		}
 		r.travel(r.readTime)
 	}
 	if tip != request.Have {
@@ -167,11 +218,79 @@ func (r *memoryRemote) link(name string) error {
 }
 
 func (r *memoryRemote) Push(ctx context.Context, push transport.Push) error {
-	r.travel(r.pushTime)
-	defer r.travel(r.pushTime)
+	fate := r.fate(true)
+	switch fate {
+	case "":
+		r.travel(r.pushTime)
+		defer r.travel(r.pushTime)
+		return r.receive(ctx, push)
+	case answerLost, late:
+		if push.Offer != nil {
+			push.Offer = new(*push.Offer) // The sender never learns whether it was taken.
+		}
+		r.inFlight.Go(func() {
+			if fate == late {
+				<-time.After(rand.N(100 * time.Millisecond))
+			}
+			_ = r.receive(context.WithoutCancel(ctx), push)
+		})
+	case unreachable, dropped, lagging:
+	}
+	return fate.err()
+}
+
+func (r *memoryRemote) offerOf(machine string) store.Hash {
+	if objects := r.offers[machine]; len(objects) > 0 {
+		return objects[len(objects)-1].Hash
+	}
+	return store.Hash{}
+}
+
+func (r *memoryRemote) ListOffers(context.Context) (transport.Listing, error) {
+	if err := r.fate(false).err(); err != nil {
+		return transport.Listing{}, err
+	}
+	r.travel(r.readTime)
+	defer r.travel(r.readTime)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.traffic.reads++
+	listing, stored := transport.Listing{Tip: r.tips[len(r.tips)-1], Refs: map[string]store.Hash{}}, map[store.Hash][]store.Object{}
+	for machine, objects := range r.offers {
+		if hash := r.offerOf(machine); !hash.IsZero() {
+			listing.Refs[machine], stored[hash] = hash, objects
+		}
+	}
+	listing.Load = func(_ context.Context, commits []store.Hash) (objects []store.Object, _ error) {
+		for _, commit := range commits {
+			objects = append(objects, stored[commit]...)
+		}
+		r.travel(2 * r.readTime)
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.traffic.reads++
+		return objects, nil
+	}
+	return listing, nil
+}
+
+func (r *memoryRemote) DeleteOffers(_ context.Context, refs map[string]store.Hash) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for machine := range refs {
+		delete(r.offers, machine)
+	}
+	return nil
+}
+
+// receive updates each ref by itself, as git does in a push that is not atomic.
+func (r *memoryRemote) receive(ctx context.Context, push transport.Push) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.traffic.pushes++
+	if update := push.Offer; update != nil && r.offerOf(update.Machine) == update.Old {
+		r.offers[update.Machine], update.Taken = update.Objects, true
+	}
 	if tip := r.tips[len(r.tips)-1]; tip != push.Old {
 		r.traffic.lostPushes++
 		return &transport.Rejection{Tip: tip, Stale: []string{stateRef}}
@@ -179,6 +298,10 @@ func (r *memoryRemote) Push(ctx context.Context, push transport.Push) error {
 	var added []store.Hash
 	for _, object := range push.Objects {
 		if err := r.objects.Put(ctx, []store.Object{object}); err != nil {
+			return err
+		}
+		// A read that runs beside this push counts on the sender having it.
+		if err := r.link(object.Hash.String()); err != nil {
 			return err
 		}
 		added = append(added, object.Hash)

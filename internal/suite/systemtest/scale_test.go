@@ -160,7 +160,7 @@ func BenchmarkMessages(b *testing.B) {
 // BenchmarkStampede has every machine claim a task at the same instant, where a read takes 100 ms.
 func BenchmarkStampede(b *testing.B) {
 	for _, pushTime := range []time.Duration{100 * time.Millisecond, 600 * time.Millisecond} {
-		for _, machines := range []int{10, 25, 50} {
+		for _, machines := range []int{10, 25, 50, 100} {
 			b.Run(fmt.Sprintf("push=%v/machines=%d", pushTime, machines), func(b *testing.B) {
 				w := newWorld(b)
 				clones := make([]*clone, machines)
