@@ -32,7 +32,7 @@ func (e *Engine) latestPush(base *Snapshot) (push offer.Push, known bool) {
 
 // joinLine is for a machine that has just lost a race, with an offer that can be carried. It
 // returns the offers that this machine is to carry, unless the state must be read again first.
-func (l *loop) joinLine(ctx context.Context, base *Snapshot) (offers []*offer.Offer, again bool) {
+func (l *loop) joinLine(ctx context.Context, base *Snapshot, lost *attempt) (offers []*offer.Offer, again bool) {
 	remote := l.offers(ctx)
 	if remote == nil || base == nil || !slices.ContainsFunc(l.active, func(job *pending) bool { return len(job.offers) > 0 }) {
 		return nil, false
@@ -42,16 +42,18 @@ func (l *loop) joinLine(ctx context.Context, base *Snapshot) (offers []*offer.Of
 		return nil, false // It was no race: the cached tip was merely old.
 	}
 	line := offer.Line{Remote: remote, Latest: latest, Build: l.options.Runner.Build(), Machine: l.options.Author().Machine, Now: l.now()}
-	ahead, others, err := line.Read(ctx)
-	if ahead > 0 && !line.Overtaken() {
+	if lost.listing == nil || lost.push.Old != latest.Old {
+		lost.listing = offer.List(ctx, remote)
+	}
+	line.Listing = lost.listing()
+	offers = line.Collect(ctx, true)
+	if line.Ahead() > 0 && !line.Overtaken() {
 		// Behind a carrier that has died, the next in line takes over after one round.
-		if l.awaitCarrier(ctx, base, bits.Len(uint(ahead))) {
+		if l.awaitCarrier(ctx, base, bits.Len(uint(line.Ahead()))) {
 			return nil, true
 		}
-		_, others, err = line.Read(ctx)
-	}
-	if err == nil && others > 0 {
-		offers = line.Collect(ctx)
+		line.Listing = offer.List(ctx, remote)()
+		offers = line.Collect(ctx, false)
 	}
 	if line.Overtaken() {
 		l.stale = true
@@ -64,8 +66,8 @@ func (l *loop) joinLine(ctx context.Context, base *Snapshot) (offers []*offer.Of
 func (l *loop) awaitCarrier(ctx context.Context, base *Snapshot, rounds int) bool {
 	push, read := l.writer.pace.took, l.races.fetchTook
 	deadline := time.Now().Add(time.Duration(rounds) * (2*push + 4*read))
-	// The carrier needs a read and a push, and a poll takes half a read to get there.
-	for wait := push + read/2; time.Now().Before(deadline); wait = push / 4 {
+	// The carrier pushes alone, which is quicker than it was in the crowd.
+	for wait := 3 * push / 4; time.Now().Before(deadline); wait = push / 8 {
 		proc.Sleep(ctx, wait)
 		if now, err := l.syncOnce(ctx, store.Hash{}, store.Hash{}); err != nil || now.Tip() != base.Tip() {
 			l.stale = err != nil

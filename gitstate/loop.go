@@ -45,6 +45,8 @@ type attempt struct {
 	// offer goes with the first sending. withdrawn says that the remote has since deleted it.
 	offer     *offer.Offer
 	withdrawn bool
+	// listing, if set, was asked for as soon as the push had lost its race.
+	listing func() transport.Listing
 	// draft has the commit's files, and events its audit log.
 	draft  *Tx
 	events []Event
@@ -86,7 +88,8 @@ func (l *loop) step(ctx context.Context) error {
 	if sent := l.sent; sent != nil && sent.push.Old == base.Tip() && !slices.ContainsFunc(sent.changed, l.isOver) {
 		return l.resend(ctx, sent)
 	}
-	lost := l.sent != nil && l.sent.push.Old != base.Tip()
+	sent := l.sent
+	lost := sent != nil && sent.push.Old != base.Tip()
 	if lost {
 		l.afterLoss()
 	}
@@ -101,7 +104,7 @@ func (l *loop) step(ctx context.Context) error {
 	var offers []*offer.Offer
 	again := false
 	if lost {
-		offers, again = l.joinLine(ctx, base)
+		offers, again = l.joinLine(ctx, base, sent)
 	}
 	if again || len(offers) == 0 && l.giveWay(ctx, base, lost) {
 		return nil

@@ -93,6 +93,9 @@ func (l *loop) noteOffer(ctx context.Context, sent *attempt, err error) {
 	default:
 		fate = offer.Missed
 	}
+	if fate == offer.Taken && rejected && !rejection.Tip.IsZero() && l.options.Resident {
+		sent.listing = offer.List(ctx, remote) // On the second connection, while the new tip is fetched.
+	}
 	if update != nil && update.New.IsZero() {
 		sent.withdrawn = fate == offer.Taken
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"collab/gitstate/store"
@@ -15,7 +16,7 @@ import (
 // Line is the machines that lost the race against one push, in the order of their offers' hashes.
 // The first carries the others.
 //
-// It must be read only after that push is known to have happened. An owner that has deleted its
+// The listing must be asked for only once the branch is known to have left Latest.Old. An owner that has deleted its
 // offer, and then seen the branch unmoved, relies on that.
 type Line struct {
 	Remote transport.Offers
@@ -23,25 +24,32 @@ type Line struct {
 	// Build and Machine are this machine's, and Now is its time.
 	Build, Machine string
 	Now            time.Time
-
-	listing transport.Listing
+	// Listing is the remote's latest answer.
+	Listing transport.Listing
 }
 
-// Read asks the remote who is in line. It returns how many are ahead of this machine, and how many
-// there are besides it. A machine whose own offer is missing has nothing to wait for.
-func (l *Line) Read(ctx context.Context) (ahead, others int, err error) {
-	if l.listing, err = l.Remote.ListOffers(ctx); err != nil {
-		return 0, 0, err
-	}
-	line := l.machines()
-	return max(slices.Index(line, l.Machine), 0), len(list.Without(line, l.Machine)), nil
+// List starts asking the remote for its offers, and returns a function that waits for the answer.
+// After a failure there are none.
+func List(ctx context.Context, remote transport.Offers) func() transport.Listing {
+	answer := make(chan transport.Listing, 1)
+	go func() {
+		listing, err := remote.ListOffers(ctx)
+		if err != nil {
+			listing = transport.Listing{}
+		}
+		answer <- listing
+	}()
+	return sync.OnceValue(func() transport.Listing { return <-answer })
 }
+
+// Ahead counts the machines before this one. One whose own offer is missing has nothing to wait for.
+func (l *Line) Ahead() int { return max(slices.Index(l.machines(), l.Machine), 0) }
 
 // Overtaken reports whether the listing was for another tip: a later one, or a lagging replica's.
-func (l *Line) Overtaken() bool { return !l.listing.Shows(l.Latest.New) }
+func (l *Line) Overtaken() bool { return !l.Listing.Shows(l.Latest.New) }
 
 func (l *Line) machines() []string {
-	refs, wanted := l.listing.Refs, markFor(l.Build, l.Latest.Old.String())
+	refs, wanted := l.Listing.Refs, markFor(l.Build, l.Latest.Old.String())
 	line := list.Keep(slices.Collect(maps.Keys(refs)), func(machine string) bool {
 		return markOf(refs[machine]) == wanted && !slices.Contains(l.Latest.Machines, machine)
 	})
@@ -52,31 +60,29 @@ func (l *Line) machines() []string {
 	return line
 }
 
-// Collect loads the others' offers, but for those that are to be ignored. In a crowd it lists again
-// while it loads, for as long as more arrive: whoever is left out needs two further rounds.
-func (l *Line) Collect(ctx context.Context) (offers []*Offer) {
-	const mostListings, crowd, mostOffers = 5, 2, 200
+// Collect loads the others' offers, but for those that are to be ignored. It lists again while it
+// loads, for as long as more arrive: whoever is left out needs two further rounds. If polite, it
+// stops once another machine turns out to be ahead.
+func (l *Line) Collect(ctx context.Context, polite bool) (offers []*Offer) {
+	const mostListings, mostOffers = 5, 200
 	seen := map[string]bool{l.Machine: true}
 	for range mostListings {
-		listing := l.listing
 		machines := list.First(list.Keep(l.machines(), func(machine string) bool { return !seen[machine] }), mostOffers-len(offers))
-		if len(machines) == 0 || l.Overtaken() {
+		if len(machines) == 0 || l.Overtaken() || polite && l.Ahead() > 0 {
 			break
 		}
 		for _, machine := range machines {
 			seen[machine] = true
 		}
-		loaded := make(chan []*Offer)
-		go func() { loaded <- l.load(ctx, listing, machines) }()
-		if len(seen) > crowd {
-			_, _, _ = l.Read(ctx) // After a failure the line looks empty.
-		}
-		offers = append(offers, <-loaded...)
+		next := List(ctx, l.Remote)
+		offers = append(offers, l.load(ctx, machines)...)
+		l.Listing = next()
 	}
 	return offers
 }
 
-func (l *Line) load(ctx context.Context, listing transport.Listing, machines []string) (offers []*Offer) {
+func (l *Line) load(ctx context.Context, machines []string) (offers []*Offer) {
+	listing := l.Listing
 	// What cannot be loaded is left to its owner.
 	all, _ := listing.Load(ctx, list.Map(machines, func(machine string) store.Hash { return listing.Refs[machine] }))
 	objects := map[store.Hash]store.Object{}

@@ -67,11 +67,12 @@ func TestWhichOffersAreCarried(t *testing.T) {
 		commit := store.NewObject(plumbing.CommitObject, withMark([]byte("tree "+folder.Hash.String()+"\n\n"), markFor("build", latest.Old.String())))
 
 		line := Line{Remote: listed{objects: []store.Object{file, folder, commit}}, Latest: latest, Build: "build", Machine: "me", Now: now}
-		if _, others, err := line.Read(t.Context()); err != nil || others != 1 {
-			t.Fatalf("%s: %d others are in line: %v", name, others, err)
+		line.Listing = List(t.Context(), line.Remote)()
+		if len(line.machines()) != 1 {
+			t.Fatalf("%s is not in line", name)
 		}
 		state := &tree.NewTx().View
-		carried := slices.ContainsFunc(line.Collect(t.Context()), func(o *Offer) bool {
+		carried := slices.ContainsFunc(line.Collect(t.Context(), false), func(o *Offer) bool {
 			_, ok := Carry(locks{}, latest, state, state, o)
 			return ok
 		})

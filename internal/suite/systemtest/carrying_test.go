@@ -28,7 +28,7 @@ func TestEachKindOfWriteIsCarriedWithItsOwnResult(t *testing.T) {
 	}
 	for _, step := range [][]string{
 		{`"holder":"ben"`, "claim", "T1"},
-		{`"id":"F1"`, "flag", "add", "Use SQLite", "--why", "It is small"},
+		{`"id":"F1"`, "flag", "add", "T1", "Use SQLite", "--why", "It is small"},
 		{`"queued":false`, "send", "ana", "Hello"},
 		{`"task":"T2"`, "next"},
 		{`"state":"done"`, "done", "T2"},
@@ -37,7 +37,7 @@ func TestEachKindOfWriteIsCarriedWithItsOwnResult(t *testing.T) {
 			t.Errorf("%q said %s", step[1:], said)
 		}
 	}
-	ana.Collab("flag", "add", "Use Go", "--why", "It is quick")
+	ana.Collab("flag", "add", "T3", "Use Go", "--why", "It is quick")
 	carry("flag", "ack", "F2")
 
 	// cy knows the host's time, and ben does not.
@@ -51,6 +51,15 @@ func TestEachKindOfWriteIsCarriedWithItsOwnResult(t *testing.T) {
 	ben.Collab("leave")
 	if refs := team.Git("for-each-ref", "refs/collab/"); strings.Contains(refs, clone) || refs == "" {
 		t.Errorf("after ben has left:\n%s", refs)
+	}
+
+	// The recipe for a leaked secret, after which offers go on.
+	refs := strings.Fields(team.Git("for-each-ref", "--format=%(refname)", "refs/collab/"))
+	ana.Git(append([]string{"push", "origin", "--delete"}, refs...)...)
+	cy.Collab("task", "note", "T3", "finds its ref gone")
+	cy.Collab("task", "note", "T3", "offers again")
+	if refs := team.Git("for-each-ref", "--format=%(refname)", "refs/collab/"); len(strings.Fields(refs)) != 1 {
+		t.Errorf("after the refs were deleted:\n%s", refs)
 	}
 
 	hook := filepath.Join(team.Origin, "hooks", "pre-receive")

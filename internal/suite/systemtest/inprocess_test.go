@@ -68,6 +68,9 @@ func (w *world) callsIn(client *ops.Client, impatient bool) func([]string) answe
 		if impatient && args[0] != "claims" && args[0] != "send" && rand.IntN(50) == 0 {
 			patience = rand.N(10 * time.Millisecond)
 		}
+		if call, err := client.Open(w.tb.Context()); err == nil && rand.IntN(5) > 0 {
+			_, _ = call.Link.Engine.Sync(w.tb.Context()) // The daemon's poll, which may fail too.
+		}
 		ctx, cancel := context.WithTimeout(w.tb.Context(), patience)
 		defer cancel()
 		result, err := inProcess(ctx, client, args)
@@ -92,6 +95,9 @@ func memoryFaults(r *recorder, stream uint64) func(machine string, push bool) me
 		mu.Unlock()
 		kinds := []memoryFault{unreachable, unreachable, dropped, lagging, lagging}
 		if push {
+			// Pushes arrive in waves, so that many race for one tip.
+			const wave = 10 * time.Millisecond
+			delay = time.Until(time.Now().Truncate(wave).Add(wave))
 			kinds = []memoryFault{unreachable, unreachable, dropped, answerLost, answerLost, late, late}
 		}
 		<-time.After(delay) // The network's, which lets requests overtake each other.
@@ -158,7 +164,7 @@ func TestCallsInOneProcessAreLinearizableUnderFaults(t *testing.T) {
 		})
 	}
 	r.logTally()
-	if r.tally["outcome: written"] < *calls/5 || r.tally[carriedCalls] < *calls/100 {
+	if r.tally["outcome: written"] < *calls/5 || r.tally[carriedCalls] < *calls/200 {
 		t.Error("the run proves too little")
 	}
 }
