@@ -37,44 +37,60 @@ func (r *DoneRequest) Validate() error {
 
 // done looks at the remote's code only for a task that has commits, so any other costs one push.
 func done(ctx context.Context, call *ops.Call, request DoneRequest) (result FinishResult, err error) {
-	code, local := call.Service.Code(ctx, call.Caller), ""
+	code, checked := call.Service.Code(ctx, call.Caller), checkedDone{DoneRequest: request}
 	if !request.WithoutCode {
-		if local, err = localCommits(ctx, call, code, request.ID); err != nil {
+		if checked.Local, err = localCommits(ctx, call, code, request.ID); err != nil {
 			return result, err
 		}
 	}
-	var landed []string
-	var waiting taskCode
-	attempt := func(w *team.Writer) (FinishResult, error) {
-		ending := claims.Ending{Status: claims.Done, Note: request.Note, Result: request.Result, WithoutCode: request.WithoutCode}
-		task, repeated, err := w.Board().MayEnd(w.Me.Actor, request.ID, request.Generation, ending)
-		if err != nil || repeated {
-			return finish(w, request.Held, ending)
-		}
-		waiting = codeOf(&w.Reader, task, local)
-		unlanded := slices.ContainsFunc(waiting.commits, func(commit string) bool { return !slices.Contains(landed, commit) })
-		if unlanded && !request.WithoutCode {
-			return FinishResult{}, cmp.Or(landings.CheckSettled(w.View, task.ID), w.Flags().MayFinish(task.ID), errUnlanded(task))
-		}
-		if len(landed) > 0 {
-			claims.AddMerged(w.Tx, task, landed)
-		}
-		result, err := finish(w, request.Held, ending)
-		if unlanded {
-			result.Unlanded = cmp.Or(task.Branch, landings.Branch(task.ID))
-		}
-		return result, err
+	result, refusal := markDone.In(ctx, call, checked)
+	if !fault.Is(refusal, fault.Unlanded) {
+		return result, refusal
 	}
-	result, err = ops.Transact(ctx, call, ops.Push{Label: "done"}, attempt)
-	if !fault.Is(err, fault.Unlanded) {
-		return result, err
+	waiting, err := ops.Look(ctx, call.Cached(), func(r *ops.Reading) (taskCode, error) {
+		task := r.Board().Find(request.ID)
+		if task == nil {
+			return taskCode{}, refusal
+		}
+		return codeOf(r.Reader, task, checked.Local), nil
+	})
+	if err == nil {
+		checked.Landed, err = waiting.landed(ctx, code)
 	}
-	refusal := err
-	if landed, err = waiting.landed(ctx, code); err != nil || len(landed) == 0 {
+	if err != nil || len(checked.Landed) == 0 {
 		return result, cmp.Or(err, refusal)
 	}
-	return ops.Transact(ctx, call, ops.Push{Label: "done"}, attempt)
+	return markDone.In(ctx, call, checked)
 }
+
+// checkedDone is a request with what this clone has found out about the task's code.
+type checkedDone struct {
+	DoneRequest
+	// Local is the tip of the task's branch here, and Landed the commits that are on the base.
+	Local  string   `json:"local,omitempty"`
+	Landed []string `json:"landed,omitempty"`
+}
+
+var markDone = ops.Write(spec.Op{Name: "done checked"}, func(w *team.Writer, request checkedDone) (FinishResult, error) {
+	ending := claims.Ending{Status: claims.Done, Note: request.Note, Result: request.Result, WithoutCode: request.WithoutCode}
+	task, repeated, err := w.Board().MayEnd(w.Me.Actor, request.ID, request.Generation, ending)
+	if err != nil || repeated {
+		return finish(w, request.Held, ending)
+	}
+	waiting := codeOf(&w.Reader, task, request.Local)
+	unlanded := slices.ContainsFunc(waiting.commits, func(commit string) bool { return !slices.Contains(request.Landed, commit) })
+	if unlanded && !request.WithoutCode {
+		return FinishResult{}, cmp.Or(landings.CheckSettled(w.View, task.ID), w.Flags().MayFinish(task.ID), errUnlanded(task))
+	}
+	if len(request.Landed) > 0 {
+		claims.AddMerged(w.Tx, task, request.Landed)
+	}
+	result, err := finish(w, request.Held, ending)
+	if unlanded {
+		result.Unlanded = cmp.Or(task.Branch, landings.Branch(task.ID))
+	}
+	return result, err
+}, nil)
 
 // localCommits is the tip of the task's branch in this clone, unless that has nothing of its own.
 func localCommits(ctx context.Context, call *ops.Call, code codebase.Code, id string) (string, error) {

@@ -7,6 +7,7 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"reflect"
@@ -81,10 +82,15 @@ func Write[Q, R any](about spec.Op, run func(*team.Writer, Q) (R, error), say fu
 			return none, err
 		}
 		offer := call.Service.offer(replay.Call{Op: about.Name, Input: input, Me: call.Identity(), Background: call.Caller.Background})
-		return Transact(ctx, call, Push{Label: about.Name, call: offer}, func(w *team.Writer) (R, error) { return run(w, request) })
+		return Transact(ctx, call, Push{Label: cmp.Or(call.request.Op, about.Name), call: offer}, func(w *team.Writer) (R, error) { return run(w, request) })
 	}, say)
 	op.apply = run
 	return op
+}
+
+// In runs a write as a step of a hosted operation. Unlike a Transact, it can be carried.
+func (o *Op[Q, R]) In(ctx context.Context, call *Call, request Q) (R, error) {
+	return o.hosted(ctx, call, request)
 }
 
 // Queued defines a write that survives being offline. check, which may be nil, runs only while the

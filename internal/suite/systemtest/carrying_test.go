@@ -37,6 +37,7 @@ func TestEachKindOfWriteIsCarriedWithItsOwnResult(t *testing.T) {
 			t.Errorf("%q said %s", step[1:], said)
 		}
 	}
+	ana.Collab("claim", "T3")
 	ana.Collab("flag", "add", "T3", "Use Go", "--why", "It is quick")
 	carry("flag", "ack", "F2")
 
@@ -65,7 +66,7 @@ func TestEachKindOfWriteIsCarriedWithItsOwnResult(t *testing.T) {
 	hook := filepath.Join(team.Origin, "hooks", "pre-receive")
 	testhost.WriteFile(t, hook, "#!/bin/sh\n! grep -q refs/collab/\n")
 	check(t, os.Chmod(hook, 0o700))
-	cy.Collab("claim", "T3")
+	cy.Collab("task", "note", "T3", "is refused its offer")
 	if said := cy.Try("doctor").Stdout; !strings.Contains(said, "refuses refs under refs/collab/") {
 		t.Errorf("doctor said:\n%s", said)
 	}

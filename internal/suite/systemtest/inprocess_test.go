@@ -86,18 +86,20 @@ func (w *world) callsIn(client *ops.Client, impatient bool) func([]string) answe
 }
 
 // memoryFaults picks the fate of requests to the host in memory.
-func memoryFaults(r *recorder, stream uint64) func(machine string, push bool) memoryFault {
+func memoryFaults(r *recorder, stream uint64) func(machine string, commits int) memoryFault {
 	var mu sync.Mutex
 	random := rand.New(rand.NewPCG(*seed, stream))
-	return func(machine string, push bool) memoryFault {
+	return func(machine string, commits int) memoryFault {
 		mu.Lock()
 		roll, delay := random.IntN(100), time.Duration(random.Int64N(int64(2*time.Millisecond)))
 		mu.Unlock()
 		kinds := []memoryFault{unreachable, unreachable, dropped, lagging, lagging}
-		if push {
-			// Pushes arrive in waves, so that many race for one tip.
+		if commits > 0 {
+			// Pushes arrive in waves, so that many race for one tip; a carrier's comes in between.
 			const wave = 10 * time.Millisecond
-			delay = time.Until(time.Now().Truncate(wave).Add(wave))
+			if commits == 1 {
+				delay = time.Until(time.Now().Truncate(wave).Add(wave))
+			}
 			kinds = []memoryFault{unreachable, unreachable, dropped, answerLost, answerLost, late, late}
 		}
 		<-time.After(delay) // The network's, which lets requests overtake each other.

@@ -13,12 +13,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-git/go-git/v5/plumbing"
+
 	"collab/gitstate"
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
 	"collab/internal/feature/membership"
 	"collab/internal/feature/messages"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/runtime/ops"
 	"collab/internal/table"
 	"collab/internal/testkit/testhost"
@@ -42,8 +45,8 @@ type world struct {
 	traffic traffic
 	// offers are the machines' own refs, each with its objects.
 	offers map[string][]store.Object
-	// faults, if set, picks the fate of each request. inFlight are the pushes that it made late.
-	faults   func(machine string, push bool) memoryFault
+	// faults, if set, picks the fate of each request; a read has no commits. inFlight are the pushes that it made late.
+	faults   func(machine string, commits int) memoryFault
 	inFlight sync.WaitGroup
 }
 
@@ -65,7 +68,7 @@ func (f memoryFault) err() error {
 	return &transport.Failure{Fault: fault.New(fault.Unreachable, "%s", f), Transient: f != unreachable, Uncertain: f != unreachable}
 }
 
-func (w *world) setFaults(faults func(string, bool) memoryFault) {
+func (w *world) setFaults(faults func(string, int) memoryFault) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.faults = faults
@@ -77,7 +80,9 @@ func newWorld(tb testing.TB) *world {
 	tb.Helper()
 	w := &world{tb: tb, team: testhost.NewPathTeam(tb), objects: store.Open(testhost.TempDir(tb)), tips: []store.Hash{{}}, added: [][]store.Hash{nil}, offers: map[string][]store.Object{}}
 	testhost.Binary(tb) // Built now, while go is still on the PATH.
+	temp := os.TempDir()
 	testhost.NewMachine(tb, "world").Adopt()
+	tb.Setenv("TMPDIR", temp) // Objects are linked between folders.
 	return w
 }
 
@@ -161,19 +166,19 @@ func (r *memoryRemote) travel(d time.Duration) {
 	r.heard(r.clock().Wall.Truncate(time.Second), 0)
 }
 
-func (r *memoryRemote) fate(push bool) memoryFault {
+func (r *memoryRemote) fate(commits int) memoryFault {
 	r.mu.Lock()
 	faults := r.faults
 	r.mu.Unlock()
 	if faults == nil {
 		return ""
 	}
-	return faults(r.handle, push)
+	return faults(r.handle, commits)
 }
 
 // Fetch counts as direct HTTP does: one request for the tip, and one for its commits.
 func (r *memoryRemote) Fetch(_ context.Context, request transport.Fetch) (store.Hash, error) {
-	fate := r.fate(false)
+	fate := r.fate(0)
 	if err := fate.err(); err != nil {
 		return store.Hash{}, err
 	}
@@ -218,7 +223,7 @@ func (r *memoryRemote) link(name string) error {
 }
 
 func (r *memoryRemote) Push(ctx context.Context, push transport.Push) error {
-	fate := r.fate(true)
+	fate := r.fate(len(list.Keep(push.Objects, func(object store.Object) bool { return object.Type == plumbing.CommitObject })))
 	switch fate {
 	case "":
 		r.travel(r.pushTime)
@@ -247,7 +252,7 @@ func (r *memoryRemote) offerOf(machine string) store.Hash {
 }
 
 func (r *memoryRemote) ListOffers(context.Context) (transport.Listing, error) {
-	if err := r.fate(false).err(); err != nil {
+	if err := r.fate(0).err(); err != nil {
 		return transport.Listing{}, err
 	}
 	r.travel(r.readTime)
