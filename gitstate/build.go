@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"collab/gitstate/commits"
 	"collab/gitstate/offer"
 	"collab/gitstate/transport"
 	"collab/internal/leaf/disk"
@@ -45,7 +46,7 @@ func (l *loop) build(base *Snapshot) (*attempt, error) {
 	return next, nil
 }
 
-// maxBatchEvents keeps a commit's message readable, and far below maxCommit.
+// maxBatchEvents keeps a commit's message readable, and far below commits.MaxSize.
 const maxBatchEvents = 200
 
 // finished is a state after Options.Finish, unless that fails for what is on the branch.
@@ -79,7 +80,7 @@ func (l *loop) seal(ctx context.Context, base *Snapshot, next *attempt, offers [
 	}
 	ids := list.Map(next.changed, func(job *pending) string { return job.ID })
 	commit, err := l.makeCommit(ctx, author, draftCommit{
-		tree: next.draft.Hash(), parent: base.Tip(), when: l.now(), message: commitMessage(next.events, ids, author.Machine), objects: objects,
+		tree: next.draft.Hash(), parent: base.Tip(), when: l.now(), message: commits.Message(next.events, ids, author.Machine), objects: objects,
 	})
 	if err != nil {
 		return err

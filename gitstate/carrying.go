@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"collab/gitstate/commits"
 	"collab/gitstate/offer"
 	"collab/gitstate/store"
 	"collab/gitstate/tree"
@@ -20,7 +21,7 @@ func (e *Engine) latestPush(base *Snapshot) (push offer.Push, known bool) {
 		if len(commit.Parents) > 0 {
 			push.Old = commit.Parents[0]
 		}
-		if commit.carried == nil {
+		if commit.Carried == nil {
 			return push, true
 		}
 		var err error
@@ -64,7 +65,7 @@ func (l *loop) joinLine(ctx context.Context, base *Snapshot, lost *attempt) (off
 
 // awaitCarrier watches the branch for some rounds, and reports whether there is news.
 func (l *loop) awaitCarrier(ctx context.Context, base *Snapshot, rounds int) bool {
-	push, read := l.writer.pace.took, l.races.fetchTook
+	push, read := l.writer.pace.Took, l.races.fetchTook
 	deadline := time.Now().Add(time.Duration(rounds) * (2*push + 4*read))
 	// The carrier pushes alone, which is quicker than it was in the crowd.
 	for wait := 3 * push / 4; time.Now().Before(deadline); wait = push / 8 {
@@ -96,7 +97,7 @@ func (l *loop) carry(base *Snapshot, next *attempt, committer Author, offers []*
 	}
 	for i, o := range accepted {
 		state, before := changes[i].State, next.draft
-		message := commitMessage(changes[i].Events, o.IDs(), o.Machine) + carried{o.Hash, state.Hash()}.trailer()
+		message := commits.Message(changes[i].Events, o.IDs(), o.Machine) + commits.Carried{Offer: o.Hash, Tree: state.Hash()}.Trailer()
 		if i == len(accepted)-1 {
 			state = l.finished(state, &own.draft.View)
 		}
@@ -104,7 +105,7 @@ func (l *loop) carry(base *Snapshot, next *attempt, committer Author, offers []*
 		if err := state.Err(); err != nil {
 			return err
 		}
-		commit := encodeCommit(state.Hash(), next.push.New, o.Author, committer.String(), l.now(), message)
+		commit := commits.Encode(state.Hash(), next.push.New, o.Author, committer.String(), l.now(), message)
 		next.push.New, next.push.Objects = commit.Hash, append(append(next.push.Objects, objects...), commit)
 		next.draft, next.events, next.alone = state, append(next.events, changes[i].Events...), &own
 	}

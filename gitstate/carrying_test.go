@@ -103,7 +103,7 @@ func TestALoserIsCarriedOnEveryHost(t *testing.T) {
 				t.Errorf("the results are %s: %+v", got, outcomes)
 			}
 			r.wantCount(5)
-			if tip, _ := loser.Cached(); !tip.Commit.Carried() || tip.Commit.Machine != loser.options.Author().Machine {
+			if tip, _ := loser.Cached(); tip.Commit.Carried == nil || tip.Commit.Machine != loser.options.Author().Machine {
 				t.Errorf("the tip is %+v", tip.Commit)
 			}
 			r.Git("fsck", "--strict", "--no-dangling")

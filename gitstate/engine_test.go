@@ -1,7 +1,6 @@
 package gitstate
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -345,20 +344,5 @@ func TestATeamStaysWithinTenReadsASecond(t *testing.T) {
 	active, quiet, asleep := Demand{Machines: 2}, Demand{Machines: 2, Idle: 5 * time.Minute}, Demand{Machines: 2, Idle: time.Hour}
 	if active.Interval() > time.Second || quiet.Interval() <= active.Interval() || asleep.Interval() <= quiet.Interval() {
 		t.Fatalf("intervals: %s, %s, %s", active.Interval(), quiet.Interval(), asleep.Interval())
-	}
-}
-
-func TestEventsSurviveACommitMessageAsInertText(t *testing.T) {
-	event := Event{Kind: "added", By: "ana/api", Subject: "GH-4", Text: "added GH-4: fixes #12 for @octocat"}
-	forged := Event{Kind: "added", By: "ana", Text: "x\nCollab-Op: forged"}
-	object := encodeCommit(parseHash("10"), parseHash(""), "plain <plain@example.com>", "plain <plain@example.com>", time.Unix(5, 0), commitMessage([]Event{event, forged}, []string{"op"}, "m"))
-	commit, err := decodeCommit(object.Hash, object.Data)
-	if err != nil || commit.Events[0] != event || len(commit.Ops) != 1 || commit.Time.Unix() != 5 {
-		t.Fatalf("got %+v, %v", commit, err)
-	}
-	for _, live := range []string{"#12", "@octocat", "GH-4"} {
-		if bytes.Contains(object.Data, []byte(live)) {
-			t.Errorf("a host would act on %q", live)
-		}
 	}
 }

@@ -1,8 +1,11 @@
 package gitstate
 
-import "collab/gitstate/tree"
+import (
+	"collab/gitstate/commits"
+	"collab/gitstate/tree"
+)
 
-// What jobs and readers work with. Package tree implements and documents it.
+// What jobs and readers work with. Packages tree and commits implement and document it.
 type (
 	// View reads the files of one state of the branch.
 	View = tree.View
@@ -10,6 +13,8 @@ type (
 	Tx = tree.Tx
 	// Event is one line of the audit log.
 	Event = tree.Event
+	// Commit is one entry of the branch's history.
+	Commit = commits.Commit
 	// Record is a YAML file, decoded or with the reason why it could not be.
 	Record[T any] = tree.Record[T]
 	// Broken names a file that was set aside.
@@ -19,6 +24,9 @@ type (
 	// Unknown keeps the fields that a record's type does not name.
 	Unknown = tree.Unknown
 )
+
+// SkipMarks start a commit's subject, to keep builds and deploys away.
+const SkipMarks = commits.SkipMarks
 
 // ErrDamaged marks a fault in the local store, which is a cache and can be rebuilt.
 var ErrDamaged = tree.ErrDamaged

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"collab/gitstate/commits"
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
 	"collab/internal/leaf/fault"
@@ -33,15 +34,15 @@ func (e *Engine) commit(hash store.Hash) (*Commit, error) {
 	if commit, ok := cache.commits[hash]; ok {
 		return commit, nil
 	}
-	data, err := e.store.Read(hash, maxCommit)
+	data, err := e.store.Read(hash, commits.MaxSize)
 	if errors.Is(err, store.ErrTooLarge) {
-		return nil, fault.New(fault.BrokenRecord, "Commit %.12s on the state branch has a message of over %s.", hash.String(), text.Size(maxCommit)).
+		return nil, fault.New(fault.BrokenRecord, "Commit %.12s on the state branch has a message of over %s.", hash.String(), text.Size(commits.MaxSize)).
 			WithHint("Push any other commit on top of it with plain git.")
 	}
 	if err != nil {
 		return nil, err
 	}
-	commit, err := decodeCommit(hash, data)
+	commit, err := commits.Decode(hash, data)
 	if err != nil {
 		return nil, err
 	}

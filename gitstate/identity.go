@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"collab/gitstate/commits"
 	"collab/gitstate/sign"
 	"collab/gitstate/store"
 	"collab/internal/leaf/fault"
@@ -24,6 +25,15 @@ const (
 	// AsUserSigned adds the user's signature.
 	AsUserSigned CommitAs = "signed"
 )
+
+// Author is who a commit is written as.
+type Author struct {
+	Name, Email, Machine string
+	// Identity may put the user's own name and address in place of these.
+	Identity Identity
+}
+
+func (a Author) String() string { return fmt.Sprintf("%s <%s>", a.Name, a.Email) }
 
 // Identity is how much of themselves the user has agreed to put into commits.
 type Identity struct {
@@ -61,7 +71,7 @@ func (e *Engine) author(ctx context.Context) (Author, error) {
 // makeCommit writes a commit, and signs it if the user has agreed to that.
 func (e *Engine) makeCommit(ctx context.Context, author Author, draft draftCommit) (store.Object, error) {
 	if author.Identity.As != AsUserSigned {
-		return encodeCommit(draft.tree, draft.parent, author.String(), author.String(), draft.when, draft.message), nil
+		return commits.Encode(draft.tree, draft.parent, author.String(), author.String(), draft.when, draft.message), nil
 	}
 	if err := e.store.Put(ctx, draft.objects); err != nil {
 		return store.Object{}, err

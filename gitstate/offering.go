@@ -150,17 +150,17 @@ func (l *loop) closedOn(base *Snapshot) func(*offer.Offer) bool {
 // resultIn is what a job returned in the commit that applied it, or nil if that is not known. For
 // a carried job it runs the offer again on the commit's parent, and so takes nobody's word for it.
 func (l *loop) resultIn(commit *Commit, job *pending, base *Snapshot) []byte {
-	if commit.carried == nil {
+	if commit.Carried == nil {
 		result, _ := os.ReadFile(l.journalPath(job.ID, commit.Hash)) // Outcome allows for a result that is gone.
 		return result
 	}
-	o := list.Find(slices.Concat(l.journalledOffers(job.ID), job.offers), func(o *offer.Offer) bool { return o.Hash == commit.carried.offer })
+	o := list.Find(slices.Concat(l.journalledOffers(job.ID), job.offers), func(o *offer.Offer) bool { return o.Hash == commit.Carried.Offer })
 	parent, err := l.commit(commit.Parents[0])
 	if o == nil || err != nil {
 		return nil
 	}
 	applied, err := offer.Apply(l.options.Runner, tree.Open(l.store, parent.Tree, base.files).View(), o)
-	if err != nil || applied.State.Hash() != commit.carried.tree {
+	if err != nil || applied.State.Hash() != commit.Carried.Tree {
 		return nil
 	}
 	return applied.Results[job.ID]

@@ -10,7 +10,7 @@ import (
 	"collab/internal/leaf/proc"
 )
 
-// lostRaces is one run of lost races.
+// lostRaces is one run of lost races, for writes that no teammate carries.
 //
 // Only one writer can win each tip, so a crowd that retries at once wastes all its pushes but
 // one. After a second loss, machines therefore queue in the order of their ids, starting after
@@ -30,14 +30,13 @@ type lostRaces struct {
 // giveWay waits if it is another machine's turn, and then reports that the state must be read again.
 func (l *loop) giveWay(ctx context.Context, base *Snapshot, justLost bool) bool {
 	const crowdLosses, pushers, nearFront = 2, 2, 5
-	c, pushTook := &l.races, l.writer.pace.took
+	c, pushTook := &l.races, l.writer.pace.Took
 	if l.options.Peers == nil || base == nil || c.waitOver {
 		return false
 	}
-	if c.losses == 0 && l.writer.pace.starvesOthers() && len(l.options.Peers(base.View())) > 1 {
+	if c.losses == 0 && l.writer.pace.StarvesOthers() && len(l.options.Peers(base.View())) > 1 {
 		// A winner needs no fetch, so without a pause it would beat every other machine for ever.
-		l.writer.pace.streak = time.Time{}
-		proc.Sleep(ctx, 3*pushTook)
+		l.writer.pace.Pause(ctx)
 		return true
 	}
 	if c.losses < crowdLosses || !justLost && c.queued == 0 {
@@ -78,24 +77,4 @@ func (l *loop) place(base *Snapshot, peers []string) int {
 		}
 	}
 	return ahead
-}
-
-// pace is how this engine has been pushing.
-type pace struct {
-	took time.Duration
-	// streak is the start of a run of pushes with no gap in which another machine could land one.
-	streak, last time.Time
-}
-
-func (p *pace) pushed(started time.Time) {
-	if p.streak.IsZero() || started.Sub(p.last) > 2*p.took {
-		p.streak = started
-	}
-	p.last = time.Now()
-	p.took = min(p.last.Sub(started), 2*time.Second)
-}
-
-func (p *pace) starvesOthers() bool {
-	const longestStreak = 2 * time.Second
-	return !p.streak.IsZero() && time.Since(p.last) < 2*p.took && p.last.Sub(p.streak) > max(longestStreak, 8*p.took)
 }

@@ -15,6 +15,7 @@ import (
 	"collab/gitstate/offer"
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
+	"collab/gitstate/turn"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
@@ -106,7 +107,7 @@ type writer struct {
 	queue   []*pending
 	busy    bool
 	running sync.WaitGroup
-	pace    pace
+	pace    turn.Pace
 }
 
 // Write applies jobs in order, in one push with whatever else is waiting, and returns how each

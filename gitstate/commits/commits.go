@@ -1,4 +1,5 @@
-package gitstate
+// Package commits writes and reads the commits of the state branch, whose messages are the audit log.
+package commits
 
 import (
 	"bytes"
@@ -9,6 +10,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"collab/gitstate/store"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/text"
 )
 
@@ -19,7 +21,8 @@ const (
 	opTrailer      = "Collab-Op: "
 	machineTrailer = "Collab-Machine: "
 	carriedTrailer = "Collab-Carried: "
-	maxCommit      = 1 << 20
+	// MaxSize is the largest commit that is read.
+	MaxSize = 1 << 20
 	// maxTime is within the years that JSON can hold.
 	maxTime      = 1 << 37
 	maxEventText = 240
@@ -34,28 +37,17 @@ type Commit struct {
 	// Machine is the clone whose operations it holds, and empty for a commit made with plain git.
 	Machine string
 	Ops     []string
-	Events  []Event
+	Events  []tree.Event
 
-	// carried is set if another machine made the commit, and pushed it together with its parent.
-	carried *carried
+	// Carried is set if another machine made the commit, and pushed it together with its parent.
+	Carried *Carried
 }
 
-// carried names an offer, and the tree that it led to before Options.Finish had its say.
-type carried struct{ offer, tree store.Hash }
+// Carried names an offer, and the tree that it led to before the carrier finished the push.
+type Carried struct{ Offer, Tree store.Hash }
 
-func (c carried) trailer() string { return fmt.Sprintf("%s%s %s\n", carriedTrailer, c.offer, c.tree) }
-
-// Carried reports whether a teammate's machine pushed the commit for its author.
-func (c *Commit) Carried() bool { return c.carried != nil }
-
-// Author is who a commit is written as.
-type Author struct {
-	Name, Email, Machine string
-	// Identity may put the user's own name and address in place of these.
-	Identity Identity
-}
-
-func (a Author) String() string { return fmt.Sprintf("%s <%s>", a.Name, a.Email) }
+// Trailer is the line that ends such a commit's message.
+func (c Carried) Trailer() string { return fmt.Sprintf("%s%s %s\n", carriedTrailer, c.Offer, c.Tree) }
 
 // hostInert keeps a host from closing issues or notifying accounts that a teammate's text
 // happens to name. Parsing takes the joiner out again.
@@ -64,7 +56,8 @@ var (
 	hostRestore = strings.NewReplacer("\u2060", "")
 )
 
-func commitMessage(events []Event, ops []string, machine string) string {
+// Message lists what happened, the operations that did it, and whose they are.
+func Message(events []tree.Event, ops []string, machine string) string {
 	subject := "routine update: renewals and receipts"
 	if len(events) > 0 {
 		subject = events[0].By + " " + events[0].Text
@@ -86,9 +79,10 @@ func commitMessage(events []Event, ops []string, machine string) string {
 	return message.String()
 }
 
-func encodeCommit(tree, parent store.Hash, author, committer string, when time.Time, message string) store.Object {
+// Encode makes a commit. The author and the committer are each a name and an address in angle brackets.
+func Encode(files, parent store.Hash, author, committer string, when time.Time, message string) store.Object {
 	var data bytes.Buffer
-	fmt.Fprintf(&data, "tree %s\n", tree)
+	fmt.Fprintf(&data, "tree %s\n", files)
 	if !parent.IsZero() {
 		fmt.Fprintf(&data, "parent %s\n", parent)
 	}
@@ -96,17 +90,17 @@ func encodeCommit(tree, parent store.Hash, author, committer string, when time.T
 	return store.NewObject(plumbing.CommitObject, data.Bytes())
 }
 
-// decodeCommit reads only what is needed. go-git's decoder would bring OpenPGP and a diff library
+// Decode reads only what is needed. go-git's decoder would bring OpenPGP and a diff library
 // into the start-up of every command.
-func decodeCommit(hash store.Hash, data []byte) (*Commit, error) {
+func Decode(hash store.Hash, data []byte) (*Commit, error) {
 	headers, message, _ := strings.Cut(string(data), "\n\n")
 	commit, author := &Commit{Hash: hash}, ""
 	for line := range strings.SplitSeq(headers, "\n") {
 		switch name, value, _ := strings.Cut(line, " "); name {
 		case "tree":
-			commit.Tree = parseHash(value)
+			commit.Tree = plumbing.NewHash(value)
 		case "parent":
-			commit.Parents = append(commit.Parents, parseHash(value))
+			commit.Parents = append(commit.Parents, plumbing.NewHash(value))
 		case "author":
 			author, _, _ = strings.Cut(value, " <")
 		case "committer":
@@ -124,17 +118,17 @@ func decodeCommit(hash store.Hash, data []byte) (*Commit, error) {
 		} else if machine, ok := strings.CutPrefix(line, machineTrailer); ok {
 			commit.Machine = machine
 		} else if hashes, ok := strings.CutPrefix(line, carriedTrailer); ok && len(commit.Parents) == 1 {
-			offer, tree, _ := strings.Cut(hashes, " ")
-			commit.carried = &carried{parseHash(offer), parseHash(tree)}
+			offer, files, _ := strings.Cut(hashes, " ")
+			commit.Carried = &Carried{plumbing.NewHash(offer), plumbing.NewHash(files)}
 		} else if event, ok := strings.CutPrefix(line, eventTrailer); ok {
 			if words := strings.SplitN(hostRestore.Replace(event), " ", 4); len(words) == 4 {
-				commit.Events = append(commit.Events, Event{Kind: words[0], By: words[1], Subject: strings.Trim(words[2], "[]"), Text: words[3]})
+				commit.Events = append(commit.Events, tree.Event{Kind: words[0], By: words[1], Subject: strings.Trim(words[2], "[]"), Text: words[3]})
 			}
 		}
 	}
 	if commit.Machine == "" {
 		subject, _, _ := strings.Cut(message, "\n")
-		commit.Events = []Event{{Kind: "commit", By: text.Line(author, 40), Text: "committed with plain git: " + text.Line(subject, maxEventText)}}
+		commit.Events = []tree.Event{{Kind: "commit", By: text.Line(author, 40), Text: "committed with plain git: " + text.Line(subject, maxEventText)}}
 	}
 	return commit, nil
 }
