@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -30,16 +31,20 @@ func BenchmarkQueue(b *testing.B) {
 					}
 					c.Host.SetRoundTrip(100 * time.Millisecond)
 					started := time.Now()
+					var passedOver atomic.Int64
 					var all sync.WaitGroup
 					for _, land := range lands {
 						all.Go(func() {
-							if result := land(); result.Exit != 0 {
+							result := land()
+							if result.Exit != 0 {
 								b.Error(result)
 							}
+							passedOver.Add(int64(strings.Count(result.Stdout, "lost its place")))
 						})
 					}
 					all.Wait()
 					b.ReportMetric(0, "ns/op")
+					b.ReportMetric(float64(passedOver.Load()), "places-lost")
 					b.ReportMetric(time.Since(started).Seconds(), "seconds")
 					b.ReportMetric(float64(strings.Count(runs.read("runs"), "\n")), "verify-runs")
 				}
