@@ -46,5 +46,12 @@ func NewOptions(urgent string, columns, states []string) (Options, error) {
 	return o, nil
 }
 
-// NamesColumns reports whether any column was named, which makes the list a table.
-func (o Options) NamesColumns() bool { return len(o.columns) > 0 }
+// CountsColumns reports whether the title's column was given by its number, as for a table without a header.
+func (o Options) CountsColumns() bool {
+	for name, field := range o.columns {
+		if field == Title && strings.Trim(name, "0123456789") == "" {
+			return true
+		}
+	}
+	return false
+}

@@ -148,7 +148,7 @@ func (l *List) HasField(s *Schema, record Record, field Field) bool {
 func NoTitleColumn(line int, header Record) error {
 	names := list.Map(list.First(header, 50), func(c Cell) string { return Quote(c.Name) })
 	return Invalid(line, "none of this table's columns is known to hold the titles: %s.", strings.Join(names, ", ")).
-		WithHint("Name it with --column title=NAME.")
+		WithHint("Name it with --column title=NAME, or by its number if the table has no header.")
 }
 
 // ReadRow adds e with the cells of a table's row. An empty row is no task.

@@ -89,12 +89,28 @@ func (l *List) setState(e *Entry, state string, ownStates bool) error {
 	case unknown:
 		if !ownStates {
 			return Invalid(e.Line, "%s is not a known state.", Quote(state)).
-				WithHint("Say what it means with --state %s, or =open, or =cancelled.", text.ShellWord(text.Line(state, MaxName)+"=done"))
+				WithHint("Say what it means with --state %s, or =done, or =cancelled.", text.ShellWord(text.Line(state, MaxName)+"=open"))
 		}
 		l.Remark("The state %s is not known, so it ends no task. If it should, give --state %s.", Quote(state), text.ShellWord(text.Line(state, MaxName)+"=done"))
 	case open:
 	}
 	return nil
+}
+
+// ReadLabels applies the labels that stand for a priority or a state, where a tracker has no field for it.
+func (e *Entry) ReadLabels() {
+	for _, label := range e.Labels {
+		// "prio:p1", "status::blocked"
+		value := label[strings.LastIndexAny(label, ":/")+1:]
+		plain := Plain(value)
+		if strings.Contains(label, "prio") || len(plain) == len("p0") && plain[0] == 'p' || plain == "critical" || plain == "urgent" {
+			e.SetNamedPriority(label)
+		}
+		if slices.Contains([]string{"duplicate", "wontfix", "wontdo", "invalid"}, plain) {
+			e.End(claims.Cancelled)
+		}
+		e.postponed = e.postponed || meaningOf(value) == postponed
+	}
 }
 
 // End gives a task a status. What was cancelled is closed too, so that wins.

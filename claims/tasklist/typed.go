@@ -12,7 +12,7 @@ import (
 
 var teamID = sync.OnceValue(func() *regexp.Regexp {
 	const id = `([A-Za-z][A-Za-z0-9]{0,15}(?:-[A-Z][A-Z0-9]{0,15})?-\d{1,9}(?:\.\d{1,3})*[a-z]?|[Tt]\d{1,9}(?:\.\d{1,3})*)`
-	return regexp.MustCompile("^[*`]{0,2}(?:" + id + "[*`]{0,2}(?: ?:[*`]{0,2}| (?:--|[-–—]) )|\\[" + id + "\\][*`]{0,2}:? |" + id + "(?:\\*\\*|`) )")
+	return regexp.MustCompile("^[*`]{0,2}(?:" + id + "[*`]{0,2}(?: ?:[*`]{0,2}| (?:--|[-–—]) |\\. )|\\[" + id + "\\][*`]{0,2}:? |" + id + "(?:\\*\\*|`) )")
 })
 
 // CutID takes a leading id, like "PROJ-42:" or "[T3]", off a typed line.
@@ -30,7 +30,7 @@ func CutID(s string) (id, rest string) {
 
 // SetTyped takes a leading id, and trailing dependencies or a cancellation, off a typed line.
 func (e *Entry) SetTyped(typed string) {
-	typed = e.CutEnding(typed)
+	typed = e.CutEnding(strings.TrimSuffix(typed, " —"))
 	typed, _ = unquote(typed)
 	if id, rest := CutID(typed); e.ID == "" && rest != "" {
 		e.ID, typed = id, e.CutEnding(rest)
@@ -41,6 +41,13 @@ func (e *Entry) SetTyped(typed string) {
 		if title != "" && len(clause) > len(word) && strings.EqualFold(clause[:len(word)], word) && strings.ContainsRune(" :", rune(clause[len(word)])) {
 			e.Title, e.Waits = title, strings.TrimLeft(clause[len(word):], ": ")
 			return
+		}
+	}
+	// Within a title, only the names of the list's own tasks make a dependency.
+	for _, opening := range []string{"(depends on ", "(blocked by "} {
+		if _, rest, found := strings.Cut(strings.ToLower(typed), opening); found {
+			clause, _, _ := strings.Cut(rest, ")")
+			e.Mention(clause)
 		}
 	}
 }

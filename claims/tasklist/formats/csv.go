@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"collab/claims/tasklist"
@@ -12,7 +13,7 @@ import (
 )
 
 const (
-	separators = ",;\t|"
+	separators = "\t,;|"
 	// A spreadsheet's header stands within this many rows and bytes, under its title.
 	headerRows, headerBytes = 10, 256 << 10
 )
@@ -56,6 +57,16 @@ func (r *reader) delimiter(input string) (rune, bool) {
 // known name, tell it from a task with a comma in it; so does a next row that is as wide.
 func (r *reader) findHeader(input string, comma rune) (*csv.Reader, tasklist.Record) {
 	rows := newCSV(input, comma)
+	if r.CountsColumns() {
+		first, _ := newCSV(input, comma).Read()
+		for i := range first {
+			first[i] = strconv.Itoa(i + 1)
+		}
+		if header := tasklist.Header(first); len(first) > 1 && r.HasField(&tasklist.Schema{}, header, tasklist.Title) {
+			return rows, header
+		}
+		return nil, nil
+	}
 	for range headerRows {
 		row, err := rows.Read()
 		if err != nil || markdown.ReadMarker(strings.TrimSpace(row[0])).Present || comma == '|' && (row[0] == "" || strings.Contains(input, "--")) {
@@ -83,7 +94,13 @@ func (r *reader) readDelimited(input string, comma rune) error {
 		return tasklist.Invalid(1, "the table's header is too long.").WithHint("Put each task in a row of its own.")
 	}
 	r.use(schemaOf(header))
-	headerLine, _ := rows.FieldPos(0)
+	if r.schema.OwnStates != nil && r.schema.OwnStates(header) {
+		r.schema.OwnStates = tasklist.Always // A row lacks its empty cells.
+	}
+	headerLine := 1
+	if !r.CountsColumns() {
+		headerLine, _ = rows.FieldPos(0)
+	}
 	for i, line := range strings.SplitN(input, "\n", headerLine)[:headerLine-1] {
 		if tasklist.Plain(line) != "" {
 			r.IgnoreLine(i + 1)

@@ -85,6 +85,8 @@ var lists = []struct{ name, input, want string }{
 	{"cancelled", "## To do\n- a (won't do)\n  - b\n- ~~c~~ duplicate\n## Cancelled\n- [ ] d", "a{after b}{is cancelled} | b{is cancelled} | c duplicate{is cancelled} | d{is cancelled}"},
 	{"headings with ids", "## P-1: a\nStatus: Done\n## P-2: b\n- **Depends on**: P-1 (its types)\n### Acceptance criteria\n- [ ] works",
 		"P-1=a{body Status: Done}{is done} | P-2=b{body - **Depends on**: P-1 (its types)\n### Acceptance criteria\n- [ ] works}{after P-1}"},
+	{"numbers after boxes", "- [ ] 1. a\n- [ ] 2. b (depends on 1) —\n- [ ] T9. c (depends on 2) at last", "a | b{after a} | T9=c (depends on 2) at last{after b}"},
+	{"remarks under a bullet", "- Drop the old map\n  - It is slow\n  - Pick another", "Drop the old map{body - It is slow}{after Pick another} | Pick another"},
 	{"ranges", "- T1: a\n- T2: b\n- T3: c\n- d (after T1-T3)", "T1=a | T2=b | T3=c | d{after T1+T2+T3}"},
 	{"commas in plain lines", "Buy rope, paint\nCall Ana, then Ben", "Buy rope, paint | Call Ana, then Ben"},
 	{"JSON lines", "{\"title\":\"a\"}\n{\"title\":\"b\"}\n", "a | b"},

@@ -7,7 +7,6 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"collab/claims"
 	"collab/claims/tasklist"
 )
 
@@ -49,7 +48,7 @@ func withIssueNumbers(record tasklist.Record, issue *yaml.Node) tasklist.Record 
 // numberIssue gives an issue its id, and reads the labels that stand for a priority or a state.
 func numberIssue(e *tasklist.Entry, prefix, number string) {
 	withPrefix := func(number string) string {
-		if number = strings.TrimSuffix(strings.TrimPrefix(number, "#"), ".0"); number == "" || strings.Trim(number, "0123456789") != "" {
+		if number = strings.TrimSuffix(strings.TrimPrefix(number, "#"), ".0"); !isNumber(number) {
 			return number
 		}
 		return prefix + number
@@ -58,13 +57,5 @@ func numberIssue(e *tasklist.Entry, prefix, number string) {
 	for i, before := range e.After {
 		e.After[i] = withPrefix(before)
 	}
-	for _, label := range e.Labels {
-		plain := tasklist.Plain(label)
-		if strings.Contains(plain, "priority") || len(plain) == len("p0") && plain[0] == 'p' || plain == "critical" || plain == "urgent" {
-			e.SetNamedPriority(label)
-		}
-		if slices.Contains([]string{"duplicate", "wontfix", "wontdo", "invalid"}, plain) {
-			e.End(claims.Cancelled)
-		}
-	}
+	e.ReadLabels()
 }

@@ -21,7 +21,7 @@ func jira() *tasklist.Schema {
 			"statuscategory": tasklist.State, "resolved": tasklist.Done, "customfieldacceptancecriteria": tasklist.Section,
 		},
 		Urgent:    tasklist.LowFirst,
-		OwnStates: func(record tasklist.Record) bool { return record.Get("statuscategory", "resolution", "resolved") != "" },
+		OwnStates: func(record tasklist.Record) bool { return record.Has("statuscategory") || record.Has("resolution") },
 	}
 }
 

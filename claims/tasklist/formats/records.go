@@ -12,7 +12,7 @@ import (
 )
 
 func (r *reader) readDocument(node *yaml.Node) error {
-	if resolve(node).Kind == yaml.MappingNode && r.schema == nil {
+	if r.schema == nil {
 		for _, read := range documents() {
 			if recognised, err := read(r, node); recognised {
 				return err

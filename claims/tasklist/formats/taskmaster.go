@@ -13,6 +13,9 @@ import (
 // readTaskMaster reads tasks.json: one list, or one for each tag. Each tag numbers its tasks from
 // 1, so beside "master" the others' names go before their ids.
 func readTaskMaster(r *reader, document *yaml.Node) (bool, error) {
+	if resolve(document).Kind != yaml.MappingNode {
+		return false, nil
+	}
 	var tags []string
 	for tag, value := range pairs(document) {
 		if isTaskMasterList(child(value, "tasks")) {
@@ -52,23 +55,22 @@ func readTaskMaster(r *reader, document *yaml.Node) (bool, error) {
 
 func isTaskMasterList(node *yaml.Node) bool {
 	tasks := elements(node)
-	if len(tasks) == 0 || strings.Trim(textAt(tasks[0], "id"), "0123456789") != "" {
-		return false
-	}
-	return child(tasks[0], "id") != nil && slices.ContainsFunc(tasks, func(task *yaml.Node) bool {
-		return child(task, "testStrategy") != nil || child(task, "dependencies") != nil && (child(task, "subtasks") != nil || child(task, "details") != nil)
+	return len(tasks) > 0 && child(tasks[0], "id") != nil && slices.ContainsFunc(tasks, func(task *yaml.Node) bool {
+		return child(task, "testStrategy") != nil || isNumber(textAt(task, "id")) && child(task, "dependencies") != nil && (child(task, "subtasks") != nil || child(task, "details") != nil)
 	})
 }
+
+func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
 
 // readNumbered reads tasks, or a parent's subtasks. A subtask's own number, and a bare number
 // among its dependencies, count within its parent. Finishing a task finishes its subtasks.
 func (r *reader) readNumbered(tasks *yaml.Node, prefix string, parent *tasklist.Entry) error {
-	siblings := map[string]bool{}
+	siblings, used := map[string]bool{}, map[string]bool{}
 	for _, node := range elements(tasks) {
 		siblings[textAt(node, "id")] = true
 	}
 	inFull := func(id string) string {
-		if parent != nil && siblings[id] && !strings.Contains(id, ".") {
+		if parent != nil && siblings[id] && isNumber(id) {
 			return parent.ID + "." + id
 		}
 		return prefix + id
@@ -79,8 +81,11 @@ func (r *reader) readNumbered(tasks *yaml.Node, prefix string, parent *tasklist.
 			return err
 		}
 		own := task.ID
-		if own != "" {
-			task.ID = inFull(own)
+		if parent != nil && (used[own] || parent.ID == "") {
+			r.Remark("The subtask on line %d repeats a number, so it gets a new id.", task.Line)
+			task.ID = ""
+		} else if own != "" {
+			task.ID, used[own] = inFull(own), true
 		}
 		for i, before := range task.After {
 			task.After[i] = inFull(before)

@@ -56,6 +56,13 @@ func TestOptionsSettleWhatASheetDoesNotSay(t *testing.T) {
 	}
 }
 
+func TestATableWithoutAHeaderKeepsItsFirstRow(t *testing.T) {
+	options, _ := tasklist.NewOptions("", []string{"title=2"}, nil)
+	if result, err := formats.Parse("1\tBuild, then test\n2\tShip\n", options); err != nil || show(result.Items) != "Build, then test | Ship" {
+		t.Errorf("got %q, %v", show(result.Items), err)
+	}
+}
+
 func TestPhasesCannotMultiplyDependenciesWithoutBound(t *testing.T) {
 	phase := func(name string) string {
 		lines := "## Phase " + name + "\n"

@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -34,20 +35,30 @@ func trello() *tasklist.Schema {
 	}
 }
 
-// readTrelloBoard reads a board's JSON, as the rows that the CSV export would have had.
+// readTrelloBoard reads the JSON of a board, of some cards or of one, as the rows that the CSV export would have had.
 func readTrelloBoard(r *reader, board *yaml.Node) (bool, error) {
-	if child(board, "cards") == nil || child(board, "lists") == nil {
+	cards := slices.Concat(elements(child(board, "cards")), elements(board))
+	if child(board, "idList") != nil {
+		cards = []*yaml.Node{board}
+	}
+	if len(cards) == 0 || child(cards[0], "idList") == nil {
 		return false, nil
 	}
 	r.use(trello())
-	r.ignoreOthers(board, "cards", "lists", "members", "checklists", "labels")
+	if child(board, "cards") != nil {
+		r.ignoreOthers(board, "cards", "lists", "members", "checklists", "labels")
+	}
 	byID, checks := map[string]*yaml.Node{}, map[string]tasklist.Record{}
 	for _, kind := range []string{"lists", "members"} {
 		for _, node := range elements(child(board, kind)) {
 			byID[textAt(node, "id")] = node
 		}
 	}
-	for _, checklist := range elements(child(board, "checklists")) {
+	checklists := elements(child(board, "checklists"))
+	for _, card := range elements(board) {
+		checklists = append(checklists, elements(child(card, "checklists"))...)
+	}
+	for _, checklist := range checklists {
 		card := textAt(checklist, "idCard")
 		for _, item := range elements(child(checklist, "checkItems")) {
 			box := "[ ] "
@@ -57,8 +68,8 @@ func readTrelloBoard(r *reader, board *yaml.Node) (bool, error) {
 			checks[card] = append(checks[card], tasklist.Cell{Name: "checklist", Value: box + textAt(item, "name"), Listed: true})
 		}
 	}
-	for _, card := range elements(child(board, "cards")) {
-		r.ignoreOthers(card, "id", "name", "desc", "idList", "closed", "labels", "idLabels", "idMembers", "idChecklists", "dueComplete")
+	for _, card := range cards {
+		r.ignoreOthers(card, "id", "name", "desc", "idList", "closed", "labels", "idLabels", "idMembers", "idChecklists", "checklists", "dueComplete")
 		column := byID[textAt(card, "idList")]
 		var labels []string
 		for _, label := range elements(child(card, "labels")) {

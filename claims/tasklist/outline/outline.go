@@ -4,7 +4,6 @@ package outline
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"collab/claims"
@@ -217,7 +216,7 @@ func (r *reader) isSubtask(above *branch, mark markdown.Marker) bool {
 	if field, _ := tasklist.Attribute(mark.Rest); above.takesAll || field != tasklist.Other && !mark.Box {
 		return false
 	}
-	return mark.Box || !above.takesBullets && (mark.Present || !r.marked)
+	return mark.Box || !above.takesBullets && (mark.Present || !r.marked) && !isRemark(mark.Rest)
 }
 
 func (r *reader) addItem(i int, mark markdown.Marker, above *branch) error {
@@ -238,6 +237,9 @@ func (r *reader) addItem(i int, mark markdown.Marker, above *branch) error {
 		if title, goesOn := strings.CutSuffix(mark.Rest, ":"); goesOn && title != "" && int(r.line(r.next(i)).Parent) == i {
 			mark.Rest, b.takesBullets = strings.TrimSuffix(strings.TrimSuffix(title, " that"), " which"), true
 		}
+		if inner := markdown.ReadMarker(mark.Rest); mark.Box && inner.Number != "" && inner.Number[0] <= '9' && inner.Rest != "" {
+			task.Number, mark.Rest = inner.Number, inner.Rest
+		}
 		task.SetTyped(mark.Rest)
 		b.takesBullets = b.takesBullets || task.ID != "" && 2*r.ids >= r.items && !r.nestedIDs
 	} else {
@@ -255,22 +257,4 @@ func (r *reader) add(i int, b *branch) error {
 		r.byID[key] = b
 	}
 	return r.Add(b.task)
-}
-
-// NamesTheList reports whether a heading or key says only that tasks follow.
-func NamesTheList(name string) bool {
-	return slices.Contains([]string{"tasks", "task", "title", "tasklist", "todo", "todos", "todolist", "backlog", "items", "issues", "checklist", "stories", "tickets"}, tasklist.Plain(name))
-}
-
-// label reads "Backend:" and "**Backend**".
-func label(s string) (string, bool) {
-	name, colon := strings.CutSuffix(s, ":")
-	name, bold := tasklist.Between(name, "**", "**")
-	return strings.TrimSpace(strings.TrimSuffix(name, ":")), colon || bold
-}
-
-// isGroup tells "Backend:" from "Build a service that:".
-func isGroup(s string) bool {
-	id, _ := tasklist.CutID(s)
-	return strings.HasSuffix(strings.TrimRight(s, "*"), ":") && len(s) <= tasklist.MaxName && len(strings.Fields(s)) <= 3 && id == ""
 }

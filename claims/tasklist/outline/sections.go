@@ -101,16 +101,3 @@ func headingID(heading string) (id, title string) {
 	}
 	return id, title
 }
-
-func namesNotes(heading string) bool {
-	return endsWithAny(heading, "note", "notes", "summary", "overview", "dependencies", "references", "conventions", "coverage", "order", "risks")
-}
-
-func namesCriteria(heading string) bool {
-	return tasklist.Plain(heading) == "key" || endsWithAny(heading, "legend", "criteria", "definitionofdone", "acceptance", "donewhen")
-}
-
-func endsWithAny(heading string, endings ...string) bool {
-	plain := tasklist.Plain(heading)
-	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(plain, ending) })
-}
