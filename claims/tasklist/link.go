@@ -31,11 +31,14 @@ type need struct {
 }
 
 func (l *List) need(e *Entry, n need) error {
-	l.links++
+	l.links, e.needs = l.links+1, append(e.needs, n)
+	return l.checkLinks()
+}
+
+func (l *List) checkLinks() error {
 	if l.links > maxLinks {
 		return TooLarge("The list is over the limit of %d dependencies.", maxLinks)
 	}
-	e.needs = append(e.needs, n)
 	return nil
 }
 
@@ -63,13 +66,14 @@ func (l *List) Sequence(steps [][]*Entry) error {
 func (l *List) Follow(e *Entry, before []*Entry) error {
 	for _, earlier := range before {
 		if e.Status != "" && earlier.Status == "" {
+			l.links++ // It costs as much time as a link.
 			continue
 		}
 		if err := l.need(e, need{entry: earlier, ground: byOrder}); err != nil {
 			return err
 		}
 	}
-	return nil
+	return l.checkLinks()
 }
 
 // link turns stated dependencies, nesting and order into After.
@@ -164,6 +168,8 @@ func (l *List) nest() error {
 	if cycle != nil {
 		return Invalid(cycle[0].Line, "%s is its own parent.", Quote(cycle[0].name())).WithHint("Give it another parent, or none.")
 	}
+	// A parent may name its own children, who do not wait for each other because of that.
+	passedOn := map[*Entry][]need{}
 	for _, e := range parentsFirst {
 		if e.Parent == nil {
 			continue
@@ -175,10 +181,13 @@ func (l *List) nest() error {
 		if e.Nested && e.Status == "" && e.Parent.Status == claims.Cancelled {
 			e.Status = claims.Cancelled
 		}
-		for _, n := range e.Parent.needs {
-			if e.Status != "" || n.entry != nil && n.entry.Parent == e.Parent {
-				continue
-			}
+		if e.Status != "" {
+			continue
+		}
+		if _, known := passedOn[e.Parent]; !known {
+			passedOn[e.Parent] = list.Keep(e.Parent.needs, func(n need) bool { return n.entry == nil || n.entry.Parent != e.Parent })
+		}
+		for _, n := range passedOn[e.Parent] {
 			n.ground = min(n.ground, byInheritance)
 			if err := l.need(e, n); err != nil {
 				return err

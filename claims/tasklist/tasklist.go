@@ -136,6 +136,7 @@ func (l *List) Finish() (Result, error) {
 	l.postpone()
 	items := make([]Item, len(l.Entries))
 	for i, e := range l.Entries {
+		slices.Sort(e.Labels)
 		items[i] = e.Item
 	}
 	slices.Sort(l.ignoredLines)

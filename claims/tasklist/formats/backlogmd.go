@@ -16,7 +16,9 @@ var (
 	backlogHead = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?m)--- *\n+((?:\w+:.*\n)*?id: *\S.*\n(?:(?:[^-\n]|- ).*\n|\n)*?)--- *$`)
 	})
-	backlogMarks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^<!-- [A-Z:_]+:(?:BEGIN|END) -->\n?`) })
+	backlogMarks = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^<!-- [A-Z:_]+:(?:BEGIN|END) -->[ \t]*\n?|[ \t]+$`)
+	})
 )
 
 func isBacklogTask(input string) bool {
@@ -24,7 +26,7 @@ func isBacklogTask(input string) bool {
 	if !strings.HasPrefix(input, "---") {
 		return false
 	}
-	at := backlogHead().FindStringIndex(input)
+	at := backlogHead().FindStringIndex(input[:min(len(input), text.MaxText)])
 	if at == nil || at[0] > 0 || !strings.Contains(input[:at[1]], "\ntitle:") || !strings.Contains(input[:at[1]], "\nstatus:") {
 		return false
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"collab/claims/tasklist"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/markdown"
 )
 
@@ -67,11 +68,18 @@ func (r *reader) findHeader(input string, comma rune) (*csv.Reader, tasklist.Rec
 		}
 		return nil, nil
 	}
+	widest := 0
 	for range headerRows {
 		row, err := rows.Read()
 		if err != nil || markdown.ReadMarker(strings.TrimSpace(row[0])).Present || comma == '|' && (row[0] == "" || strings.Contains(input, "--")) {
 			break
 		}
+		// Under a row as full as this one, "Task" and "Done" are values.
+		filled := len(list.Without(row, ""))
+		if widest > 2 && widest >= filled/2 {
+			break
+		}
+		widest = max(widest, filled)
 		header := tasklist.Header(row)
 		schema := schemaOf(header)
 		if len(row) > 1 && r.HasField(schema, header, tasklist.Title) {

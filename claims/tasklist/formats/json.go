@@ -96,6 +96,9 @@ func (r *jsonReader) value(depth int) (*yaml.Node, error) {
 		node.Kind = yaml.MappingNode
 	default:
 		node.Value = fmt.Sprint(token)
+		if number, isNumber := token.(json.Number); isNumber {
+			node.Value = strings.TrimSuffix(number.String(), ".0")
+		}
 		return node, nil
 	}
 	for r.More() {

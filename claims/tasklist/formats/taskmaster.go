@@ -93,8 +93,9 @@ func (r *reader) readNumbered(tasks *yaml.Node, prefix string, parent *tasklist.
 				task.After[i] = prefix + before
 			}
 		}
-		if parent != nil && task.Status == "" {
+		if parent != nil && task.Status == "" && parent.Status != "" {
 			task.End(parent.Status)
+			r.Remark("The open subtasks of %s are %s, as it is.", tasklist.Quote(parent.ID), parent.Status)
 		}
 		if err := r.readNumbered(child(node, "subtasks"), prefix, task); err != nil {
 			return err

@@ -54,7 +54,7 @@ func (r *reader) startSection(name string, level uint8) {
 	case status != "" || NamesTheList(name) || len(name) > tasklist.MaxName:
 		next.category = ""
 	}
-	r.sections, r.started, r.runEnd = append(r.sections, next), r.started+1, 0
+	r.sections, r.started = append(r.sections, next), r.started+1
 }
 
 func (r *reader) readHeading(i int) error {
