@@ -136,6 +136,17 @@ type Agent struct {
 	Holds     []string  `json:"holds,omitempty"`
 	// Lapsed are the tasks on which its lease has run out.
 	Lapsed []string `json:"lapsed,omitempty"`
+	// Job is set for an agent of `collab run`.
+	Job *Job `json:"job,omitempty"`
+}
+
+// Job is how unattended work goes.
+type Job struct {
+	Doing   string `json:"doing"`
+	Trouble string `json:"trouble,omitempty"`
+	// Done counts the tasks that it has finished, and Failed names those that it gave up.
+	Done   int      `json:"done"`
+	Failed []string `json:"failed,omitempty"`
 }
 
 // Column is the tasks in one state. Its list holds those that match the query's filter.

@@ -50,6 +50,7 @@ type Agent struct {
 	lease.Lease `yaml:",inline"`
 	ActiveAt    time.Time `yaml:"active_at,omitempty"`
 	Activity    *Activity `yaml:"activity,omitempty"`
+	Job         *Job      `yaml:"job,omitempty"`
 	Left        bool      `yaml:"left,omitempty"`
 	// Fenced lists the clones from which the agent was resumed; they do not get it back unasked.
 	Fenced []string `yaml:"fenced,omitempty,flow"`

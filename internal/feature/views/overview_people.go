@@ -22,7 +22,6 @@ import (
 
 // people lists those who are around before those who are not. Without a clock, all are around.
 func (b builder) people() overview.List[overview.Person] {
-	const agentsEach = 8
 	roster, everyone := b.Roster(), participants(b.Reader)
 	away := func(agent view.Agent) int {
 		if agent.State == presence.Offline {
@@ -39,7 +38,7 @@ func (b builder) people() overview.List[overview.Person] {
 		people.Add(b.rows, func() overview.Person {
 			shown := overview.Person{Handle: person.Handle}
 			for _, agent := range person.Agents {
-				shown.Agents.Add(agentsEach, func() overview.Agent { return b.rosterLine(agent, roster.Agent(agent.Agent)) })
+				shown.Agents.Add(b.rows, func() overview.Agent { return b.rosterLine(agent, roster.Agent(agent.Agent)) })
 			}
 			return shown
 		})
@@ -63,7 +62,24 @@ func (b builder) rosterLine(agent view.Agent, record *presence.Agent) overview.A
 	if activity := record.Activity; activity != nil && activity.ETA > 0 {
 		line.Until = activity.Since.Add(activity.ETA)
 	}
+	if record.Job != nil && !b.Now.Time.IsZero() { // The page shows none, and must read no task here.
+		line.Job = b.job(record, slices.Contains(holds, record.Job.Task))
+	}
 	return line
+}
+
+func (b builder) job(agent *presence.Agent, holds bool) *overview.Job {
+	doing, trouble := agent.Job.Say(holds, b.Now.Time)
+	job := &overview.Job{Doing: doing, Trouble: excerpt(trouble)}
+	for _, task := range b.Board().Tasks() {
+		if task.FinishedBy == agent.ID && task.Status == claims.Done {
+			job.Done++
+		} else if task.FinishedBy == agent.ID && task.Status == claims.Failed {
+			job.Failed = append(job.Failed, task.ID)
+		}
+	}
+	job.Failed = firstNames(job.Failed)
+	return job
 }
 
 func (b builder) conflicts() overview.List[overview.Conflict] {

@@ -12,6 +12,7 @@ import (
 	"collab/claims"
 	"collab/internal/adapter/provider"
 	"collab/internal/domain/attempts"
+	"collab/internal/domain/presence"
 	"collab/internal/feature/tasks"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
@@ -33,6 +34,11 @@ func (t *task) attempt(ctx context.Context, before standing, record attempts.Rec
 		return err
 	}
 	t.status("Building %s, attempt %d.", t.id, record.Attempts+1)
+	report, cause := presence.Job{Task: t.id, Attempt: record.Attempts + 1, Failures: record.Failures}, ""
+	if record.Setback != nil {
+		cause = record.Setback.Text
+	}
+	t.tellTeam(ctx, report, cause)
 	outcome, err := t.runClient(ctx, assignment)
 	t.account(context.WithoutCancel(ctx), outcome)
 	if errors.Is(err, errCalledOff) {
@@ -45,6 +51,8 @@ func (t *task) attempt(ctx context.Context, before standing, record attempts.Rec
 	case provider.NotNow:
 		t.log.note("Paused", outcome.Reason)
 		t.locked(func() { t.pause.Extend(time.Now(), outcome.Reason) })
+		pause, _ := t.paused()
+		t.tellTeam(ctx, presence.Job{PausedUntil: pause.Until.UTC().Truncate(time.Second)}, outcome.Reason)
 		return t.changeRecord(func(r *attempts.Record) { r.Attempts-- })
 	case provider.Unusable:
 		return fault.New(fault.ProviderFailed, "The provider %s cannot work: %s.", t.spec, outcome.Reason).

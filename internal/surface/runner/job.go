@@ -6,8 +6,11 @@ import (
 	"time"
 
 	"collab/claims"
+	"collab/gitstate"
 	"collab/internal/domain/attempts"
+	"collab/internal/domain/presence"
 	"collab/internal/feature/landing"
+	"collab/internal/feature/messages"
 	"collab/internal/feature/tasks"
 	"collab/internal/leaf/backoff"
 	"collab/internal/leaf/fault"
@@ -40,6 +43,12 @@ func (j *job) event(format string, args ...any) {
 	j.display.event(j.name, fmt.Sprintf(format, args...))
 }
 
+// tellTeam puts the job's state on the board. Work goes on whether or not that succeeds.
+func (j *job) tellTeam(ctx context.Context, report presence.Job, cause string) {
+	report.Cause = gitstate.Text(text.Line(shareable(cause), 500))
+	_, _ = ops.Do(ctx, j.agent, messages.ReportJob, messages.JobRequest{Job: report})
+}
+
 func (j *job) run(ctx context.Context) {
 	defer j.display.remove(j.name)
 	defer j.releaseAll(ctx)
@@ -50,6 +59,7 @@ func (j *job) run(ctx context.Context) {
 		}
 		if err := j.endure(ctx, err); err != nil && ctx.Err() == nil {
 			j.halt(err)
+			j.tellTeam(ctx, presence.Job{Stopped: true}, fault.From(err).Message)
 		}
 	}
 }

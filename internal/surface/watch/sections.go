@@ -151,11 +151,16 @@ func agentRow(agent overview.Agent, now time.Time) row {
 		state = faint(state)
 	}
 	about := safe(join(", ", agent.Role, agent.Model))
+	var job, trouble string
+	if j := agent.Job; j != nil {
+		job = join(", ", "runner: "+safe(j.Doing), fmt.Sprint(j.Done, " done"), when(len(j.Failed) > 0, alarm("gave up "+safeList(j.Failed))))
+		trouble = warn(safe(j.Trouble))
+	}
 	return row{
 		id: agent.Name, label: dot + " " + safe(agent.Name), note: state,
-		text: join(" ", bold(safeList(agent.Holds)), when(len(agent.Lapsed) > 0, alarm(safeList(agent.Lapsed)+" expired")), safe(agent.Note), when(agent.Note == "", faint(about))),
+		text: join(" ", bold(safeList(agent.Holds)), when(len(agent.Lapsed) > 0, alarm(safeList(agent.Lapsed)+" expired")), job, trouble, safe(agent.Note), when(agent.Note == "", faint(about))),
 		details: details(safe(agent.Name), agent.Note, "State", state, "Holds", safeList(agent.Holds), "Expired", safeList(agent.Lapsed),
-			"Role", safe(agent.Role), "Model", safe(agent.Model), "Last seen", ago(agent.SeenAt, now)),
+			"Job", job, "Trouble", trouble, "Role", safe(agent.Role), "Model", safe(agent.Model), "Last seen", ago(agent.SeenAt, now)),
 	}
 }
 

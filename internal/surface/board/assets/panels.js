@@ -4,6 +4,13 @@ import { Avatar, Events, Folded, Heading, More, Tag, TaskLink, Time, Who, html, 
 import { state } from "./state.js";
 import { items, number } from "./text.js";
 
+const Job = ({ job }) => html`
+  <div class="meta wrap job">
+    <${Tag}>runner<//><span>${job.doing} · ${number(job.done)} done</span>
+    ${job.failed?.length > 0 && html`<${Tag} tone="alarm">gave up<//>${job.failed.map((id) => html`<${TaskLink} key=${id} id=${id} />`)}`}
+  </div>
+  ${job.trouble && html`<div class="trouble"><${Folded}>${job.trouble}<//></div>`}`;
+
 function Agent({ agent, short }) {
   const doing = agent.state === "blocked" && agent.blocked_on ? `blocked on ${agent.blocked_on}` : agent.state;
   const about = agent.note ?? [agent.role, agent.model].filter(Boolean).join(" · ");
@@ -18,6 +25,7 @@ function Agent({ agent, short }) {
       </span>
     </div>
     ${about && html`<${Folded}>${about}<//>`}
+    ${agent.job && html`<${Job} job=${agent.job} />`}
   </li>`;
 }
 
