@@ -98,7 +98,10 @@ func TestAWholeTeamFitsALaptopAndAPhone(t *testing.T) {
 		}
 	}
 	page.eval(`window.inSight = (selector) => (r => r.width > 0 && r.left >= 0 && r.right <= innerWidth && r.bottom <= innerHeight)($(selector).getBoundingClientRect())`)
-	sizes := [][2]int64{{1500, 940}, {1280, 720}, {390, 844}}
+	sizes := [][2]int64{{1280, 720}, {390, 844}}
+	if *screenshots != "" {
+		sizes = append(sizes, [2]int64{1500, 860})
+	}
 	for _, size := range sizes {
 		name := fmt.Sprint(size[0])
 		page.do(chromedp.EmulateViewport(size[0], size[1]))

@@ -50,7 +50,8 @@ func (t team) Look(ctx context.Context, query Query) (*overview.Overview, error)
 		return nil, explain(err)
 	}
 	for i, item := range seen.Needs.Items {
-		if item.Kind == overview.LeaseLost || item.Kind == overview.Collision { // These are collab's own words.
+		oldNotice := item.Kind == overview.Overridden && item.Revision == 0
+		if item.Kind == overview.LeaseLost || item.Kind == overview.Collision || oldNotice { // These are collab's own words.
 			seen.Needs.Items[i].Text = respell(item.Text)
 		}
 	}

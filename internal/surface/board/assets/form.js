@@ -7,16 +7,16 @@ import { classes, html } from "./parts.js";
 import { detailOf, put, state, update } from "./state.js";
 import { items } from "./text.js";
 
-function Field({ input, value, locked, onChange }) {
+function Field({ input, value, wide, locked, onChange }) {
   const shared = { name: input.name, title: input.help, required: input.required, onInput: ({ target }) => onChange(target.value) };
   if (input.switch) {
     return html`<label class="switch"><input type="checkbox" name=${input.name} checked=${value === "true"} disabled=${locked}
       onInput=${({ target }) => onChange(String(target.checked))} />${input.label}</label>`;
   }
   let control = html`<input ...${shared} value=${value} readOnly=${locked} autocomplete="off" inputmode=${input.number ? "numeric" : undefined} list=${input.names ? "names" : undefined} />`;
-  if (input.long) control = html`<textarea ...${shared} value=${value} readOnly=${locked} rows=${input.required ? 3 : 2} />`;
+  if (input.long) control = html`<textarea ...${shared} value=${value} readOnly=${locked} rows=${wide ? 3 : 1} />`;
   if (input.choices) control = html`<select ...${shared} value=${value || input.choices[0]} disabled=${locked}>${input.choices.map((choice) => html`<option value=${choice}>${choice}</option>`)}</select>`;
-  return html`<label class=${classes((input.long || input.required || input.name === "title") && "wide")}><span>${input.label}</span>${control}</label>`;
+  return html`<label class=${classes(wide && "wide")}><span>${input.label}</span>${control}</label>`;
 }
 
 function Names() {
@@ -65,8 +65,8 @@ export function Form({ form: { key, action, subject } }) {
       <div class="content">
         ${detail?.task && html`<blockquote><p class="cut">${detail.task.title}</p><${TaskState} task=${detail.task} /></blockquote>`}
         ${detail?.item && html`<blockquote><${Said} item=${detail.item} /><${Passages} of=${detail} /></blockquote>`}
-        ${ready ? html`<div class="fields">${action.inputs.map((input) =>
-          html`<${Field} key=${input.name} input=${input} value=${valueOf(input)} locked=${sending} onChange=${change(input)} />`)}</div>` : html`<p class="muted">Reading…</p>`}
+        ${ready ? html`<div class="fields">${action.inputs.map((input, at) =>
+          html`<${Field} key=${input.name} input=${input} wide=${at < 2} value=${valueOf(input)} locked=${sending} onChange=${change(input)} />`)}</div>` : html`<p class="muted">Reading…</p>`}
         ${detail?.item?.alternatives && html`<${Alternatives} choices=${detail.item.alternatives} typed=${valueOf(first)} onChange=${change(first)} />`}
         ${action.note && html`<p class="muted">${action.note}</p>`}
         <${Names} />

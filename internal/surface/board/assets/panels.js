@@ -6,7 +6,7 @@ import { items, number } from "./text.js";
 
 const Job = ({ job }) => html`
   <div class="meta wrap job">
-    <${Tag}>runner<//><span>${job.doing} · ${number(job.done)} done</span>
+    <span>${job.doing}${job.done > 0 && ` · ${number(job.done)} done`}</span>
     ${job.failed?.length > 0 && html`<${Tag} tone="alarm">gave up<//>${job.failed.map((id) => html`<${TaskLink} key=${id} id=${id} />`)}`}
   </div>
   ${job.trouble && html`<div class="trouble"><${Folded}>${job.trouble}<//></div>`}`;
@@ -17,6 +17,7 @@ function Agent({ agent, short }) {
   return html`<li class="agent is-${agent.state}">
     <div class="line">
       <span class="dot" /><strong title=${[agent.name, agent.role, agent.model].filter(Boolean).join(" · ")}>${short ? agent.name.replace(/^[^/]+(?=\/)/, "") : agent.name}</strong>
+      ${agent.job && html`<${Tag}>runner<//>`}
       ${agent.holds?.map((id) => html`<${TaskLink} key=${id} id=${id} />`)}
       ${agent.lapsed?.length > 0 && html`<span class="lapsed">${agent.lapsed.map((id) => html`<${TaskLink} key=${id} id=${id} />`)}<${Tag} tone="alarm">expired<//></span>`}
       <span class="state">${doing}

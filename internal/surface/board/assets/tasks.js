@@ -1,13 +1,17 @@
 // The tasks, in a column for each state.
+import { secondsUntil } from "./clock.js";
 import { ask, read } from "./follow.js";
 import { Heading, More, Tag, Time, Who, classes, html } from "./parts.js";
 import { state } from "./state.js";
 import { items, number } from "./text.js";
 
+// A lease is renewed all the time, so a card shows it only this many seconds before its end.
+const soon = 120;
+
 const isOver = (task) => task.state === "done" || task.state === "cancelled";
 
 // Whoever has let a lease run out is named, but not shown as holding the task.
-export const TaskMarks = ({ task }) => html`
+export const TaskMarks = ({ task, brief }) => html`
   ${task.lapsed ? html`<${Tag} tone="alarm">${task.who}'s claim ${task.lapsed}<//>` : html`<${Who} name=${task.who} />`}
   ${!isOver(task) && html`
     ${task.waits_for && html`<span class="name">after ${task.waits_for.join(", ")}</span>`}
@@ -17,11 +21,11 @@ export const TaskMarks = ({ task }) => html`
     ${task.priority > 0 && html`<${Tag} title="Priority">↑${task.priority}<//>`}
     ${task.type !== "coding" && html`<${Tag}>${task.type}<//>`}
     ${task.labels?.map((label) => html`<${Tag}>${label}<//>`)}`}
-  ${!task.lapsed && html`<${Time} at=${task.expires_at} as="left" />`}`;
+  ${!task.lapsed && (!brief || secondsUntil(task.expires_at) < soon) && html`<${Time} at=${task.expires_at} as="left" />`}`;
 
 const Card = ({ task, named }) => html`<button class=${classes("task", named && "named")} data-task=${task.id} onClick=${() => read(task.ref)}>
   <span class="cut"><span class="id">${task.id}</span> ${task.title}</span>
-  <span class="meta wrap"><${TaskMarks} task=${task} /></span>
+  <span class="meta wrap"><${TaskMarks} task=${task} brief /></span>
   ${task.state === "failed" && task.note && html`<span class="cut why">${task.note}</span>`}
 </button>`;
 
