@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"collab/internal/leaf/list"
+	"collab/internal/leaf/proc"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
 	"collab/internal/table"
@@ -64,7 +65,10 @@ func commandOf(op ops.Operation) *command {
 	if extended := extension(op); extended != nil {
 		return extended
 	}
-	return &command{Op: op.Spec(), run: func(in *invocation, request any) error { return in.do(op, request) }}
+	return &command{Op: op.Spec(), run: func(in *invocation, request any) error {
+		proc.CollectLessOften()
+		return in.do(op, request)
+	}}
 }
 
 // newCommand is a command with code of its own, which takes the fields of Q.
