@@ -39,6 +39,8 @@ type Code struct {
 	Output io.Writer
 	// Sign has the squash commit signed even if git does not sign the user's every commit.
 	Sign bool
+	// LandOptions are those of the `land` at work, each after a space, for a hint to repeat.
+	LandOptions string
 	// Attended lets git ask for a password.
 	Attended bool
 	// Background is for work that nobody asked for: it moves no ref.

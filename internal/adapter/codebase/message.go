@@ -147,7 +147,7 @@ func (c Code) commitMsg(ctx context.Context, hooks git.Hooks, message, trailers 
 		return "", disk.Failure(err)
 	}
 	if err := hooks.Run(ctx, "commit-msg", "", c.Output, file.Name()); err != nil {
-		return "", hookFault("commit-msg", err, "Give a message that it accepts: collab land --message TEXT")
+		return "", hookFault("commit-msg", err, "Give a message that it accepts: "+c.landAgain()+" --message TEXT")
 	}
 	edited, err := os.ReadFile(file.Name())
 	if err != nil {

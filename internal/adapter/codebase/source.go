@@ -57,7 +57,7 @@ func (c Code) FindSource(ctx context.Context, task, current, from string) (Sourc
 		return here, fault.New(fault.Invalid, "%s has no commits yet.", here.Name).WithHint("Commit your work first.")
 	case from == "" && landings.TaskOf(current) != "" && !strings.EqualFold(landings.TaskOf(current), task):
 		return here, fault.New(fault.Invalid, "This is the branch of %s, not of %s.", landings.TaskOf(current), task).
-			WithHint("Run this where the work on %s is, or name its branch, as in `collab checkpoint %[1]s --from BRANCH` or `collab land %[1]s --from BRANCH`.", task)
+			WithHint("Run this where the work on %s is, or name its branch, as in `collab checkpoint %[1]s --from BRANCH` or `collab land %[1]s%[2]s --from BRANCH`.", task, c.LandOptions)
 	}
 	return here, nil
 }

@@ -29,7 +29,7 @@ func (c Code) Squash(ctx context.Context, hooks git.Hooks, up Upstream, source S
 		return Squash{}, err
 	}
 	nothing := fault.New(fault.Invalid, "%s has no committed change that %s lacks.", source.Name, c.Remote+"/"+up.Branch).
-		WithHint("Commit your work first, or name the branch that has it with `collab land %s --from BRANCH`. If %[1]s needs no more code: collab done %[1]s", about.Task)
+		WithHint("Commit your work first, or name the branch that has it with `collab land %s%s --from BRANCH`. If %[1]s needs no more code: collab done %[1]s", about.Task, c.LandOptions)
 	if pushed := up.TaskTip(about.Task); pushed != "" && source.Name != landings.Branch(about.Task) {
 		nothing = nothing.WithHint("To land what was checkpointed, get it first: collab work %s", about.Task)
 	}
@@ -55,7 +55,7 @@ func (c Code) Squash(ctx context.Context, hooks git.Hooks, up Upstream, source S
 		return Squash{}, err
 	} else if len(marked) > 0 && !about.AllowMarkers {
 		return Squash{}, fault.New(fault.MergeConflict, "%s adds conflict markers (<<<<<<<) to %s. Nothing was changed.", source.Name, text.Line(text.List(marked, 10), 600)).
-			WithHint("Resolve them and commit. If they are meant to be there: collab land %s --allow-markers", about.Task)
+			WithHint("Resolve them and commit. If they are meant to be there: collab land %s%s --allow-markers", about.Task, c.LandOptions)
 	}
 
 	if err := c.requireSubmodules(ctx, up, merge.Tree); err != nil {
@@ -90,6 +90,11 @@ func (c Code) merge(ctx context.Context, delta Delta, ours, theirs string) (git.
 	return merge, err
 }
 
+// landAgain is the `land` at work, for a hint that does not know its task.
+func (c Code) landAgain() string {
+	return strings.TrimSpace("collab land " + strings.TrimSpace(c.LandOptions))
+}
+
 func (c Code) conflictFault(ctx context.Context, up Upstream, source Source, files []string) error {
 	const mostFiles = 20
 	var list strings.Builder
@@ -105,7 +110,7 @@ func (c Code) conflictFault(ctx context.Context, up Upstream, source Source, fil
 		fmt.Fprintf(&list, "\n  and %d more", len(files)-mostFiles)
 	}
 	return fault.New(fault.MergeConflict, "%s conflicts with %s in %s. Nothing was changed.%s", source.Name, up.Branch, text.Count(len(files), "file"), list.String()).
-		WithHint("On that branch, run `git merge %s`, resolve and commit, then `collab land` again.", text.ShellWord(c.Remote+"/"+up.Branch))
+		WithHint("On that branch, run `git merge %s`, resolve and commit, then `%s` again.", text.ShellWord(c.Remote+"/"+up.Branch), c.landAgain())
 }
 
 // origins names each commit by its task, or by its id if it was not landed for one.

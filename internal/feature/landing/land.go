@@ -23,7 +23,7 @@ import (
 var Land = ops.Flow(spec.Op{
 	Name: "land", Summary: "squash your task onto the base branch, and finish it",
 	Details: "Your checkout stays as it is. If the base is protected, or the team wants reviews, the task goes to review.",
-	Tool:    spec.Tool{Name: "land", Action: "land", About: "squash-merge onto the default branch, verify, push, and finish the task; a conflict changes nothing"},
+	Tool:    spec.Tool{Name: "land", Action: "land", About: "squash-merge onto the base branch, verify, push, and finish the task; a conflict changes nothing"},
 }, land, sayLanded)
 
 // LandRequest asks for a task's commits to go onto the default branch.
@@ -44,16 +44,28 @@ type LandRequest struct {
 // Validate checks the message.
 func (r *LandRequest) Validate() error { return text.Check("the message", r.Message) }
 
-// again is the command for a hint. Following it must not turn a review into a landing.
-func (r *LandRequest) again() string {
-	command := r.command("land")
-	if r.Onto != "" {
-		command += " --onto " + text.ShellWord(r.Onto)
+// again is the command for a hint.
+func (r *LandRequest) again() string { return "collab land " + r.ID + r.options() }
+
+// options are those that a hint repeats. Following it must not turn a review into a landing, skip a
+// check that was asked for, or bring back a refusal that was answered.
+func (r *LandRequest) options() (options string) {
+	add := func(given bool, option string) {
+		if given {
+			options += " " + option
+		}
 	}
-	if r.Review {
-		command += " --review"
+	add(r.From != "", "--from "+text.ShellWord(r.From))
+	add(r.Onto != "", "--onto "+text.ShellWord(r.Onto))
+	add(r.Review, "--review")
+	if r.Verify != nil {
+		options += " --verify " + text.ShellWord(*r.Verify)
 	}
-	return command
+	add(r.NoVerify, "--no-verify")
+	add(r.AllCommits, "--all-commits")
+	add(r.CommittedOnly, "--committed-only")
+	add(r.AllowMarkers, "--allow-markers")
+	return options
 }
 
 // LandResult is a task that is done, or in review.
@@ -81,6 +93,7 @@ func land(ctx context.Context, c *ops.Client, request LandRequest) (LandResult, 
 	if err != nil {
 		return LandResult{}, err
 	}
+	ws.code.LandOptions = request.options()
 	l := &lander{workspace: ws, request: request, current: current}
 	defer l.leaveQueue(ctx, false)
 	for round, standstills := 0, 0; round < mostRounds && standstills < mostStandstills; round++ {
