@@ -87,12 +87,22 @@ func saveTask(ctx context.Context, code codebase.Code, savings map[string]saving
 	case task == nil, task.Generation != state.Generation: // Its next holder tidies up.
 		delete(savings, id)
 		return nil
-	case task.Status == claims.Done, task.Status == claims.Cancelled:
+	case task.Status == claims.Done:
 		delete(savings, id)
-		if state.Stored && task.Status == claims.Done { // What was cancelled may be reopened.
+		if state.Stored {
 			return code.DropSaves(ctx, id, state.Generation)
 		}
 		return nil
+	case task.Status == claims.Cancelled:
+		// The saving stays, so that the commits are saved again if the task is reopened.
+		savings[id] = saving{Generation: state.Generation}
+		if !state.Stored {
+			return nil
+		}
+		if tip, err := code.LocalTip(ctx, id); tip == "" || err != nil {
+			return err // Without the branch here, a save may be the only copy.
+		}
+		return code.DropSaves(ctx, id, state.Generation)
 	case task.HandedIn >= state.Generation, task.Status == claims.Review:
 		return nil
 	}
