@@ -39,9 +39,9 @@ func (id Identity) hint(wanted CommitAs) string {
 	case wanted == "":
 		return ""
 	case wanted == AsUserSigned && id.Lacks(wanted):
-		return "The host wants signed commits. Once the user agrees that collab uses their git name, address and signing key, also in the background, run `collab config commit_as signed`, then this again."
+		return "The host wants signed commits. A person can let collab use their git name, address and signing key, also in the background, with `collab config commit_as signed`. Then try again."
 	case id.Lacks(wanted):
-		return "The host wants an author that it knows. Once the user agrees that collab uses their git name and address, run `collab config commit_as me`, then this again."
+		return "The host wants an author that it knows. A person can let collab use their git name and address with `collab config commit_as me`. Then try again."
 	case wanted == AsUserSigned:
 		return "Add your public key to your account on the host as a signing key, and verify your git address there."
 	default:

@@ -50,9 +50,9 @@ func settings() []local.Setting {
 		{Key: "transport", Default: "auto", Choices: []string{"auto", "git"}, About: "git uses system git for HTTP remotes too", Restart: true},
 		{
 			Key: "commit_as", Default: string(gitstate.AsCollab), Choices: []string{string(gitstate.AsCollab), string(gitstate.AsUser), string(gitstate.AsUserSigned)},
-			About: "me puts your git name and address on state commits; signed also signs them, and what `land` commits",
+			About: "me puts your git name and address on state commits; signed also signs them, and what `land` commits", Personal: true,
 		},
-		{Key: "commit_email", About: "another address for state commits, such as your no-reply one", Check: checkEmail},
+		{Key: "commit_email", About: "another address for state commits, such as your no-reply one", Check: checkEmail, Personal: true},
 	}
 }
 
@@ -108,6 +108,10 @@ func setLocal(ctx context.Context, c *ops.Client, setting local.Setting, typed s
 	value, err := setting.Parse(typed)
 	if err != nil {
 		return err
+	}
+	if setting.Personal && value != "" && value != setting.Default && !isPerson(c) {
+		return fault.New(fault.Untrusted, "Only a person can set %s, and this is a coding agent's shell.", setting.Key).
+			WithHint("Ask the user to run `collab config %s %s` in a terminal of their own.", setting.Key, text.ShellWord(value))
 	}
 	if err := c.Service.Local.SetSetting(setting.Key, value); err != nil || !setting.Restart || !c.Service.Joined() {
 		return err

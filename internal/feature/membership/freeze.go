@@ -2,6 +2,7 @@ package membership
 
 import (
 	"collab/internal/domain/session"
+	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
 	"collab/internal/runtime/ops"
@@ -27,6 +28,10 @@ var Thaw = ops.Write(spec.Op{
 	Name: "thaw", Summary: "end the freeze",
 	Action: spec.Action{Label: "Thaw", Key: "T", Note: "Any task can be claimed and landed again. Everyone is told."},
 }, func(w *team.Writer, _ ops.None) (FreezeResult, error) {
+	if w.Me.ByModel && w.Session.Freeze != nil {
+		return FreezeResult{}, fault.New(fault.Frozen, "Only a person can end a freeze, and this is a coding agent's shell.").
+			WithHint("Ask the user to run `collab thaw` in a terminal of their own.")
+	}
 	changed, err := w.Thaw()
 	return FreezeResult{Already: !changed}, err
 }, func(p *words.Printer, r FreezeResult) {

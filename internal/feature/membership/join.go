@@ -110,7 +110,7 @@ func joinAsHostWants(ctx context.Context, c *ops.Client, j joining) (JoinResult,
 		if wanted == gitstate.AsUserSigned {
 			question = "Make collab's commits in your git name and sign them with your key, also in the background?"
 		}
-		if !c.Service.CommitIdentity().Lacks(wanted) || !c.Agreed(refusal.Fault.Message+"\n"+question) {
+		if !c.Service.CommitIdentity().Lacks(wanted) || !isPerson(c) || !c.Agreed(refusal.Fault.Message+"\n"+question) {
 			return result, err
 		}
 		if err := c.Service.Local.SetSetting("commit_as", string(wanted)); err != nil {

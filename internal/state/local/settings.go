@@ -24,6 +24,8 @@ type Setting struct {
 	Check   func(value string) error
 	// Secret values are never shown.
 	Secret bool
+	// Personal says that it acts in the user's name, so that an agent may only restore its default.
+	Personal bool
 	// Restart says that the daemon reads it only when it starts.
 	Restart bool
 }
