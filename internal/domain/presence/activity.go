@@ -52,7 +52,7 @@ func (a *Activity) Check() error {
 	case a.State != Listening && a.State != Working && a.State != Busy && a.State != Blocked:
 		return fault.New(fault.Invalid, "%q is not a state.", text.Line(string(a.State), 40)).WithHint("Use listening, working, busy or blocked.")
 	case a.State == Busy && a.ETA <= 0, a.ETA < 0:
-		return fault.New(fault.Invalid, "Busy needs an estimate.").WithHint("Add one, as in `collab activity NOTE --eta 20m`.")
+		return fault.New(fault.Invalid, "Busy needs an estimate.").WithHint("Add one, as in `collab activity NOTE --state busy --eta 20m`.")
 	case a.State != Blocked && a.BlockedOn != "":
 		return fault.New(fault.Invalid, "Being blocked on someone goes with the state blocked.").WithHint("Leave the state out: collab activity NOTE --blocked-on WHO")
 	}

@@ -165,7 +165,7 @@ type EditRequest struct {
 // Validate refuses an edit that changes nothing, or brings text that must not be stored.
 func (r *EditRequest) Validate() error {
 	if *r == (EditRequest{ID: r.ID}) {
-		return fault.New(fault.Invalid, "Nothing to change.").WithHint("Give --title, --body, --after, --type, --priority, --category, --path, --label or --for.")
+		return fault.New(fault.Invalid, "Nothing to change.").WithHint("Give at least one field, as in `collab task edit ID --title TITLE`.")
 	}
 	trial := claims.Task{Title: "unchanged"}
 	r.change(&trial)

@@ -32,10 +32,7 @@ func (t tool) read(raw json.RawMessage) (asked call, err error) {
 	if len(raw) > 0 && json.Unmarshal(raw, &given) != nil {
 		return asked, fault.New(fault.Invalid, "The arguments are not an object.").WithHint("Pass them by name.")
 	}
-	// Some models fill in every argument on offer, with nothing.
-	maps.DeleteFunc(given, func(_ string, value json.RawMessage) bool {
-		return slices.Contains([]string{"null", `""`, "[]", "false", "0"}, string(value))
-	})
+	zeros := given.dropBlanks()
 	asked.page = 1
 	if t.paged && given["page"] != nil {
 		if json.Unmarshal(given.take("page"), &asked.page) != nil || asked.page < 1 {
@@ -47,8 +44,36 @@ func (t tool) read(raw json.RawMessage) (asked call, err error) {
 		return asked, err
 	}
 	asked.op = chosen.choose(given)
+	for _, field := range agentFields(asked.op) {
+		// Only where a field can be absent does 0 say something, as in an edit of a priority.
+		if field.Type == reflect.TypeFor[*int]() && slices.Contains(zeros, field.Name) {
+			given[field.Name] = json.RawMessage("0")
+		}
+	}
 	asked.request, err = chosen.request(asked.op, given)
 	return asked, err
+}
+
+// dropBlanks removes the arguments that hold nothing, since some models fill in every one on offer.
+// It returns the names of those that were 0, unless an empty text or list shows such a model.
+func (given arguments) dropBlanks() (zeros []string) {
+	padded := false
+	for name, value := range given {
+		switch string(value) {
+		case "0":
+			zeros = append(zeros, name)
+		case `""`, "[]":
+			padded = true
+		case "null", "false":
+		default:
+			continue
+		}
+		delete(given, name)
+	}
+	if padded {
+		return nil
+	}
+	return zeros
 }
 
 // take removes an argument that is the tool's own, and no operation's.
