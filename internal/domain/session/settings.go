@@ -28,7 +28,7 @@ type Setting struct {
 func Settings() []Setting {
 	return []Setting{
 		{"lease", "how long a claim lasts without a renewal", getLease, setLease},
-		{"deadline", "when the team must be done, for the board's countdown", getDeadline, setDeadline},
+		{"deadline", "when the team must be done; it is in every brief", getDeadline, setDeadline},
 		{"base", "the branch where work starts and lands, if not the remote's default", func(s *Session) string { return s.Base }, setBase},
 		{"review", "on makes every landing a review", getReview, setReview},
 		commandSetting("team_verify", "the verify command of each clone that approves it", func(s *Session) *string { return &s.TeamVerify }),

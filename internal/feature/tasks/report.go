@@ -26,6 +26,8 @@ var Report = ops.Read(spec.Op{
 type ReportResult struct {
 	// Built is what is done, in the order in which it was finished.
 	Built []Outcome `json:"built"`
+	// WithoutCode is what was declared done with nothing landed. Nobody is credited with it.
+	WithoutCode []Outcome `json:"without_code"`
 	// Unlanded is unfinished work that someone has begun, Failed what was given up, and Left the rest.
 	Unlanded []Outcome `json:"unlanded"`
 	Failed   []Outcome `json:"failed"`
@@ -50,8 +52,6 @@ type Outcome struct {
 	// Result is what it found, and Note the latest note, such as why it failed or was cut.
 	Result string `json:"result,omitempty"`
 	Note   string `json:"note,omitempty"`
-	// WithoutCode says that it was declared done with nothing landed.
-	WithoutCode bool `json:"without_code,omitempty"`
 	// Branch has commits that have not landed.
 	Branch string `json:"branch,omitempty"`
 }
@@ -65,12 +65,14 @@ type Builder struct {
 
 func report(r *team.Reader, _ ops.None) (ReportResult, error) {
 	board := r.Board()
-	result := ReportResult{Built: []Outcome{}, Unlanded: []Outcome{}, Failed: []Outcome{}, Left: []Outcome{}, Cut: []Outcome{}, People: []Builder{}}
+	result := ReportResult{Built: []Outcome{}, WithoutCode: []Outcome{}, Unlanded: []Outcome{}, Failed: []Outcome{}, Left: []Outcome{}, Cut: []Outcome{}, People: []Builder{}}
 	for _, task := range board.Tasks() {
 		if task.Cost > 0 {
 			result.Cost, result.Costed = result.Cost+task.Cost, result.Costed+1
 		}
 		switch outcome := newOutcome(r, board, task); {
+		case task.Status == claims.Done && task.WithoutCode:
+			result.WithoutCode = append(result.WithoutCode, outcome)
 		case task.Status == claims.Done:
 			result.Built = append(result.Built, outcome)
 		case task.Status == claims.Cancelled && len(task.Parts) > 0:
@@ -100,7 +102,6 @@ func newOutcome(r *team.Reader, board claims.Board, task *claims.Task) Outcome {
 	standing, _ := task.Results()
 	// Whoever sees a review merged finishes the task, but its last holder built it.
 	outcome := Outcome{Summary: board.Summarize(task), By: cmp.Or(task.LastHolder, task.FinishedBy), At: task.FinishedAt, Cost: task.Cost, Result: string(standing)}
-	outcome.WithoutCode = task.Status == claims.Done && task.WithoutCode
 	if task.Status == claims.Cancelled {
 		outcome.By = task.FinishedBy
 	}

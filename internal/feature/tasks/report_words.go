@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -39,7 +40,11 @@ func aside(remarks ...string) string {
 
 func sayReport(p *words.Printer, r ReportResult) {
 	p.Line("# Report\n")
-	p.Line("%d built, %d not landed, %d failed, %d not started, %d cut.", len(r.Built), len(r.Unlanded), len(r.Failed), len(r.Left), len(r.Cut))
+	finished := fmt.Sprintf("%d built", len(r.Built))
+	if len(r.WithoutCode) > 0 {
+		finished += fmt.Sprintf(", %d done without code", len(r.WithoutCode))
+	}
+	p.Line("%s, %d not landed, %d failed, %d not started, %d cut.", finished, len(r.Unlanded), len(r.Failed), len(r.Left), len(r.Cut))
 	if r.Costed > 0 {
 		p.Line("Models cost %s, for the %s whose cost is known.", dollars(r.Cost), text.Count(r.Costed, "task"))
 	}
@@ -52,6 +57,7 @@ func sayReport(p *words.Printer, r ReportResult) {
 	sayPart(p, "Who built it", r.People, func(person Builder) string {
 		return literal(person.Handle) + ": " + text.Count(person.Built, "task") + aside(dollars(person.Cost))
 	})
+	sayPart(p, "Done without code", r.WithoutCode, func(task Outcome) string { return task.line(cmp.Or(task.Result, task.Note), task.By) })
 	sayPart(p, "Cut", r.Cut, func(task Outcome) string { return task.line(task.Note, task.By) })
 	sayPart(p, "Not started", r.Left, func(task Outcome) string {
 		if len(task.BlockedBy) > 0 {
@@ -62,9 +68,6 @@ func sayReport(p *words.Printer, r ReportResult) {
 }
 
 func (o Outcome) line(detail string, remarks ...string) string {
-	if o.WithoutCode {
-		remarks = append(remarks, "no code landed")
-	}
 	line := literal(o.ID+": "+o.Title) + aside(append(remarks, o.Branch, dollars(o.Cost))...)
 	if detail != "" {
 		line += ": " + literal(detail)

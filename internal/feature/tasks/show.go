@@ -25,6 +25,9 @@ var List = ops.Read(spec.Op{
 	p.Table(list.Map(r.Tasks, func(task claims.Summary) []string {
 		return []string{task.ID, string(task.State), words.Short(task.Title), view.Remarks(task)}
 	}))
+	if len(r.Tasks) == 0 && r.Counts[claims.Ready]+r.Counts[claims.Blocked]+r.Counts[claims.Claimed] > 0 {
+		p.Line("No task matches.")
+	}
 	view.SayBacklog(p, view.Backlog{Counts: r.Counts})
 })
 
@@ -33,7 +36,7 @@ type ListRequest struct {
 	claims.Match
 	All        bool     `json:"-"                    cli:"--all"         help:"include done and cancelled tasks"`
 	States     []string `json:"states,omitempty"     cli:"--state STATE" help:"only tasks that are ready, blocked, claimed, review, done, failed or cancelled"`
-	Limit      int      `json:"limit,omitempty"      help:"at most this many" mcp:"100"`
+	Limit      int      `json:"limit,omitempty"      help:"at most this many items" mcp:"100"`
 	Unfinished bool     `json:"unfinished,omitempty" mcp:"-"`
 }
 

@@ -46,6 +46,9 @@ func commands() *command {
 	root, own := &command{}, ownCommands()
 	var titles []string
 	for _, feature := range table.Features() {
+		if feature.Title == "" {
+			continue // It has no commands.
+		}
 		titles = slices.Compact(append(titles, feature.Title))
 		group := fmt.Sprintf("%d. %s", len(titles), feature.Title) // The help sorts its headings.
 		for _, op := range feature.Ops {
