@@ -27,7 +27,7 @@ type ImportTerms struct {
 
 // Imported is what became of a list.
 type Imported struct {
-	// Number names the import for Undo. It is zero if nothing changed.
+	// Number names the import, to undo it. It is zero if nothing changed.
 	Number int
 	Added  []*Task
 	// Known are the tasks that items of the list turned out to be. Of those that the list has

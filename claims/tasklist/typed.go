@@ -114,7 +114,7 @@ func (l *List) ReadAttribute(e *Entry, line string) {
 		e.SetNamedPriority(value)
 	case field == Paths:
 		e.Paths = append(e.Paths, PathsIn(value)...)
-	case field == Labels || field == Assignee && !strings.EqualFold(Plain(line[:strings.Index(line, ":")]), "for"):
+	case field == Labels || field == Assignee && !strings.HasPrefix(Fold(Unmarked(line)), "for"):
 		_ = l.set(e, field, "", value) // It is short enough.
 	}
 }

@@ -27,14 +27,14 @@ func TestEachToolIsReadByItsOwnRules(t *testing.T) {
 	for i := 0; i < len(archive.Files); i += 2 {
 		file, want := archive.Files[i], string(archive.Files[i+1].Data)
 		result, err := formats.Parse(string(file.Data), tasklist.Options{})
-		got := result.Format + "\n"
+		lines := []string{result.Format}
 		for _, item := range result.Items {
-			got += strings.ReplaceAll(show([]tasklist.Item{item}), "\n", `\n`) + "\n"
+			lines = append(lines, strings.ReplaceAll(show([]tasklist.Item{item}), "\n", `\n`))
 		}
 		for _, ignored := range result.Ignored {
-			got += "without " + ignored + "\n"
+			lines = append(lines, "without "+ignored)
 		}
-		if err != nil || got != want {
+		if got := strings.Join(lines, "\n") + "\n"; err != nil || got != want {
 			t.Errorf("%s: %v; got\n%swant\n%s", file.Name, err, got, want)
 		}
 	}
@@ -65,11 +65,12 @@ func TestATableWithoutAHeaderKeepsItsFirstRow(t *testing.T) {
 
 func TestPhasesCannotMultiplyDependenciesWithoutBound(t *testing.T) {
 	phase := func(name string) string {
-		lines := "## Phase " + name + "\n"
+		var lines strings.Builder
+		lines.WriteString("## Phase " + name + "\n")
 		for i := range 1000 {
-			lines += fmt.Sprintf("- [ ] T%s%03d [P] a\n", name, i)
+			fmt.Fprintf(&lines, "- [ ] T%s%03d [P] a\n", name, i)
 		}
-		return lines
+		return lines.String()
 	}
 	if _, _, err := parse(phase("1") + phase("2")); err == nil || !strings.Contains(err.Error(), "500000 dependencies") {
 		t.Errorf("got %v", err)

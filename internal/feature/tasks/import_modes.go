@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"collab/claims"
+	"collab/claims/undo"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
@@ -107,7 +108,7 @@ func undoImport(w *team.Writer, request UndoRequest) (UndoResult, error) {
 			WithHint("Give the number that the import printed, or none for the latest.")
 	}
 	flags := w.Flags()
-	undone, err := claims.Undo(w.Tx, w.Now, number, func(task *claims.Task) bool { return len(flags.On(task.ID)) > 0 })
+	undone, err := undo.Import(w.Tx, w.Now, number, func(task *claims.Task) bool { return len(flags.On(task.ID)) > 0 })
 	if err != nil {
 		return UndoResult{}, err
 	}
