@@ -134,6 +134,9 @@ func TestABrokenBaseBlamesNobody(t *testing.T) {
 	requireFailure(t, third.Try("land", "--json"), "base_broken", "It may be this machine")
 	requireFailure(t, second.Try("land", "--json"), "base_broken", "T4 is the team's task", "private words")
 	requireFailure(t, third.Try("land", "--json"), "base_broken", "T4 is the team's task")
+	if got := third.Collab("watch"); !strings.Contains(got, "main fails verify; to mend it: T4") {
+		t.Errorf("watch does not show the broken base:\n%s", got)
+	}
 	fix := c.Git("show", "collab-state:tasks/000/T4.yaml")
 	if !strings.Contains(fix, "Write broken") || strings.Contains(fix, "Write T1") || !strings.Contains(fix, "labels: [fix]") || !strings.Contains(fix, "priority: 1") {
 		t.Errorf("the task is:\n%s", fix)
