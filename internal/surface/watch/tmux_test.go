@@ -125,7 +125,7 @@ func TestWatchFollowsAndActsAmong2000Tasks(t *testing.T) {
 	}
 
 	term.tmux("resize-window", "-x", "80", "-y", "24") // tmux spills a wider screen into the one that it restores.
-	term.await(`Needs you ─+\n`)
+	term.await(`Needs you 1 ─+\n`)
 	term.keys("q")
 	term.await(`^exit 0`)
 
