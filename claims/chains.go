@@ -48,8 +48,9 @@ func (g *graph) measureChain(task *Task) int {
 func (g *graph) Chain(task *Task) int { return g.chains[task] }
 
 // Attainable returns the open tasks that can become ready without anyone changing the backlog:
-// all but those that come after a failed or missing task, or after a cycle.
-func (g *graph) Attainable() (attainable []*Task) {
+// all but those that come after a failed or missing task, or after a cycle, and those that
+// nobody will start and what comes after them.
+func (g *graph) Attainable(willStart func(*Task) bool) (attainable []*Task) {
 	waiting := map[*Task]int{}
 	unfinished := slices.Clone(g.available)
 	for _, task := range g.tasks {
@@ -59,6 +60,9 @@ func (g *graph) Attainable() (attainable []*Task) {
 	}
 	for i := 0; i < len(unfinished); i++ {
 		task := unfinished[i]
+		if task.Open() && !willStart(task) {
+			continue
+		}
 		if task.Open() {
 			attainable = append(attainable, task)
 		}

@@ -33,6 +33,9 @@ const tasksDir = "tasks"
 // FixLabel marks a task that mends something, and so may be claimed and landed in a freeze.
 const FixLabel = "fix"
 
+// HoldLabel marks a task that is taken only by its id, or by asking for this label.
+const HoldLabel = "on-hold"
+
 // Type is the kind of work.
 type Type string
 

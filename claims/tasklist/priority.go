@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"collab/claims"
 )
 
 // topPriority is that of P0, and of 0 where low numbers are urgent.
@@ -70,7 +72,8 @@ func (l *List) settlePriorities() error {
 	return nil
 }
 
-// postpone puts what the list has put off behind everything else. The team has no state for it.
+// postpone puts what the list has put off behind everything else, and on hold. A task that is
+// only blocked by others in the list may start once they are done.
 func (l *List) postpone() {
 	lowest := 0
 	for _, e := range l.Entries {
@@ -79,7 +82,10 @@ func (l *List) postpone() {
 	for _, e := range l.Entries {
 		if e.postponed && e.Status == "" {
 			e.Priority = lowest - 1
-			l.Remark("Tasks that are blocked, deferred or on hold are open, with their state as a label and the lowest priority.")
+			if len(e.After) == 0 || !slices.Contains(e.Labels, "blocked") {
+				l.Label(e, claims.HoldLabel)
+			}
+			l.Remark("Tasks that are blocked, deferred or on hold get the lowest priority and, unless they only wait for others, the label on-hold. Such a task is taken only by its id.")
 		}
 	}
 }

@@ -89,7 +89,7 @@ func (l *List) setState(e *Entry, state string, ownStates bool) error {
 	case unknown:
 		if !ownStates {
 			return Invalid(e.Line, "%s is not a known state.", Quote(state)).
-				WithHint("Say what it means with --state %s, or =done, or =cancelled.", text.ShellWord(text.Line(state, MaxName)+"=open"))
+				WithHint("Say what it means with `collab task import FILE --state %s`, or =done, or =cancelled.", text.ShellWord(text.Line(state, MaxName)+"=open"))
 		}
 		l.Remark("The state %s is not known, so it ends no task. If it should, give --state %s.", Quote(state), text.ShellWord(text.Line(state, MaxName)+"=done"))
 	case open:

@@ -2,6 +2,7 @@ package team
 
 import (
 	"slices"
+	"strings"
 
 	"collab/brainstorm"
 	"collab/claims"
@@ -12,10 +13,11 @@ import (
 // A chooser judges tasks for the caller.
 type chooser struct {
 	*Reader
-	board    claims.Board
-	matches  func(*claims.Task) bool
-	role     presence.Role
-	reserved claims.Reservations
+	board     claims.Board
+	matches   func(*claims.Task) bool
+	notOnHold func(*claims.Task) bool
+	role      presence.Role
+	reserved  claims.Reservations
 	// others are the other agents that are there, and idle the handles of those that hold nothing.
 	others []string
 	idle   []string
@@ -46,7 +48,13 @@ func (r *Reader) chooser(match claims.Match, skip []string) (*chooser, error) {
 	}
 	matches := match.Matcher()
 	c := &chooser{Reader: r, board: r.Board(), role: r.role(), reserved: claims.Reserved(r.View).Against(r.Me.Agent, r.Now)}
-	c.matches = func(task *claims.Task) bool { return !slices.Contains(skip, task.ID) && matches(task) }
+	askedForHeld := slices.ContainsFunc(match.Labels, func(label string) bool { return strings.EqualFold(label, claims.HoldLabel) })
+	c.notOnHold = func(task *claims.Task) bool {
+		return askedForHeld || !task.HasLabel(claims.HoldLabel) || c.board.Claim(task.ID) != nil
+	}
+	c.matches = func(task *claims.Task) bool {
+		return !slices.Contains(skip, task.ID) && matches(task) && c.notOnHold(task)
+	}
 	for _, agent := range r.Roster().Agents {
 		held := r.Holdings(agent)
 		if state, _ := agent.Present(r.Now, held); agent.ID == r.Me.Agent || state == presence.Left || state == presence.Offline {

@@ -99,7 +99,7 @@ func (c *chooser) next() Duty {
 	if task := c.best(); task != nil {
 		return Duty{Step: Take, Task: task.ID, Title: string(task.Title)}
 	}
-	waiting, attainable := map[Obstacle]int{}, list.Keep(c.board.Attainable(), c.wants)
+	waiting, attainable := map[Obstacle]int{}, list.Keep(c.board.Attainable(c.notOnHold), c.wants)
 	for _, task := range attainable {
 		switch state := c.board.State(task); {
 		case state == claims.Ready:
@@ -150,6 +150,8 @@ func (c *chooser) whyStop(own []*claims.Task) string {
 		return "There are no tasks yet."
 	case len(own) > 0:
 		return "Nothing is left but what you hold: " + text.List(claims.IDs(own), 5) + "."
+	case slices.ContainsFunc(open, func(task *claims.Task) bool { return !c.notOnHold(task) }):
+		return "Nothing is left that can be done while tasks are on hold: `collab task list --label on-hold` shows them."
 	case stuck > 0:
 		return fmt.Sprintf("Nothing is left that can be done: %d failed, and %s cannot start.", counts[claims.Failed], text.Count(stuck, "task"))
 	case slices.ContainsFunc(open, c.matches):

@@ -66,6 +66,8 @@ func TestDuty(t *testing.T) {
 		match claims.Match
 		want  string
 	}{
+		"behind one on hold":          {tasks: tasks{{Labels: []string{claims.HoldLabel}}, {After: after}}, want: "stop"},
+		"on hold, and asked for":      {tasks: tasks{{Labels: []string{claims.HoldLabel}}}, match: claims.Match{Labels: []string{"On-Hold"}}, want: "take T1"},
 		"no tasks":                    {want: "stop"},
 		"its own comes first":         {tasks: tasks{{}, {Priority: 9}}, setUp: held("ana"), want: "resume T1"},
 		"its own does not match":      {tasks: tasks{{}, {Labels: []string{"fix"}}}, setUp: held("ana"), match: claims.Match{Labels: []string{"FIX"}}, want: "take T2"},
