@@ -31,7 +31,7 @@ var Import = ops.Write(spec.Op{
 }, func(w *team.Writer, request ImportRequest) (ImportResult, error) {
 	result, _, err := importList(w, request)
 	return result, err
-}, sayImported)
+}, sayImported).Private()
 
 // ImportRequest is a list of tasks as someone wrote or exported it.
 type ImportRequest struct {
