@@ -2,7 +2,6 @@ package gitstate
 
 import (
 	"context"
-	"math/bits"
 	"slices"
 	"time"
 
@@ -31,11 +30,12 @@ func (e *Engine) latestPush(base *Snapshot) (push offer.Push, known bool) {
 	}
 }
 
-// joinLine is for a machine that has just lost a race, with an offer that can be carried. It
-// returns the offers that this machine is to carry, unless the state must be read again first.
+// joinLine is for a machine that has lost a race. It returns the offers that this machine is to
+// carry, unless the state must be read again first. lost is nil if the loss is not the latest news.
 func (l *loop) joinLine(ctx context.Context, base *Snapshot, lost *attempt) (offers []*offer.Offer, again bool) {
-	remote := l.offers(ctx)
-	if remote == nil || base == nil || !slices.ContainsFunc(l.active, func(job *pending) bool { return len(job.offers) > 0 }) {
+	c, remote := &l.races, l.offers(ctx)
+	offering := lost != nil && slices.ContainsFunc(l.active, func(job *pending) bool { return len(job.offers) > 0 })
+	if remote == nil || base == nil || c.lineAt == base.Tip() || !offering && !c.crowded && c.losses < 2 {
 		return nil, false
 	}
 	latest, known := l.latestPush(base)
@@ -43,32 +43,32 @@ func (l *loop) joinLine(ctx context.Context, base *Snapshot, lost *attempt) (off
 		return nil, false // It was no race: the cached tip was merely old.
 	}
 	line := offer.Line{Remote: remote, Latest: latest, Build: l.options.Runner.Build(), Machine: l.options.Author().Machine, Now: l.now()}
-	if lost.listing == nil || lost.push.Old != latest.Old {
-		lost.listing = offer.List(ctx, remote)
+	if lost != nil && lost.listing != nil && lost.push.Old == latest.Old {
+		line.Listing = lost.listing()
+	} else {
+		line.Listing = offer.List(ctx, remote)()
 	}
-	line.Listing = lost.listing()
-	offers = line.Collect(ctx, true)
-	if line.Ahead() > 0 && !line.Overtaken() {
-		// Behind a carrier that has died, the next in line takes over after one round.
-		if l.awaitCarrier(ctx, base, bits.Len(uint(line.Ahead()))) {
+	// A machine with no offer in this line waits for it only once in a row, so that it does not starve.
+	polite := offering || !c.yielded
+	c.yielded = !offering
+	offers = line.Collect(ctx, polite)
+	c.lineAt, c.crowded = base.Tip(), c.crowded || line.Others() > 0 || line.Overtaken()
+	if polite && line.Ahead() > 0 && !line.Overtaken() {
+		if l.awaitCarrier(ctx, base, line.Patience(l.writer.pace.Took, c.fetchTook)) {
 			return nil, true
 		}
 		line.Listing = offer.List(ctx, remote)()
 		offers = line.Collect(ctx, false)
 	}
-	if line.Overtaken() {
-		l.stale = true
-		return nil, true
-	}
-	return offers, false
+	l.stale = line.Overtaken()
+	return offers, l.stale
 }
 
-// awaitCarrier watches the branch for some rounds, and reports whether there is news.
-func (l *loop) awaitCarrier(ctx context.Context, base *Snapshot, rounds int) bool {
-	push, read := l.writer.pace.Took, l.races.fetchTook
-	deadline := time.Now().Add(time.Duration(rounds) * (2*push + 4*read))
+// awaitCarrier watches the branch for a while, and reports whether there is news.
+func (l *loop) awaitCarrier(ctx context.Context, base *Snapshot, patience time.Duration) bool {
+	push, deadline := l.writer.pace.Took, time.Now().Add(patience)
 	// The carrier pushes alone, which is quicker than it was in the crowd.
-	for wait := 3 * push / 4; time.Now().Before(deadline); wait = push / 8 {
+	for wait := 3 * push / 4; time.Now().Before(deadline); wait = push / 4 {
 		proc.Sleep(ctx, wait)
 		if now, err := l.syncOnce(ctx, store.Hash{}, store.Hash{}); err != nil || now.Tip() != base.Tip() {
 			l.stale = err != nil

@@ -61,9 +61,9 @@ func (l *loop) step(ctx context.Context) error {
 	if sent := l.sent; sent != nil && sent.push.Old == base.Tip() && !slices.ContainsFunc(sent.changed, l.isOver) {
 		return l.resend(ctx, sent)
 	}
-	sent := l.sent
-	lost := sent != nil && sent.push.Old != base.Tip()
-	if lost {
+	var lost *attempt
+	if l.sent != nil && l.sent.push.Old != base.Tip() {
+		lost = l.sent
 		l.afterLoss()
 	}
 	next, err := l.build(base)
@@ -74,12 +74,8 @@ func (l *loop) step(ctx context.Context) error {
 		l.concludeUnchanged(next.jobs)
 		return nil
 	}
-	var offers []*offer.Offer
-	again := false
-	if lost {
-		offers, again = l.joinLine(ctx, base, sent)
-	}
-	if again || len(offers) == 0 && l.giveWay(ctx, base, lost) {
+	offers, again := l.joinLine(ctx, base, lost)
+	if again || len(offers) == 0 && l.giveWay(ctx, base, lost != nil) {
 		return nil
 	}
 	if err := l.seal(ctx, base, next, offers); err != nil {

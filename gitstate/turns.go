@@ -25,13 +25,17 @@ type lostRaces struct {
 	// watched is the tip at the latest round, and waitOver says that this machine waits no more.
 	watched  store.Hash
 	waitOver bool
+	// crowded says that other machines have been seen with offers, and lineAt is the tip at the latest look.
+	// yielded says that this machine had no offer in line then.
+	crowded, yielded bool
+	lineAt           store.Hash
 }
 
 // giveWay waits if it is another machine's turn, and then reports that the state must be read again.
 func (l *loop) giveWay(ctx context.Context, base *Snapshot, justLost bool) bool {
-	const crowdLosses, pushers, nearFront = 2, 2, 5
+	const crowdLosses, carryingFailed, pushers, nearFront = 2, 6, 2, 5
 	c, pushTook := &l.races, l.writer.pace.Took
-	if l.options.Peers == nil || base == nil || c.waitOver {
+	if l.options.Peers == nil || base == nil || c.waitOver || c.crowded && c.losses < carryingFailed {
 		return false
 	}
 	if c.losses == 0 && l.writer.pace.StarvesOthers() && len(l.options.Peers(base.View())) > 1 {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"maps"
+	"math/bits"
 	"slices"
 	"sync"
 	"time"
@@ -42,8 +43,25 @@ func List(ctx context.Context, remote transport.Offers) func() transport.Listing
 	return sync.OnceValue(func() transport.Listing { return <-answer })
 }
 
-// Ahead counts the machines before this one. One whose own offer is missing has nothing to wait for.
-func (l *Line) Ahead() int { return max(slices.Index(l.machines(), l.Machine), 0) }
+// Ahead counts the machines before this one. One with no offer in this line stands at its end: if
+// it pushed at once it would beat the carrier, and end all the others' offers.
+func (l *Line) Ahead() int {
+	line := l.machines()
+	if place := slices.Index(line, l.Machine); place >= 0 {
+		return place
+	}
+	return len(line)
+}
+
+// Others counts the machines in line besides this one.
+func (l *Line) Others() int { return len(list.Without(l.machines(), l.Machine)) }
+
+// Patience is how long to wait for those ahead, given how long a push and a read take. Behind a
+// carrier that has died, the next takes over after one round, and twice as many after each further one.
+func (l *Line) Patience(push, read time.Duration) time.Duration {
+	const perOffer = 30 * time.Millisecond
+	return time.Duration(bits.Len(uint(l.Ahead()))) * (2*push + 4*read + time.Duration(l.Others())*perOffer)
+}
 
 // Overtaken reports whether the listing was for another tip: a later one, or a lagging replica's.
 func (l *Line) Overtaken() bool { return !l.Listing.Shows(l.Latest.New) }
