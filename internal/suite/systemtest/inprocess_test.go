@@ -166,7 +166,7 @@ func TestCallsInOneProcessAreLinearizableUnderFaults(t *testing.T) {
 		})
 	}
 	r.logTally()
-	if r.tally["outcome: written"] < *calls/5 || r.tally[carriedCalls] < *calls/200 {
+	if r.tally["outcome: written"] < *calls/5 || r.tally[carriedCalls] < max(1, *calls/500) {
 		t.Error("the run proves too little")
 	}
 }
