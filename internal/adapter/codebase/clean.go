@@ -12,6 +12,7 @@ import (
 
 	"collab/gitstate/git"
 	"collab/internal/domain/landings"
+	"collab/internal/leaf/disk"
 	"collab/internal/leaf/text"
 )
 
@@ -140,7 +141,7 @@ func (c Code) RemoveScratch(ctx context.Context, all bool) (remnants []Remnant, 
 	worktrees, err := c.worktrees(ctx)
 	for _, w := range worktrees {
 		dir := filepath.Dir(w.Path)
-		scratch := w.GitDir != "" && w.Branch == "" && filepath.Base(dir) == "verify" && strings.HasPrefix(filepath.Base(w.Path), "verify-") && (w.Missing || exists(w.Path+".lock"))
+		scratch := w.GitDir != "" && w.Branch == "" && filepath.Base(dir) == "verify" && strings.HasPrefix(filepath.Base(w.Path), "verify-") && (w.Missing || disk.Exists(w.Path+".lock"))
 		if !scratch || !all && sameFolder(filepath.Dir(dir), root) {
 			continue
 		}
@@ -168,7 +169,7 @@ func (c Code) removeScratch(ctx context.Context, w git.Worktree) (reason string)
 		}
 	}()
 	for _, name := range []string{w.Path + ".lock", w.Path + inUse} {
-		if w.Missing || !exists(name) {
+		if w.Missing || !disk.Exists(name) {
 			continue
 		}
 		lock := flock.New(name)

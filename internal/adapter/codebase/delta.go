@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"collab/gitstate/git"
+	"collab/internal/domain/landings"
 )
 
 // Delta is what a branch has that the default branch has not taken yet.
@@ -30,7 +31,7 @@ func (c Code) Compare(ctx context.Context, tip, head string) (Delta, error) {
 		return delta, err
 	}
 	const revertMark = "This reverts commit "
-	theirs, err := c.Repo.Log(ctx, git.LogQuery{Include: []string{tip}, Exclude: []string{head}, Mentioning: []string{sourceTrailer, revertMark}})
+	theirs, err := c.Repo.Log(ctx, git.LogQuery{Include: []string{tip}, Exclude: []string{head}, Mentioning: []string{landings.SourceTrailer, revertMark}})
 	if err != nil {
 		return delta, err
 	}
@@ -38,7 +39,7 @@ func (c Code) Compare(ctx context.Context, tip, head string) (Delta, error) {
 	// branch has a landing's id if it was put up for review, and the host then squashed it again.
 	own, reverted := map[string]string{}, map[string]bool{}
 	for _, commit := range delta.Commits {
-		for _, name := range append(trailerValues(commit.Message, landingTrailer), commit.ID) {
+		for _, name := range append(landings.TrailerValues(commit.Message, landings.LandingTrailer), commit.ID) {
 			own[name] = commit.ID
 		}
 	}
@@ -55,7 +56,7 @@ func (c Code) Compare(ctx context.Context, tip, head string) (Delta, error) {
 		for _, rest := range strings.Split(commit.Message, revertMark)[1:] {
 			reverted[rest[:min(len(rest), len(commit.ID))]] = true
 		}
-		for _, name := range append(trailerValues(commit.Message, sourceTrailer), trailerValues(commit.Message, landingTrailer)...) {
+		for _, name := range append(landings.TrailerValues(commit.Message, landings.SourceTrailer), landings.TrailerValues(commit.Message, landings.LandingTrailer)...) {
 			if source := own[name]; source != "" && !slices.Contains(parents, source) {
 				parents, delta.Earlier = append(parents, source), append(delta.Earlier, commit)
 			}
@@ -74,7 +75,7 @@ func (c Code) Compare(ctx context.Context, tip, head string) (Delta, error) {
 // LandedAs is the commit that landed the whole of this branch for a task, if there is one.
 func (d Delta) LandedAs(task string) string {
 	for _, landing := range d.Earlier {
-		if len(d.Commits) == 0 && slices.Contains(trailerValues(landing.Message, taskTrailer), task) {
+		if len(d.Commits) == 0 && slices.Contains(landings.TrailerValues(landing.Message, landings.TaskTrailer), task) {
 			return landing.ID
 		}
 	}

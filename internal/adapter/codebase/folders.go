@@ -33,7 +33,7 @@ func (c Code) WorktreesDir(ctx context.Context) (string, error) {
 		return "", noFolder(err)
 	}
 	name := filepath.Base(strings.TrimSuffix(c.Repo.Common, ".git"))
-	return filepath.Join(resolveLinks(home), WorktreesHome, text.Slug(name, 40)+"-"+text.Digest(c.Repo.Common, 4)), nil
+	return filepath.Join(disk.ResolveLinks(home), WorktreesHome, text.Slug(name, 40)+"-"+text.Digest(c.Repo.Common, 4)), nil
 }
 
 func noFolder(cause error) error {
@@ -52,7 +52,7 @@ func (c Code) folder(ctx context.Context, kind string) (string, error) {
 		return "", noFolder(err)
 	}
 	ignore := filepath.Join(dir, ".gitignore")
-	if exists(ignore) {
+	if disk.Exists(ignore) {
 		return dir, nil
 	}
 	return dir, disk.Cache(ignore, []byte("*\n"))
@@ -73,7 +73,7 @@ func (c Code) freeFolder(ctx context.Context, task string) (string, error) {
 	name := task
 	for n := 2; ; n++ {
 		inside, _ := os.ReadDir(filepath.Join(dir, name))
-		if len(inside) == 0 && !exists(filepath.Join(main.Dir(), firstWorktrees, "work", name, ".git")) {
+		if len(inside) == 0 && !disk.Exists(filepath.Join(main.Dir(), firstWorktrees, "work", name, ".git")) {
 			return filepath.Join(dir, name), err
 		}
 		name = task + "-" + strconv.Itoa(n)

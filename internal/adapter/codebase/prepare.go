@@ -29,7 +29,7 @@ func (c Code) runSetup(ctx context.Context, worktree git.Repo, command string) e
 	if command == "" {
 		return nil
 	}
-	var last tail
+	var last proc.Tail
 	run := proc.Tied{Line: command, Dir: worktree.Top, Output: &last, Env: append(git.WithoutRepository(os.Environ()), "COLLAB_CHECKOUT="+c.Repo.Dir())}
 	if c.Output != nil {
 		run.Output = io.MultiWriter(&last, c.Output)

@@ -120,7 +120,7 @@ func (c Code) Arrivals(ctx context.Context, tip, since string, most int) ([]Arri
 	slices.Reverse(commits)
 	return list.Map(commits, func(commit git.LogEntry) Arrival {
 		arrival := Arrival{Point: queue.Point{Commit: commit.ID, Tree: commit.Tree}, Author: text.Line(commit.Author.Name, 40), Subject: text.Line(commit.Subject(), 72)}
-		if tasks := trailerValues(commit.Message, taskTrailer); len(tasks) > 0 {
+		if tasks := landings.TrailerValues(commit.Message, landings.TaskTrailer); len(tasks) > 0 {
 			arrival.Task = text.Line(tasks[0], 64)
 		}
 		return arrival

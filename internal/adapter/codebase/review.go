@@ -29,8 +29,7 @@ func (c Code) ReviewTip(ctx context.Context, hooks git.Hooks, up Upstream, sourc
 	}
 	commit := git.NewCommit{Tree: source.Head + "^{tree}", Parent: source.Head}
 	about.Message = cmp.Or(about.Message, delta.Commits[len(delta.Commits)-1].Subject())
-	commit.Author, commit.Message = about.compose(delta)
-	if commit.Message, err = c.commitMsg(ctx, hooks, commit.Message, about.trailers(delta)); err != nil {
+	if commit.Author, commit.Message, err = c.describe(ctx, hooks, about, delta); err != nil {
 		return "", err
 	}
 	if commit.Sign, err = c.Repo.SignsCommits(ctx); err != nil {
@@ -87,7 +86,7 @@ func (c Code) standsFor(ctx context.Context, tips ...string) []string {
 	for _, tip := range tips {
 		commits, _ := c.Repo.Log(ctx, git.LogQuery{Include: []string{tip}, Exclude: []string{tip + "^"}}) // This clone may lack it.
 		for _, commit := range commits {
-			all = append(all, list.Keep(trailerValues(commit.Message, sourceTrailer), landings.IsCommitID)...)
+			all = append(all, list.Keep(landings.TrailerValues(commit.Message, landings.SourceTrailer), landings.IsCommitID)...)
 		}
 	}
 	return list.Union(all)

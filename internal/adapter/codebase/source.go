@@ -123,7 +123,7 @@ func (c Code) covers(ctx context.Context, ours []string, tip string) (bool, erro
 	if err != nil || len(beyond) != 1 {
 		return len(beyond) == 0, err
 	}
-	squashed := trailerValues(beyond[0].Message, sourceTrailer)
+	squashed := landings.TrailerValues(beyond[0].Message, landings.SourceTrailer)
 	if len(squashed) != 1 || !landings.IsCommitID(squashed[0]) {
 		return false, nil
 	}

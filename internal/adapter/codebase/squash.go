@@ -67,8 +67,7 @@ func (c Code) Squash(ctx context.Context, hooks git.Hooks, up Upstream, source S
 	}
 
 	commit := git.NewCommit{Tree: merge.Tree, Parent: up.Tip}
-	commit.Author, commit.Message = about.compose(delta)
-	if commit.Message, err = c.commitMsg(ctx, hooks, commit.Message, about.trailers(delta)); err != nil {
+	if commit.Author, commit.Message, err = c.describe(ctx, hooks, about, delta); err != nil {
 		return Squash{}, err
 	}
 	if commit.Sign, err = c.Repo.SignsCommits(ctx); err != nil {
@@ -118,7 +117,7 @@ func origins(commits []git.LogEntry) []string {
 	var names []string
 	for _, commit := range commits {
 		name := landings.Short(commit.ID)
-		if tasks := trailerValues(commit.Message, taskTrailer); len(tasks) > 0 {
+		if tasks := landings.TrailerValues(commit.Message, landings.TaskTrailer); len(tasks) > 0 {
 			name = text.Line(tasks[0], 64)
 		}
 		names = append(names, fmt.Sprintf("%s (%s: %s)", name, text.Line(commit.Author.Name, 40), text.Line(commit.Subject(), 50)))
@@ -136,7 +135,7 @@ func (c Code) FateOf(ctx context.Context, up Upstream, landing landings.Landing)
 		return landings.Fate{}, err
 	}
 	for _, commit := range since {
-		if slices.Contains(trailerValues(commit.Message, landingTrailer), landing.ID) {
+		if slices.Contains(landings.TrailerValues(commit.Message, landings.LandingTrailer), landing.ID) {
 			return landings.Fate{Commit: commit.ID, Merged: c.mergedTips(ctx, up, landing)}, nil
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 func TestSquashCreditsEveryAuthorOnce(t *testing.T) {
 	ana, ben := git.Person{Name: "Ana", Email: "ana@example.com"}, git.Person{Name: "Ben", Email: "ben@example.com"}
-	author, message := Description{Task: "T4", Title: "Login\nform", Landing: "abc"}.compose(Delta{head: "f00", Commits: []git.LogEntry{
+	squash, author := Description{Task: "T4", Title: "Login\nform", Landing: "abc"}.of(Delta{head: "f00", Commits: []git.LogEntry{
 		{Author: git.Person{Name: "Merger", Email: "m@example.com"}, Parents: []string{"a", "b"}, Message: "Merge main"},
 		{Author: ben, Message: "Style it\n\nco-authored-by: Cy <cy@example.com>\nCo-authored-by: A <ANA@example.com>"},
 		{Author: ben, Message: "Wire it\n\nWhy.\n\nCollab-Landing: stale\nSigned-off-by: Ben <ben@example.com>"},
@@ -35,7 +35,7 @@ Collab-Task: T4
 Collab-Landing: abc
 Collab-Source: f00
 `
-	if author != ben || message != want {
+	if message := squash.Text(); author != ben || message != want {
 		t.Errorf("got %v and:\n%s", author, message)
 	}
 }

@@ -2,13 +2,11 @@ package codebase
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"collab/gitstate/git"
+	"collab/gitstate/git/equip"
 	"collab/internal/domain/landings"
-	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
 )
@@ -30,7 +28,7 @@ func (c Code) requireSubmodules(ctx context.Context, up Upstream, tree string) e
 		if err != nil {
 			return err
 		}
-		if err := c.tryFetch(ctx, address, change[3]); git.ExitCode(err) > 0 {
+		if err := equip.TryFetch(ctx, c.Repo, address, change[3], !c.Attended); git.ExitCode(err) > 0 {
 			return fault.New(fault.Invalid, "The submodule %s is at %s, which cannot be fetched from %s. Nothing was changed.%s",
 				text.Line(path, 200), landings.Short(change[3]), text.Line(text.Redact(address), 200), lastLines(err.Error())).
 				WithHint("Push that commit (git -C %s push), then run this again.", text.ShellWord(path))
@@ -59,33 +57,4 @@ func (c Code) submoduleAddress(ctx context.Context, tree, path string) (string, 
 	}
 	parent, err := c.Repo.Run(ctx, "ls-remote", "--get-url", "--", c.Remote)
 	return landings.SubmoduleAddress(parent, address), err
-}
-
-// tryFetch asks for a commit from an empty repository, as a teammate would, with this clone's settings.
-func (c Code) tryFetch(ctx context.Context, address, commit string) error {
-	const sha1Digits = 40
-	dir, err := os.MkdirTemp("", "collab-submodule-")
-	if err != nil {
-		return disk.Failure(err)
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	format := "sha1"
-	if len(commit) > sha1Digits {
-		format = "sha256"
-	}
-	if _, err := (git.Command{Args: []string{"init", "--quiet", "--bare", "--template=", "--object-format=" + format, dir}, Foreign: true}).Run(ctx); err != nil {
-		return err
-	}
-	run := func(args ...string) error {
-		settings := []string{"--git-dir=" + dir, "-c", "include.path=" + filepath.Join(c.Repo.Common, "config"), "-c", "core.hooksPath=" + os.DevNull}
-		_, err := git.Command{Dir: c.Repo.Dir(), Args: append(settings, args...), Foreign: true, Unattended: !c.Attended}.Run(ctx)
-		return err
-	}
-	fetch := []string{"fetch", "--quiet", "--no-tags", "--no-auto-gc", "--no-recurse-submodules"}
-	refusal := run(append(fetch, "--depth=1", "--", address, commit)...)
-	// Some hosts give out only what a ref names.
-	if git.ExitCode(refusal) > 0 && run(append(fetch, "--", address, "refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*")...) == nil && run("cat-file", "-e", commit) == nil {
-		return nil
-	}
-	return refusal
 }

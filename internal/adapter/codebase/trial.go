@@ -2,7 +2,6 @@ package codebase
 
 import (
 	"context"
-	"path"
 	"runtime"
 	"slices"
 
@@ -23,9 +22,7 @@ type Candidate struct {
 type trial struct {
 	task, commit string
 	conflicts    []string
-	// touched holds each changed path as true, and the folders above those as false.
-	touched map[string]bool
-	deletes bool
+	landings.Footprint
 }
 
 // Predict trial-merges the candidates with the default branch and with each other. If focus is
@@ -45,7 +42,7 @@ func (c Code) Predict(ctx context.Context, up Upstream, candidates []Candidate, 
 			collisions = append(collisions, landings.NewCollision(a.task, "", a.conflicts))
 		}
 		for _, b := range trials[i+1:] {
-			if (focus == "" || a.task == focus || b.task == focus) && a.mayCollide(b) {
+			if (focus == "" || a.task == focus || b.task == focus) && a.MayCollide(b.Footprint) {
 				pairs = append(pairs, [2]trial{a, b})
 			}
 		}
@@ -76,7 +73,7 @@ func inParallel(jobs int, do func(int) error) error {
 }
 
 func (c Code) try(ctx context.Context, up Upstream, candidate Candidate) (trial, error) {
-	result := trial{task: candidate.Task, touched: map[string]bool{}}
+	result := trial{task: candidate.Task}
 	delta, err := c.Compare(ctx, up.Tip, candidate.Head)
 	if err != nil || len(delta.Commits) == 0 {
 		return result, err
@@ -94,22 +91,8 @@ func (c Code) try(ctx context.Context, up Upstream, candidate Candidate) (trial,
 		return result, err
 	}
 	for _, change := range changes {
-		result.touched[change.Path] = true
-		result.deletes = result.deletes || change.Deleted
-		for folder := path.Dir(change.Path); folder != "." && !result.touched[folder]; folder = path.Dir(folder) {
-			result.touched[folder] = false
-		}
+		result.Add(change.Path, change.Deleted)
 	}
 	result.commit, err = c.Repo.ScratchCommit(ctx, merge.Tree, up.Tip)
 	return result, err
-}
-
-// mayCollide spares most pairs a merge. Sharing a folder matters only if one side may be renaming it.
-func (t trial) mayCollide(other trial) bool {
-	for name, isFile := range t.touched {
-		if theirsIsFile, shared := other.touched[name]; shared && (isFile || theirsIsFile || t.deletes || other.deletes) {
-			return true
-		}
-	}
-	return false
 }

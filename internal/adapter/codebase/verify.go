@@ -62,7 +62,7 @@ func (c Code) Verify(ctx context.Context, check Check) (Verdict, error) {
 		return Verdict{}, err
 	}
 
-	var last tail
+	var last proc.Tail
 	run := proc.Tied{Dir: dir, Output: &last, InUse: dir + inUse}
 	if c.Output != nil {
 		run.Output = io.MultiWriter(&last, c.Output)
@@ -138,15 +138,4 @@ func sameFolder(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
-// tail keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(p []byte) (int, error) {
-	const keep = 8 << 10
-	if *t = append(*t, p...); len(*t) > 2*keep {
-		*t = append((*t)[:0], (*t)[len(*t)-keep:]...)
-	}
-	return len(p), nil
 }

@@ -43,7 +43,7 @@ func (c Code) OpenWorkplace(ctx context.Context, up Upstream, task string, optio
 	if err != nil {
 		return place, err
 	}
-	place.New = found == nil || found.Unfinished || found.GitDir != "" && exists(filepath.Join(found.GitDir, setupDue))
+	place.New = found == nil || found.Unfinished || found.GitDir != "" && disk.Exists(filepath.Join(found.GitDir, setupDue))
 	var setup string
 	if place.New && options.Setup != nil {
 		if setup, err = options.Setup(); err != nil {

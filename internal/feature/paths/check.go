@@ -10,6 +10,7 @@ import (
 
 	"collab/claims"
 	"collab/gitstate/git"
+	"collab/internal/adapter/ci"
 	"collab/internal/adapter/codebase"
 	"collab/internal/domain/landings"
 	"collab/internal/domain/presence"
@@ -79,7 +80,7 @@ type changeSet struct {
 }
 
 func check(ctx context.Context, c *ops.Client, request CheckRequest) (result CheckResult, err error) {
-	code, job := c.Service.Code(ctx, c.Caller), codebase.JobFrom(os.Getenv)
+	code, job := c.Service.Code(ctx, c.Caller), ci.JobFrom(os.Getenv)
 	index := os.Getenv("GIT_INDEX_FILE")
 	if index != "" && !filepath.IsAbs(index) {
 		index = filepath.Join(code.Repo.Dir(), index)

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"collab/claims"
-	"collab/internal/adapter/codebase"
+	"collab/internal/adapter/locate"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/fault"
@@ -158,7 +158,7 @@ func fromRoot(ctx context.Context, caller ops.Caller, typed []string) (globs []s
 	case len(typed) > claims.MaxReserved:
 		return nil, "", claims.TooManyReserved()
 	}
-	locator, err := codebase.Code{Repo: caller.Repo}.Locator(ctx, caller.Dir)
+	locator, err := locate.From(ctx, caller.Repo, caller.Dir)
 	if err != nil {
 		return nil, "", err
 	}

@@ -3,7 +3,7 @@ package cli
 import (
 	"os"
 
-	"collab/internal/adapter/codebase"
+	"collab/internal/adapter/ci"
 	"collab/internal/feature/paths"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
@@ -22,7 +22,7 @@ func checkCommand() *command {
 		if quiet && fault.Is(err, fault.NoSession, fault.NoRemote, fault.NotHome) {
 			return nil
 		}
-		if codebase.JobFrom(os.Getenv).GitHub {
+		if ci.JobFrom(os.Getenv).GitHub {
 			annotate(in, result, fault.From(err))
 		}
 		if err != nil || quiet && result.Error == nil {
@@ -41,13 +41,13 @@ func annotate(in *invocation, result paths.CheckResult, failure *fault.Error) {
 	// The report that follows says the same, and its failure is noticed.
 	_ = writeWords(to, func(p *words.Printer) {
 		if failure != nil {
-			p.Line("%s", codebase.Annotation("error", "", text.Redact(failure.Message+" "+failure.Hint)))
+			p.Line("%s", ci.Annotation("error", "", text.Redact(failure.Message+" "+failure.Hint)))
 		}
 		for _, violation := range result.Violations {
-			p.Line("%s", codebase.Annotation("error", violation.Path, violation.Message))
+			p.Line("%s", ci.Annotation("error", violation.Path, violation.Message))
 		}
 		for _, warning := range result.Warnings {
-			p.Line("%s", codebase.Annotation("warning", warning.Path, warning.Message))
+			p.Line("%s", ci.Annotation("warning", warning.Path, warning.Message))
 		}
 	})
 }

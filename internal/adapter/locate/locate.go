@@ -1,12 +1,13 @@
-package codebase
+// Package locate finds where in a repository the paths that people type lie.
+package locate
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"collab/gitstate/git"
+	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
 )
@@ -17,21 +18,13 @@ type Locator struct {
 	worktrees []git.Worktree
 }
 
-// Locator prepares to read paths typed in dir.
-func (c Code) Locator(ctx context.Context, dir string) (Locator, error) {
-	worktrees, err := c.Repo.Worktrees(ctx)
-	if c.Repo.Top != "" {
-		worktrees = append(worktrees, git.Worktree{Path: c.Repo.Top})
+// From prepares to read paths typed in dir.
+func From(ctx context.Context, repo git.Repo, dir string) (Locator, error) {
+	worktrees, err := repo.Worktrees(ctx)
+	if repo.Top != "" {
+		worktrees = append(worktrees, git.Worktree{Path: repo.Top})
 	}
-	return Locator{dir: resolveLinks(dir), worktrees: worktrees}, err
-}
-
-// resolveLinks follows symbolic links as far as the path exists.
-func resolveLinks(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil || filepath.Dir(path) == path {
-		return resolved
-	}
-	return filepath.Join(resolveLinks(filepath.Dir(path)), filepath.Base(path))
+	return Locator{dir: disk.ResolveLinks(dir), worktrees: worktrees}, err
 }
 
 // Locate finds the innermost worktree that a path or glob lies in, and its name there. A leading
@@ -40,10 +33,10 @@ func (l Locator) Locate(typed string) (git.Worktree, string, error) {
 	native := filepath.FromSlash(strings.ReplaceAll(strings.TrimSpace(typed), `\`, "/"))
 	tries := []string{filepath.Join(l.dir, native)}
 	if rooted := strings.HasPrefix(native, string(filepath.Separator)); rooted || filepath.IsAbs(native) {
-		tries = []string{native, resolveLinks(native)}
+		tries = []string{native, disk.ResolveLinks(native)}
 		here, _, _ := l.inside(l.dir)
 		first, _, _ := strings.Cut(native[1:], string(filepath.Separator))
-		if rooted && (exists(filepath.Join(here.Path, first)) || !exists(native[:1]+first)) {
+		if rooted && (disk.Exists(filepath.Join(here.Path, first)) || !disk.Exists(native[:1]+first)) {
 			tries = append(tries, filepath.Join(here.Path, native))
 		}
 	}
@@ -65,9 +58,4 @@ func (l Locator) inside(full string) (innermost git.Worktree, name string, found
 		}
 	}
 	return innermost, name, found
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

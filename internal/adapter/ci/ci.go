@@ -1,4 +1,5 @@
-package codebase
+// Package ci reads what a CI system says about its job, and writes what it shows.
+package ci
 
 import (
 	"cmp"
