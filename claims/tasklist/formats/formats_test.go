@@ -68,6 +68,7 @@ var lists = []struct{ name, input, want string }{
 	{"YAML", "# ours\nname: Sprint\ntasks:\n- id: T1\n  title: Fix bug #12\n  type: Research\n  priority: 3\n  files: src/{a,b}/**, x.go\n- title: no\n  depends_on: [T1]\n  description: |\n    - one\n  done: yes\n- Third (after T1)",
 		"T1=Fix bug #12{type research}{priority 3}{paths src/{a,b}/**+x.go} | no{body - one}{after T1}{is done} | Third{after T1}"},
 	{"YAML strings", "tasks:\n  - \"a: b\"\n  - c #4", "a: b | c #4"},
+	{"YAML flow mappings", "- {id: T1, title: a}\n- {id: T2, title: b}", "T1=a | T2=b"},
 	{"YAML flow", "tasks: [a, b]", "a | b"},
 	{"YAML by id and category", "web:\n  - title: a\nT2:\n  title: b\nT3: c", "a{in web} | T2=b | T3=c"},
 	{"YAML merges", "base: &b {priority: 2, category: x}\ntasks:\n- <<: *b\n  title: a\n  category: y", "a{in y}{priority 2}"},

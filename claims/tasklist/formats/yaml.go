@@ -27,6 +27,15 @@ func keyOf(s string) (key, value string) {
 	return key, strings.TrimSpace(value)
 }
 
+// isFlowTask reports whether s is a mapping on one line with a title in any place, like {id: T1, title: Log in}.
+func isFlowTask(s string) bool {
+	fields, opened := strings.CutPrefix(strings.TrimSpace(s), "{")
+	return opened && strings.HasSuffix(fields, "}") && slices.ContainsFunc(strings.Split(fields, ","), func(field string) bool {
+		key, _ := keyOf(field)
+		return tasklist.FieldNamed(key) == tasklist.Title
+	})
+}
+
 // looksLikeYAML looks for the keys of a task. A Markdown list is often valid YAML too, but
 // reading it so would cut "Fix bug #12" short.
 func looksLikeYAML(lines []markdown.Line) bool {
@@ -48,6 +57,9 @@ func looksLikeYAML(lines []markdown.Line) bool {
 			return true
 		}
 		if key == "title" && (listed || l.Indent > 0) || key == "name" && listed || outline.NamesTheList(key) && strings.HasPrefix(value, "[") {
+			return true
+		}
+		if listed && isFlowTask(rest) {
 			return true
 		}
 		if key == "title" && i > 0 && lines[i-1].Text == "---" {
