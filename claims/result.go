@@ -2,6 +2,7 @@ package claims
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"collab/gitstate"
@@ -16,14 +17,17 @@ func (t *Task) Results() (standing, outdated gitstate.Text) {
 	return t.Result, ""
 }
 
-// Inputs returns the tasks that this one comes after and whose result stands.
+// Inputs returns the tasks whose result stands and bears on this one, nearest first: those that it
+// comes after, and the decision tasks further back, since a decision binds all that is built on it.
 func (b Board) Inputs(task *Task) (inputs []*Task) {
-	for _, id := range task.After {
-		before := b.Find(id)
-		if before == nil {
+	ids, seen := slices.Clone(task.After), map[string]bool{task.ID: true}
+	for i := 0; i < len(ids); i++ {
+		before := b.Find(ids[i])
+		if before == nil || seen[before.ID] {
 			continue
 		}
-		if standing, _ := before.Results(); standing != "" {
+		seen[before.ID], ids = true, append(ids, before.After...)
+		if standing, _ := before.Results(); standing != "" && (i < len(task.After) || before.Type == Decision) {
 			inputs = append(inputs, before)
 		}
 	}

@@ -44,3 +44,22 @@ func TestAResultIsNoInputOnceAnOverrideHasOutdatedIt(t *testing.T) {
 		})
 	}
 }
+
+func TestADecisionIsAnInputOfAllThatIsBuiltOnIt(t *testing.T) {
+	tx, now := gitstate.NewTx(), lease.Now{}
+	if _, err := Add(tx, now, "ana", []Task{
+		{ID: "CHOOSE", Title: "Choose", Type: Decision, Result: "JSON"},
+		{ID: "STUDY", Title: "Study", Type: Research, Result: "Notes"},
+		{ID: "STORE", Title: "Store", After: []string{"CHOOSE", "STUDY"}, Result: "store.js"},
+		{ID: "PARSE", Title: "Parse", After: []string{"CHOOSE"}},
+	}); err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, input := range Read(&tx.View, now).Inputs(&Task{After: []string{"STORE", "PARSE"}}) {
+		got = append(got, input.ID)
+	}
+	if strings.Join(got, " ") != "STORE CHOOSE" {
+		t.Errorf("got %v", got)
+	}
+}

@@ -33,7 +33,7 @@ type Task struct {
 	Result     string        `json:"result,omitempty"`
 	// OutdatedResult takes the place of Result from an override until the task is done again.
 	OutdatedResult string `json:"outdated_result,omitempty"`
-	// Inputs are the current results of the tasks that this one comes after.
+	// Inputs are the current results of the tasks that this one comes after, and of decision tasks further back.
 	Inputs []Input `json:"inputs"`
 	// Decisions are the flags in force for the task.
 	Decisions []flags.Flag `json:"decisions"`
