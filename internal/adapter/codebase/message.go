@@ -9,6 +9,7 @@ import (
 	"collab/gitstate/git"
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/disk"
+	"collab/internal/leaf/fault"
 )
 
 // Description is the part of a squash commit that does not depend on where it lands.
@@ -37,6 +38,15 @@ func (d Description) of(delta Delta) (landings.Squash, git.Person) {
 // describe writes a squash's message, as the user's commit-msg hook has checked and changed it.
 func (c Code) describe(ctx context.Context, hooks git.Hooks, about Description, delta Delta) (author git.Person, message string, err error) {
 	squash, author := about.of(delta)
+	if other, differs := squash.UnderFirstSubject(); differs && hooks.Has("commit-msg") {
+		// A team's rules, such as Conventional Commits, rarely fit a task's title, but its commits have met them.
+		quiet := c
+		quiet.Output = nil
+		if message, err = quiet.commitMsg(ctx, hooks, squash); !fault.Is(err, fault.VerifyFailed) {
+			return author, message, err
+		}
+		squash = other
+	}
 	message, err = c.commitMsg(ctx, hooks, squash)
 	return author, message, err
 }

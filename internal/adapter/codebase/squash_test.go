@@ -107,6 +107,13 @@ func TestSquashIsSignedAndPassesTheMessageHook(t *testing.T) {
 	c.WriteFile("my hooks/commit-msg", "#!/bin/sh\necho needs a type\nexit 1\n")
 	_, err := c.squash("T1")
 	wantFault(t, err, fault.VerifyFailed, "commit-msg", "needs a type")
+
+	// A hook that refuses the task's title is given the first commit's subject.
+	c.WriteFile("my hooks/commit-msg", "#!/bin/sh\nhead -n 1 \"$1\" | grep -q -e Work -e Mend\n")
+	c.commit("Mend", "a.txt", "two\n")
+	if got := must(c.squash("T1"))(t).Subject; got != "Work" {
+		t.Errorf("the subject is %q", got)
+	}
 }
 
 func TestVerifyKeepsIgnoredFilesAndMendsItsCheckout(t *testing.T) {
@@ -120,7 +127,7 @@ func TestVerifyKeepsIgnoredFilesAndMendsItsCheckout(t *testing.T) {
 	}
 	scratch := must(c.WorktreesDir(t.Context()))(t) + "/verify/verify-1"
 
-	if got := verify("touch cache stray; echo changed >.gitignore; echo $COLLAB_TASK broke; exit 4"); got != (Verdict{Step: "verify", Exit: "exit status 4", Output: "T1 broke\n"}) {
+	if got := verify("touch cache stray; echo changed >.gitignore; echo $COLLAB_TASK broke $PWD/a.go; exit 4"); got != (Verdict{Step: "verify", Exit: "exit status 4", Output: "T1 broke a.go\n"}) {
 		t.Errorf("got %+v", got)
 	}
 	if got := verify("test -f cache && test ! -f stray && git diff --quiet && ! grep uncommitted README.md"); !got.Passed() {

@@ -76,6 +76,7 @@ func (c Code) Verify(ctx context.Context, check Check) (Verdict, error) {
 		err := run.Run(ctx)
 		if exited, ran := errors.AsType[*exec.ExitError](err); ran && ctx.Err() == nil {
 			output := text.Terminal(text.Redact(strings.ToValidUTF8(string(last), "")))
+			output = strings.ReplaceAll(output, dir+string(filepath.Separator), "") // Or an agent would mend the files there.
 			return Verdict{Step: step.name, Exit: exited.String(), MissingTool: exited.ExitCode() == notFound, Output: output}, nil
 		}
 		if err != nil || ctx.Err() != nil {

@@ -70,6 +70,13 @@ func (s Squash) Text() string {
 	return body + "\n\n" + strings.Join(append(trailers, s.trailers()), "\n")
 }
 
+// UnderFirstSubject lists the commits under the first one's subject, in place of the title.
+func (s Squash) UnderFirstSubject() (_ Squash, differs bool) {
+	before := s.Text()
+	s.Title, _, _ = strings.Cut(prose(s.own()[0].Message), "\n")
+	return s, s.Text() != before
+}
+
 // Sealed puts the landing's own trailers back last, whatever a hook did to them.
 func (s Squash) Sealed(edited string) string {
 	if strings.Contains(edited, "\n"+s.trailers()) {
