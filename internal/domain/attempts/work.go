@@ -3,6 +3,7 @@ package attempts
 import (
 	"strings"
 
+	"collab/claims"
 	"collab/internal/leaf/text"
 )
 
@@ -48,4 +49,10 @@ func (r Record) Inspect(w Work) *Setback {
 	default:
 		return nil
 	}
+}
+
+// MayFinishItself reports whether a job's agent may mark its task as done, rather than leave that to the
+// runner. Code must have landed; only rework may turn out to need none.
+func MayFinishItself(task *claims.Task, landed, unlanded bool) bool {
+	return !unlanded && (landed || task.Type != claims.Coding || len(task.Rework) > 0)
 }

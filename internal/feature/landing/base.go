@@ -74,16 +74,17 @@ func (ws *workspace) byBase(r *team.Reader, tasks []string) (groups []baseGroup)
 	return groups
 }
 
-// rememberBase keeps --onto with the task, so that anyone can tell where to look for its landing.
-func (l *lander) rememberBase(w *team.Writer, task *claims.Task) *claims.Task {
+// fenceOnBase is fence for a write, which keeps --onto with the task, so that anyone can tell where to look for its landing.
+func (l *lander) fenceOnBase(w *team.Writer) (*claims.Task, error) {
+	task, err := l.fence(&w.Reader)
 	base := l.request.Onto
-	if base == "" || base == task.Base {
-		return task
+	if err != nil || base == "" || base == task.Base {
+		return task, err
 	}
 	if base == cmp.Or(w.Session.Base, l.up.Default) {
 		base = ""
 	}
-	return claims.Update(w.Tx, task, func(t *claims.Task) { t.Base = base })
+	return w.SetBase(task, base)
 }
 
 // remoteOf is the way from this clone to a fork that the state names, or to the team's repository.

@@ -24,11 +24,11 @@ func (l *lander) pushToBase(ctx context.Context) (LandResult, error) {
 		return LandResult{}, err
 	}
 	finish := func(w *team.Writer) (LandResult, error) {
-		task, err := l.fence(&w.Reader)
+		task, err := l.fenceOnBase(w)
 		if err != nil {
 			return LandResult{}, err
 		}
-		result := finishLanded(w, l.rememberBase(w, task), l.landing.Commit, l.up.Branch)
+		result := finishLanded(w, task, l.landing.Commit, l.up.Branch)
 		l.noteLanding(w)
 		return result, nil
 	}
@@ -53,9 +53,9 @@ func (l *lander) pushToBase(ctx context.Context) (LandResult, error) {
 // Whoever comes upon the record can tell from the default branch how far it got.
 func (l *lander) pushInSteps(ctx context.Context, code move) (LandResult, error) {
 	if _, err := ops.Transact(ctx, l.call, ops.Push{Label: "land"}, func(w *team.Writer) (ops.None, error) {
-		task, err := l.fence(&w.Reader)
+		task, err := l.fenceOnBase(w)
 		if err == nil {
-			l.record(w, l.rememberBase(w, task), landings.Pushing)
+			l.record(w, task, landings.Pushing)
 			w.Event("landing", task.ID, "is landing %s as %s", task.ID, landings.Short(code.to))
 		}
 		return ops.None{}, err

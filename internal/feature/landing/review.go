@@ -100,7 +100,7 @@ func (l *lander) pushForReview(ctx context.Context, refusal string) (LandResult,
 	push := taskPush{label: "land", task: l.task.ID, branch: l.reviewBranch(), source: l.source, commit: tip}
 	push.listen = l.knownLink(push.branch) == ""
 	return pushTask(ctx, l.workspace, l.up, push, func(w *team.Writer, heard []string) (LandResult, error) {
-		task, err := l.fence(&w.Reader)
+		task, err := l.fenceOnBase(w)
 		if err != nil {
 			return LandResult{}, err
 		}
@@ -111,7 +111,7 @@ func (l *lander) pushForReview(ctx context.Context, refusal string) (LandResult,
 		if open := l.openReview(); open != nil {
 			landing.Link = cmp.Or(landing.Link, open.Link)
 		}
-		finished := view.EndTask(w, l.rememberBase(w, task), claims.Ending{Status: claims.Review})
+		finished := view.EndTask(w, task, claims.Ending{Status: claims.Review})
 		landing.Save(w.Tx)
 		return LandResult{Finish: finished, Commit: tip, Branch: push.branch, Refusal: refusal, Fork: l.forkOf(task.ID), Link: landing.Link}, nil
 	})

@@ -72,7 +72,9 @@ var claimForWork = ops.Write(spec.Op{Name: "work claim"}, func(w *team.Writer, r
 		return WorkResult{}, err
 	}
 	if request.Base != "" {
-		grant.Task = claims.Update(w.Tx, grant.Task, func(t *claims.Task) { t.Base = request.Base })
+		if grant.Task, err = w.SetBase(grant.Task, request.Base); err != nil {
+			return WorkResult{}, err
+		}
 	}
 	return WorkResult{Grant: view.NewGrant(&w.Reader, grant), Verify: w.Session.TeamVerify, Notes: list.OrEmpty(grant.Task.Notes)}, nil
 }, nil)

@@ -7,6 +7,7 @@ import (
 
 	"collab/claims"
 	"collab/internal/adapter/codebase"
+	"collab/internal/domain/attempts"
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
@@ -79,6 +80,10 @@ var markDone = ops.Write(spec.Op{Name: "done checked"}, func(w *team.Writer, req
 	}
 	waiting := codeOf(&w.Reader, task, request.Local)
 	unlanded := slices.ContainsFunc(waiting.commits, func(commit string) bool { return !slices.Contains(request.Landed, commit) })
+	if !request.WithoutCode && w.RunsJobOn(task) && !attempts.MayFinishItself(task, len(request.Landed) > 0, unlanded) {
+		return FinishResult{}, fault.New(fault.Unlanded, "%s is done only once its commits have landed, and its runner lands them.", task.ID).
+			WithHint("Commit your work, and end your turn. If there is nothing to build, say why: `collab fail %s REASON`.", task.ID)
+	}
 	if unlanded && !request.WithoutCode {
 		return FinishResult{}, cmp.Or(landings.CheckSettled(w.View, task.ID), w.Flags().MayFinish(task.ID), errUnlanded(task))
 	}
