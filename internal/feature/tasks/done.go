@@ -56,7 +56,7 @@ func done(ctx context.Context, call *ops.Call, request DoneRequest) (result Fini
 		return codeOf(r.Reader, task, checked.Local), nil
 	})
 	if err == nil {
-		checked.Landed, err = waiting.landed(ctx, code)
+		checked.Landed, checked.Built, err = waiting.landed(ctx, code)
 	}
 	if err != nil || len(checked.Landed) == 0 {
 		return result, cmp.Or(err, refusal)
@@ -70,6 +70,8 @@ type checkedDone struct {
 	// Local is the tip of the task's branch here, and Landed the commits that are on the base.
 	Local  string   `json:"local,omitempty"`
 	Landed []string `json:"landed,omitempty"`
+	// Built says that one of those is more than a commit of the base itself.
+	Built bool `json:"built,omitempty"`
 }
 
 var markDone = ops.Write(spec.Op{Name: "done checked"}, func(w *team.Writer, request checkedDone) (FinishResult, error) {
@@ -80,7 +82,7 @@ var markDone = ops.Write(spec.Op{Name: "done checked"}, func(w *team.Writer, req
 	}
 	waiting := codeOf(&w.Reader, task, request.Local)
 	unlanded := slices.ContainsFunc(waiting.commits, func(commit string) bool { return !slices.Contains(request.Landed, commit) })
-	if !request.WithoutCode && w.RunsJobOn(task) && !attempts.MayFinishItself(task, len(request.Landed) > 0, unlanded) {
+	if !request.WithoutCode && w.RunsJobOn(task) && !attempts.MayFinishItself(task, request.Built, unlanded) {
 		return FinishResult{}, fault.New(fault.Unlanded, "%s is done only once its commits have landed, and its runner lands them.", task.ID).
 			WithHint("Commit your work, and end your turn. If there is nothing to build, say why: `collab fail %s REASON`.", task.ID)
 	}
@@ -133,32 +135,32 @@ func codeOf(r *team.Reader, task *claims.Task, local string) taskCode {
 }
 
 // landed lists those of the commits whose content is on the base, as when someone merged them by hand.
-func (t taskCode) landed(ctx context.Context, code codebase.Code) (landed []string, err error) {
+func (t taskCode) landed(ctx context.Context, code codebase.Code) (landed []string, built bool, err error) {
 	code.Base, code.Merged, code.Background = t.base, t.task.Merged, true
 	if t.task.Branch != "" {
 		code.Places = map[string]codebase.Place{t.task.ID: {Remote: code.Remote, Branch: t.task.Branch}}
 	}
 	up, err := code.Look(ctx, t.task.ID)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	if t.review != nil {
 		fate, err := code.FateOf(ctx, up, *t.review)
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
 		landed, code.Merged = fate.Merged, slices.Concat(code.Merged, fate.Merged)
 	}
 	for _, commit := range t.commits {
 		has, err := code.HasLanded(ctx, up, commit)
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
 		if has {
 			landed = append(landed, commit)
 		}
 	}
-	return landed, nil
+	return landed, slices.ContainsFunc(landed, func(commit string) bool { return !code.Reaches(ctx, up.Tip, commit) }), nil
 }
 
 func errUnlanded(task *claims.Task) error {
