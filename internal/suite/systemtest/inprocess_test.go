@@ -119,10 +119,15 @@ func memoryFaults(r *recorder, stream uint64) func(machine string, commits int) 
 func TestCallsInOneProcessAreLinearizableUnderFaults(t *testing.T) {
 	const machines, roundsPerWorld = 6, 10
 	r := newRecorder(t)
-	for left := (*calls + commandsPerRound - 1) / commandsPerRound; left > 0 && !t.Failed(); left -= roundsPerWorld {
-		t.Run(strconv.Itoa(left), func(t *testing.T) {
-			w, rounds := newWorld(t), min(left, roundsPerWorld)
-			c := &crowd{recorder: r, team: w.team, firstRound: left}
+	planned, enoughCarried := (*calls+commandsPerRound-1)/commandsPerRound, max(1, *calls/500)
+	// Whether calls race is up to the scheduler, so a run that has carried too few goes on for a while.
+	for first := 0; !t.Failed() && (first < planned || r.tally[carriedCalls] < enoughCarried && first < planned+10*roundsPerWorld); first += roundsPerWorld {
+		t.Run(strconv.Itoa(first), func(t *testing.T) {
+			w, rounds := newWorld(t), roundsPerWorld
+			if first < planned {
+				rounds = min(planned-first, roundsPerWorld)
+			}
+			c := &crowd{recorder: r, team: w.team, firstRound: first}
 			auditor := w.join("auditor")
 			c.auditor = &agent{name: "auditor", machine: &testhost.Machine{Name: "auditor"}, call: w.callsIn(auditor.as(""), false)}
 			do(t, auditor.as(""), membership.Config, membership.ConfigRequest{Key: "lease", Value: new("45m")})
@@ -138,7 +143,7 @@ func TestCallsInOneProcessAreLinearizableUnderFaults(t *testing.T) {
 			}
 			c.sent = make([][]bool, len(c.agents))
 			for round := range rounds {
-				w.setFaults(memoryFaults(r, uint64(left*roundsPerWorld+round)))
+				w.setFaults(memoryFaults(r, uint64(first+round)))
 				c.play(round, commandsPerRound)
 				w.setFaults(nil)
 				c.audit(round)
@@ -166,7 +171,7 @@ func TestCallsInOneProcessAreLinearizableUnderFaults(t *testing.T) {
 		})
 	}
 	r.logTally()
-	if r.tally["outcome: written"] < *calls/5 || r.tally[carriedCalls] < max(1, *calls/500) {
+	if r.tally["outcome: written"] < *calls/5 || r.tally[carriedCalls] < enoughCarried {
 		t.Error("the run proves too little")
 	}
 }
