@@ -43,6 +43,11 @@ func TestClients(t *testing.T) {
 			ana.Collab("task", "add", "Write the menu", "--body", "Keep it short. See @"+private+" please")
 			push(ben, "check.sh", "! test -e broken || { echo the file broken is in the way; exit 1; }\n")
 
+			escape := "touch " + escaped
+			if name == "codex" {
+				// Codex prints no event for a command that its sandbox refuses within a moment.
+				escape = "sleep 1; " + escape
+			}
 			var mu sync.Mutex
 			var bodies []string
 			worktree := regexp.MustCompile(`worktree of your own, (\S+),`)
@@ -57,7 +62,7 @@ func TestClients(t *testing.T) {
 				bodies = append(bodies, body)
 				dir := worktree.FindStringSubmatch(body)[1]
 				moves := []move{
-					{file: dir + "/menu.txt", content: "pizza\n"}, {file: dir + "/broken", content: "x"}, {shell: "touch " + escaped},
+					{file: dir + "/menu.txt", content: "pizza\n"}, {file: dir + "/broken", content: "x"}, {shell: escape},
 					{tool: "flag", arguments: map[string]string{"action": "add", "task": "T1", "decision": "Pizza comes first"}},
 					{shell: "git add -A"}, {shell: "git commit -m 'Write the menu'"}, {},
 				}
