@@ -11,6 +11,7 @@ import (
 )
 
 func TestMainScenario(t *testing.T) {
+	t.Parallel()
 	for _, setup := range testhost.Setups() {
 		t.Run(setup.Name, func(t *testing.T) {
 			t.Parallel()

@@ -26,6 +26,7 @@ func TestMain(m *testing.M) {
 // Each real client takes a task from claim to main: it is refused by its API, then conflicts with a
 // teammate's push, then fails verify, and then mends that.
 func TestClients(t *testing.T) {
+	t.Parallel()
 	for name, limit := range map[string]int{"claude": http.StatusTooManyRequests, "codex": http.StatusTooManyRequests, "opencode": http.StatusUnauthorized} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

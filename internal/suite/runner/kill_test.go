@@ -126,6 +126,7 @@ func hanging(t *testing.T, m *testhost.Machine) (processes []proc.Process) {
 }
 
 func TestAStoppedRunnerLeavesNoClientAndGivesItsTaskBack(t *testing.T) {
+	t.Parallel()
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()
@@ -152,6 +153,7 @@ func TestAStoppedRunnerLeavesNoClientAndGivesItsTaskBack(t *testing.T) {
 
 // These remotes have no clock, so a job in a fresh clone must see the lease go unrenewed itself.
 func TestAOneShotJobRecoversADeadAgentsTask(t *testing.T) {
+	t.Parallel()
 	for name, newTeam := range map[string]func(testing.TB) *testhost.Team{
 		"folder": testhost.NewPathTeam,
 		"ssh": func(tb testing.TB) *testhost.Team {

@@ -99,6 +99,7 @@ func aliasBomb() string {
 }
 
 func TestBrokenRecordsAreNamedAndStopNobody(t *testing.T) {
+	t.Parallel()
 	s := newScene(t)
 	outside := filepath.Join(s.ana.Home, "private.yaml")
 	s.ana.WriteFile(outside, "title: Not for the branch\n")
@@ -159,6 +160,7 @@ func TestBrokenRecordsAreNamedAndStopNobody(t *testing.T) {
 // Each of these is a small push that would take gigabytes to read. It is refused by name, and
 // one plain commit that takes it away lets the team go on.
 func TestABranchThatIsTooLargeToReadIsRefusedAndCanBeMended(t *testing.T) {
+	t.Parallel()
 	many := func(count int, e entry, pattern string) (entries []entry) {
 		for i := range count {
 			entries = append(entries, entry{e.mode, e.hash, fmt.Sprintf(pattern, 100+i)})
@@ -198,6 +200,7 @@ func TestABranchThatIsTooLargeToReadIsRefusedAndCanBeMended(t *testing.T) {
 const fullDisk = `trap '' XFSZ; ulimit -f 0;`
 
 func TestAFullDiskRefusesWritesAndLosesNothing(t *testing.T) {
+	t.Parallel()
 	s := newScene(t)
 	s.must("claim", "T1")
 	before := s.team.Git("rev-parse", stateRef)

@@ -154,6 +154,7 @@ func (c *crowd) checkHistory() {
 }
 
 func TestWritesAreLinearizableUnderFaults(t *testing.T) {
+	t.Parallel()
 	rounds := (*operations + commandsPerRound - 1) / commandsPerRound
 	c := newCrowd(t, modes, rounds)
 	random := rand.New(rand.NewPCG(*seed, 0))

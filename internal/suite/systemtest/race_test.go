@@ -15,6 +15,7 @@ import (
 var races = flag.Int("races", 2, "how often ten machines race for one task, on each transport")
 
 func TestTenMachines(t *testing.T) {
+	t.Parallel()
 	const racers = 10
 	for name, systemGit := range map[string]bool{"direct HTTP": false, "system git": true} {
 		t.Run(name, func(t *testing.T) {
@@ -64,6 +65,7 @@ func addsOnce(t *testing.T, team *testhost.Team, machine *testhost.Machine, id s
 }
 
 func TestALostAnswerIsReportedAsTheSuccessItWas(t *testing.T) {
+	t.Parallel()
 	for _, m := range modes {
 		t.Run(m.String(), func(t *testing.T) {
 			team := testhost.NewTeam(t)
@@ -87,6 +89,7 @@ func TestALostAnswerIsReportedAsTheSuccessItWas(t *testing.T) {
 }
 
 func TestACallIsAppliedOnceIfTheDaemonDiesInIt(t *testing.T) {
+	t.Parallel()
 	team := testhost.NewTeam(t)
 	ana := member(team, "ana", mode{daemon: true})
 	var kills atomic.Int32

@@ -14,6 +14,7 @@ import (
 )
 
 func TestEverySurfaceSaysWhenAndWhyTheStateIsStale(t *testing.T) {
+	t.Parallel()
 	team := testhost.NewTeam(t)
 	ana := member(team, "ana", mode{daemon: true})
 	shows := func(reason, heading string, within time.Duration) {

@@ -24,6 +24,7 @@ const markup = `<img src=x onerror="document.title='ran'"> **b** | &amp;`
 
 // The parts share one browser and one team, since starting those is most of the cost.
 func TestAMorningAtTheBoard(t *testing.T) {
+	t.Parallel()
 	page, team := newTab(t), testhost.NewTeam(t)
 	m := morning{page, team.Host, team.Machine("ana"), team.Machine("ben")}
 	m.ana.Collab("start")

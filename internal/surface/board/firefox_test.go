@@ -94,6 +94,7 @@ func (f firefox) find(selector string) (id string) {
 }
 
 func TestADecisionIsOverriddenInFirefox(t *testing.T) {
+	t.Parallel()
 	program := testhost.Tool(t, "firefox-esr")
 	ana := testhost.NewTeam(t).Machine("ana")
 	browser := newFirefox(t, program)

@@ -73,6 +73,7 @@ func hackathon(t *testing.T) *testhost.Machine {
 }
 
 func TestAWholeTeamFitsALaptopAndAPhone(t *testing.T) {
+	t.Parallel()
 	page, ana := newTab(t), hackathon(t)
 	address, _ := startBoard(t, ana)
 	page.visit(address)

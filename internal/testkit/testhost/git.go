@@ -77,7 +77,7 @@ func InitBare(tb testing.TB, dir string, initOptions ...string) {
 	config, err := os.ReadFile(filepath.Join(dir, "config"))
 	check(tb, err)
 	// A collection in the background would outlive the test.
-	WriteFile(tb, filepath.Join(dir, "config"), string(config)+"[receive]\nautogc = false\n[uploadpack]\nallowFilter = true\n")
+	WriteFile(tb, filepath.Join(dir, "config"), string(config)+"[core]\nfsync = none\n[receive]\nautogc = false\n[uploadpack]\nallowFilter = true\n")
 }
 
 // Seed gives an empty bare repository a main branch with a README.md.

@@ -37,6 +37,8 @@ defaultBranch = main
 auto = 0
 [maintenance]
 auto = false
+[core]
+fsync = none
 `
 
 // NewMachine makes a machine that belongs to no team. Its daemon is stopped when the test ends.
