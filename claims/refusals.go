@@ -41,7 +41,8 @@ func (b Board) heldByAnother(task *Task, asker Actor) error {
 
 func (b Board) lost(task *Task) error {
 	since := "it is free again"
-	if claim := b.Claim(task.ID); !task.Open() {
+	claim := b.Claim(task.ID)
+	if !task.Open() {
 		since = fmt.Sprintf("it is %s", task.Status)
 	} else if claim != nil {
 		since = fmt.Sprintf("%s holds it now, at generation %d", text.Line(claim.Holder, 80), claim.Generation)

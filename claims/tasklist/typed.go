@@ -59,7 +59,8 @@ func (e *Entry) CutEnding(typed string) string {
 	}
 	if rest, struck := strings.CutPrefix(typed, "~~"); struck {
 		title, remark, closed := strings.Cut(rest, "~~")
-		if remark = strings.TrimSpace(remark); !closed || strings.TrimSpace(title) == "" {
+		remark = strings.TrimSpace(remark)
+		if !closed || strings.TrimSpace(title) == "" {
 			return typed
 		}
 		e.End(claims.Done)

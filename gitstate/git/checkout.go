@@ -106,7 +106,8 @@ func (r Repo) Submodules(ctx context.Context) (paths []string, err error) {
 	}
 	entries, err := r.names(ctx, "", "ls-files", "-z", "--stage")
 	for _, entry := range entries {
-		if _, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") {
+		_, path, _ := strings.Cut(entry, "\t")
+		if strings.HasPrefix(entry, "160000 ") {
 			paths = append(paths, path)
 		}
 	}

@@ -69,7 +69,8 @@ func (b *codexBuilder) read(line []byte, outcome *Outcome) string {
 		}
 	}
 	_ = json.Unmarshal(line, &event) // A field of another shape leaves the rest readable.
-	switch item := event.Item; event.Type {
+	item := event.Item
+	switch event.Type {
 	case "item.started":
 		return item.Command + item.Tool
 	case "item.completed":

@@ -41,7 +41,8 @@ func (*openCodeBuilder) prepare(spec Spec, job Assignment, _ string) (invocation
 func (b *openCodeBuilder) read(line []byte, outcome *Outcome) string {
 	var event openCodeEvent
 	_ = json.Unmarshal(line, &event) // A field of another shape leaves the rest readable.
-	switch part := event.Part; event.Type {
+	part := event.Part
+	switch event.Type {
 	case "text":
 		outcome.Said = part.Text
 	case "step_finish":

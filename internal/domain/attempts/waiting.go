@@ -78,7 +78,8 @@ type Pause struct {
 
 // Extend begins a pause, twice as long as the one before. Jobs that meet the same limit share one.
 func (p *Pause) Extend(now time.Time, reason string) {
-	if p.Reason = reason; now.Before(p.Until) {
+	p.Reason = reason
+	if now.Before(p.Until) {
 		return
 	}
 	p.times++

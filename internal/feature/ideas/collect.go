@@ -46,7 +46,8 @@ func add(w *team.Writer, request AddRequest) (AddResult, error) {
 
 func sayAdded(p *words.Printer, r AddResult) {
 	const most = 20
-	switch count := text.Count(len(r.Ideas), "idea"); {
+	count := text.Count(len(r.Ideas), "idea")
+	switch {
 	case len(r.Ideas) == 0:
 		p.Line("All of that is already in %s; nothing changed.", r.Path)
 	case r.Queued:

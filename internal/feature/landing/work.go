@@ -196,7 +196,8 @@ func (ws *workspace) openWorktree(ctx context.Context, result *WorkResult, reque
 	if _, untold := os.Stat(told); untold != nil && place.New {
 		// This is only advice, so a failure to give it or to remember that stops nothing.
 		left, _ := ws.code.LeftBehind(ctx, place.Repo)
-		if result.LeftBehind = list.First(left, 20); len(left) > 0 {
+		result.LeftBehind = list.First(left, 20)
+		if len(left) > 0 {
 			_ = disk.Cache(told, nil)
 		}
 	}

@@ -45,7 +45,8 @@ func (c *Call) CheckHome(record *session.Session) error {
 		return nil
 	}
 	home, configured := c.homeRemote(record)
-	switch refusal := record.NotHome(c.Link.Place()); {
+	refusal := record.NotHome(c.Link.Place())
+	switch {
 	case !configured && c.Participant != nil:
 		return nil
 	case !configured:

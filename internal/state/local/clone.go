@@ -50,7 +50,8 @@ func (c Clone) Path(names ...string) string {
 
 // Member is who the clone is, if it is in a session, and otherwise nil.
 func (c Clone) Member() *recovery.Participant {
-	if participant, _ := c.Markers.Participant(); c.Markers.Enabled() {
+	participant, _ := c.Markers.Participant()
+	if c.Markers.Enabled() {
 		return participant
 	}
 	return nil

@@ -38,7 +38,8 @@ func NewSentAnswer(r *team.Reader, answered team.Answered) Sent {
 	for _, reply := range answered.Replies[1:] {
 		sent.To = slices.Concat(sent.To, reply.To, reply.Agents)
 	}
-	if id := answered.Question.ID; inbox.Pending(r.View, answered.Question.Number) {
+	id := answered.Question.ID
+	if inbox.Pending(r.View, answered.Question.Number) {
 		sent.Warnings = append(sent.Warnings, id+" stays open until someone it was put to answers, or its asker runs `collab answer "+id+" TEXT --withdraw`.")
 	}
 	return sent
