@@ -33,6 +33,8 @@ type Imported struct {
 	// Known are the tasks that items of the list turned out to be. Of those that the list has
 	// closed, Closed were closed now and Held were not, since someone is at work on them.
 	Known, Closed, Held []*Task
+	// Waiting are the known tasks that now wait for one of the added.
+	Waiting []*Task
 	// Missing are the dependencies that were left out.
 	Missing []string
 }
@@ -198,6 +200,9 @@ func (b Board) follow(result *Imported, mark ImportMark, drafts []Task, matches 
 				task.noteLoss(lapsed)
 			}
 			result.Closed = append(result.Closed, &task)
+		}
+		if !mark.Closed && mark.After != nil {
+			result.Waiting = append(result.Waiting, &task)
 		}
 		if mark.Closed || mark.After != nil {
 			task.After = slices.Concat(task.After, mark.After)

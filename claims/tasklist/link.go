@@ -138,7 +138,22 @@ func (l *List) readNeeds(known *names, e *Entry) error {
 			}
 		}
 	}
+	l.ignoreUnmatched(known, e)
 	return l.readRelatives(known, e)
+}
+
+// ignoreUnmatched names what an open entry is said to wait for, where that is no task at all.
+func (l *List) ignoreUnmatched(known *names, e *Entry) {
+	if e.Status != "" {
+		return
+	}
+	for line := range strings.Lines(e.Mentions) {
+		first, _, _ := strings.Cut(strings.TrimSpace(line), " ")
+		saysNone := slices.Contains([]string{"", "none", "no", "nothing", "na"}, Plain(first))
+		if !saysNone && len(known.mentioned(line)) == 0 {
+			l.Ignore("line %d's dependency %s, which is not in the list", e.Line, Quote(strings.TrimSpace(line)))
+		}
+	}
 }
 
 func (l *List) readRelatives(known *names, e *Entry) (err error) {

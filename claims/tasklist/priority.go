@@ -43,6 +43,16 @@ func (e *Entry) SetNamedPriority(value string) bool {
 	return false
 }
 
+// NamesPriority reports whether a heading is "High priority" or "Priority: low", and says no more.
+func NamesPriority(heading string) bool {
+	if len(heading) > MaxName {
+		return false
+	}
+	words := strings.FieldsFunc(Fold(heading), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words = slices.DeleteFunc(words, func(word string) bool { return word == "tasks" || word == "items" })
+	return len(words) == 2 && slices.Contains(words, "priority") && new(Entry).SetNamedPriority(heading)
+}
+
 // settlePriorities turns numbers so that higher is more urgent. Only the team's own scale goes below zero.
 func (l *List) settlePriorities() error {
 	var first, other *Entry

@@ -97,6 +97,15 @@ func (l *List) setState(e *Entry, state string, ownStates bool) error {
 	return nil
 }
 
+// ReadSign reads a box like "[-]", which is "started" in some lists and "cancelled" in others.
+func (l *List) ReadSign(e *Entry, sign string) {
+	if l.meaningOf(sign) == unknown {
+		l.Remark("Tasks marked %s are read as open. If they are cancelled, give --state %s.", sign, text.ShellWord(sign+"=cancelled"))
+		return
+	}
+	_ = l.setState(e, sign, true) // Its meaning is known.
+}
+
 // ReadLabels applies the labels that stand for a priority or a state, where a tracker has no field for it.
 func (e *Entry) ReadLabels() {
 	for _, label := range e.Labels {

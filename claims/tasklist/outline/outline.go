@@ -225,11 +225,17 @@ func (r *reader) addItem(i int, mark markdown.Marker, above *branch) error {
 	if mark.Ticked {
 		task.End(claims.Done)
 	}
+	if mark.Sign != "" {
+		r.ReadSign(task, mark.Sign)
+	}
 	if !mark.Box || current.status == claims.Cancelled {
 		task.End(current.status)
 	}
 	if above != nil {
 		task.Parent, task.Category = above.task, above.category
+	}
+	if task.Parent == nil && current.priority != "" {
+		task.SetNamedPriority(current.priority)
 	}
 	b := &branch{task: task, category: task.Category, takesBullets: mark.Box, section: r.started}
 	if r.style.cutID == nil {

@@ -18,6 +18,8 @@ type section struct {
 	level    uint8
 	category string
 	status   claims.State
+	// priority is the nearest heading like "High priority".
+	priority string
 	// notes says that only checkboxes can be tasks here, and criteria that not even they are.
 	notes, criteria bool
 	// tasks says that the heading is a name for tasks, like "To do".
@@ -47,6 +49,10 @@ func (r *reader) startSection(name string, level uint8) {
 		tasks: NamesTheList(name) || r.IsState(name),
 		notes: outer.notes || namesNotes(name), criteria: outer.criteria && level == labelLevel || namesCriteria(name),
 	}
+	next.priority = outer.priority
+	if tasklist.NamesPriority(name) {
+		next.priority = name
+	}
 	switch {
 	case r.style.cutID != nil:
 		// A tool's phase says more than the "Tests" within it, and its mark of completion is no state.
@@ -73,6 +79,9 @@ func (r *reader) readHeading(i int) error {
 	case id != "" && r.ids == 0 && r.style.cutID == nil:
 		task := &tasklist.Entry{Item: tasklist.Item{ID: id, Line: i + 1, Category: current.category, Status: current.status}, Nested: true}
 		task.SetTyped(strings.TrimSpace(strings.ReplaceAll(title, "✅", "")))
+		if current.about == nil && current.priority != "" {
+			task.SetNamedPriority(current.priority)
+		}
 		if strings.Contains(line.Text, "✅") || markdown.ReadMarker(line.Text).Ticked {
 			task.End(claims.Done)
 		}

@@ -69,6 +69,8 @@ type ImportResult struct {
 	Skipped []string `json:"skipped"`
 	Closed  []string `json:"closed"`
 	Held    []string `json:"held"`
+	// Waiting are those of the skipped that now wait for an added task.
+	Waiting []string `json:"waiting,omitempty"`
 	// Ignored names all that went into no task: columns, fields, records and runs of IgnoredLines.
 	Ignored      []string `json:"ignored"`
 	IgnoredLines []int    `json:"ignored_lines"`
@@ -104,7 +106,7 @@ func importList(w *team.Writer, request ImportRequest) (result ImportResult, add
 	}
 	result = ImportResult{
 		Format: read.Format, Number: imported.Number, Added: claims.IDs(imported.Added),
-		Skipped: claims.IDs(imported.Known), Closed: claims.IDs(imported.Closed), Held: claims.IDs(imported.Held),
+		Skipped: claims.IDs(imported.Known), Closed: claims.IDs(imported.Closed), Held: claims.IDs(imported.Held), Waiting: claims.IDs(imported.Waiting),
 		Ignored: list.OrEmpty(append(read.Ignored, lineRuns(read.IgnoredLines)...)), IgnoredLines: list.OrEmpty(read.IgnoredLines), Remarks: list.OrEmpty(read.Remarks),
 	}
 	for _, name := range imported.Missing {
@@ -181,6 +183,7 @@ func (r ImportResult) say(p *words.Printer, added, closed string) {
 	}{
 		{added, "", r.Added}, {"Skipped", " that the team already has", r.Skipped},
 		{closed, " that the list has closed", r.Closed}, {"Left open", " that the list has closed, but that someone holds", r.Held},
+		{added + " dependencies to", " that the team already has", r.Waiting},
 	} {
 		if len(group.ids) > 0 {
 			p.Line("%s %s%s: %s.", group.verb, text.Count(len(group.ids), "task"), group.which, text.List(group.ids, 10))

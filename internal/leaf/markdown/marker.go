@@ -20,6 +20,8 @@ type Marker struct {
 	Present, Box, Ticked bool
 	// Number is the item's label in a numbered list, and Rest is all that follows the marker.
 	Number, Rest string
+	// Sign is a box like "[-]", which tools give different meanings.
+	Sign string
 }
 
 var numbering = sync.OnceValue(func() *regexp.Regexp {
@@ -63,10 +65,12 @@ func (m *Marker) readBox() {
 		if first != '[' || end < 0 || strings.HasPrefix(m.Rest[end+1:], "(") {
 			return
 		}
-		switch strings.TrimFunc(m.Rest[1:end], Invisible) {
+		switch inside := strings.TrimFunc(m.Rest[1:end], Invisible); inside {
 		case "x", "X", "✓", "✔", "✅":
 			ticked = true
-		case "", "-", "/", "~", ">", "!", "?":
+		case "-", "~":
+			m.Sign = "[" + inside + "]"
+		case "", "/", ">", "!", "?":
 		default:
 			return
 		}
