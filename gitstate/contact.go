@@ -3,6 +3,7 @@ package gitstate
 import (
 	"time"
 
+	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
 )
 
@@ -130,14 +131,18 @@ func (e *Engine) Staleness() Staleness {
 	contact, polling := e.contactNow(), !e.due.IsZero()
 	e.mu.Unlock()
 	now := e.options.Clock()
-	if contact.Err != nil || polling && now.confirms(contact) {
-		return StalenessAfter(contact.Err)
+	switch stale := StalenessAfter(contact.Err); {
+	case stale != Fresh && e.options.Resident:
+		// For a hook that cannot wait for a busy daemon. If this is not stored, age decides there.
+		_ = disk.Update(knownPath(e.options.Dir), func(known *Known) error { known.Stale = stale; return nil })
+		return stale
+	case stale != Fresh, now.confirms(contact) && (polling || now.Uptime-contact.At.Uptime < e.patience):
+		return stale
+	case !polling && !e.options.Resident && now.Wall.Sub(e.SyncedAt()).Abs() < e.patience+syncedResolution:
+		return e.Known().Stale // Where nothing polls, recent state is fresh unless the daemon knows better.
+	default:
+		return Unconfirmed
 	}
-	// Where nothing polls, the state is judged by its age.
-	if !polling && !e.options.Resident && now.Wall.Sub(e.SyncedAt()).Abs() < e.patience+syncedResolution {
-		return Fresh
-	}
-	return Unconfirmed
 }
 
 // SyncedAt is when the remote last confirmed the cached state, to any process here.

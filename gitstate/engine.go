@@ -76,6 +76,8 @@ type Known struct {
 	// Rewritten says that history was replaced, until Acknowledge is called. Superseded is the tip before that.
 	Rewritten  bool   `json:"rewritten,omitempty"`
 	Superseded string `json:"superseded,omitempty"`
+	// Stale is why the daemon found the state stale, until any process gets an answer.
+	Stale Staleness `json:"stale,omitempty"`
 	// Behind is when the remote first showed a tip older than ours.
 	Behind *Moment `json:"behind,omitempty"`
 }

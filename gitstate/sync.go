@@ -166,7 +166,7 @@ func (e *Engine) updateKnown(known *Known, seen remoteTip) {
 	if seen.tip != ours || now.Wall.Sub(known.SyncedAt).Abs() > syncedResolution {
 		known.SyncedAt = now.Wall.UTC()
 	}
-	known.Tip, known.Deleted, known.Behind = seen.tip.String(), false, nil
+	known.Tip, known.Deleted, known.Behind, known.Stale = seen.tip.String(), false, nil, Fresh
 }
 
 func isTransient(err error) bool {

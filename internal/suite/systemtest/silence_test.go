@@ -35,8 +35,11 @@ func TestEverySurfaceSaysWhenAndWhyTheStateIsStale(t *testing.T) {
 		if got := ana.Collab("status"); !strings.Contains(got, heading) {
 			t.Errorf("status lacks %q:\n%s", heading, got)
 		}
-		if got := ana.Stdin("{}").Collab("hook", "status-line"); !strings.Contains(got, strings.ToLower(heading)) {
-			t.Errorf("the status line lacks %q: %s", heading, got)
+		// A hook does without a daemon that is slow to answer.
+		for _, hook := range []*testhost.Machine{ana, ana.With("COLLAB_NO_DAEMON=1")} {
+			if got := hook.Stdin("{}").Collab("hook", "status-line"); !strings.Contains(got, strings.ToLower(heading)) {
+				t.Errorf("the status line lacks %q: %s", heading, got)
+			}
 		}
 	}
 	shows("", "", time.Second)
