@@ -57,6 +57,13 @@ func (e *Entry) CutEnding(typed string) string {
 	if title, clause := cutClause(typed); title != "" && SaysCancelled(clause) && (meaningOf(clause) == cancelled || strings.HasPrefix(Fold(clause), "duplicate of ")) {
 		typed, e.Status = title, claims.Cancelled
 	}
+	// After a dash a plain "cancelled" may be part of the title, but "CANCELLED" or "won't do" is not.
+	for _, dash := range []string{" - ", " – ", " — "} {
+		title, verdict, _ := strings.Cut(typed, dash)
+		if meaningOf(verdict) == cancelled && (verdict == strings.ToUpper(verdict) || strings.HasPrefix(Plain(verdict), "wont")) {
+			typed, e.Status = title, claims.Cancelled
+		}
+	}
 	if rest, struck := strings.CutPrefix(typed, "~~"); struck {
 		title, remark, closed := strings.Cut(rest, "~~")
 		remark = strings.TrimSpace(remark)
