@@ -38,12 +38,7 @@ func (r *SendRequest) Validate() error {
 	return text.Require("the message", r.Text)
 }
 
-func checkRecipient(r *team.Reader, request SendRequest) (err error) {
-	if request.To != presence.Everyone {
-		_, err = r.Roster().Known(request.To)
-	}
-	return err
-}
+func checkRecipient(r *team.Reader, request SendRequest) error { return r.CheckAddress(request.To) }
 
 func send(w *team.Writer, request SendRequest) (view.Sent, error) {
 	message := team.Address(request.To)

@@ -46,13 +46,7 @@ func (r *SendRequest) Validate() (err error) {
 	return cmp.Or(err, text.Require("the message", r.Text))
 }
 
-func checkRecipient(r *team.Reader, request SendRequest) error {
-	if request.To == presence.Everyone {
-		return nil
-	}
-	_, err := r.Roster().Known(request.To)
-	return err
-}
+func checkRecipient(r *team.Reader, request SendRequest) error { return r.CheckAddress(request.To) }
 
 func send(w *team.Writer, kind inbox.Kind, request SendRequest) view.Sent {
 	message := team.Address(request.To)

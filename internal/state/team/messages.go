@@ -86,3 +86,12 @@ func (w *Writer) outrankPersona(question *inbox.Message, answer string) error {
 	_, err := w.Override(flag, flags.Ruling{Decision: answer})
 	return err
 }
+
+// CheckAddress refuses a name that is neither everyone, a person nor an agent.
+func (r *Reader) CheckAddress(name string) error {
+	if name == presence.Everyone {
+		return nil
+	}
+	_, err := r.Roster().Known(name)
+	return err
+}

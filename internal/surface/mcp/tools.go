@@ -43,8 +43,9 @@ func tools() []tool {
 		{name: "message", defaultAction: "send", about: "Talk to teammates. Works offline: it is queued, and sent once."},
 		{name: "brainstorm", defaultAction: "add", about: "Turn the team's ideas into tasks."},
 	}
+	operations := table.Operations()
 	for i := range all {
-		all[i].collect(table.Operations())
+		all[i].collect(operations)
 	}
 	return all
 }
