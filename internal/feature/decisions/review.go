@@ -90,14 +90,9 @@ var Override = ops.Write(spec.Op{
 // OverrideRequest replaces a flag's decision.
 type OverrideRequest struct {
 	ID       string `json:"id"                cli:"FLAG"        help:"a flag's id, like F1" view:"-"`
-	Decision string `json:"decision"          cli:"DECISION..." help:"what is to be done instead" view:"Decide instead"`
-	Why      string `json:"why,omitempty"     cli:"--why TEXT"  help:"the reason" view:"Why"`
+	Decision string `json:"decision"          cli:"DECISION..." help:"what is to be done instead" view:"Decide instead" check:"the decision"`
+	Why      string `json:"why,omitempty"     cli:"--why TEXT"  help:"the reason" view:"Why" check:"the reason"`
 	Replace  int    `json:"replace,omitempty" cli:"--replace N" help:"to replace someone's override on purpose: the number that the refusal gave" view:"="`
-}
-
-// Validate checks the texts.
-func (r *OverrideRequest) Validate() error {
-	return cmp.Or(text.Require("the decision", r.Decision), text.Check("the reason", r.Why))
 }
 
 func sayOverridden(p *words.Printer, result team.Overridden) {

@@ -19,11 +19,8 @@ var Route = ops.Read(spec.Op{Name: "route", Summary: "name the person whose idea
 
 // RouteRequest is a question or a piece of work.
 type RouteRequest struct {
-	Text string `json:"text" cli:"TEXT..."`
+	Text string `json:"text" cli:"TEXT..." check:"the text"`
 }
-
-// Validate checks the text.
-func (r *RouteRequest) Validate() error { return text.Require("the text", r.Text) }
 
 // RouteResult is a handle or "all", with everyone's score, best first.
 type RouteResult struct {

@@ -26,12 +26,9 @@ var Checkpoint = ops.Flow(spec.Op{
 
 // CheckpointRequest pushes a task's commits.
 type CheckpointRequest struct {
-	Note string `json:"note,omitempty" cli:"--note TEXT" help:"where the work stands, for whoever takes over"`
+	Note string `json:"note,omitempty" cli:"--note TEXT" help:"where the work stands, for whoever takes over" check:"the note"`
 	Pushing
 }
-
-// Validate checks the note.
-func (r *CheckpointRequest) Validate() error { return text.Check("the note", r.Note) }
 
 // CheckpointResult is a task's branch as the remote now has it.
 type CheckpointResult struct {

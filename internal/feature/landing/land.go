@@ -32,7 +32,7 @@ type LandRequest struct {
 	Verify   *string `json:"-" cli:"--verify COMMAND" help:"a shell command that must pass on the merged result, in place of the verify setting"`
 	NoVerify bool    `json:"-" cli:"--no-verify"      help:"skip the verify command; hooks still run"`
 
-	Message       string `json:"message,omitempty"        cli:"--message TEXT"   help:"the squash commit's message, in place of the commits' own"`
+	Message       string `json:"message,omitempty"        cli:"--message TEXT"   help:"the squash commit's message, in place of the commits' own" check:"the message"`
 	Review        bool   `json:"review,omitempty"         cli:"--review"         help:"push the task's branch for review, and leave the base alone"`
 	Onto          string `json:"onto,omitempty" cli:"--onto BRANCH" help:"the branch to land on, in place of the task's or the team's base" mcp:"-"`
 	AllCommits    bool   `json:"all_commits,omitempty" cli:"--all-commits" help:"land commits that are already on another shared branch too" mcp:"-"`
@@ -40,9 +40,6 @@ type LandRequest struct {
 	Pushing
 	AllowMarkers bool `json:"allow_markers,omitempty" cli:"--allow-markers" help:"land although it adds conflict markers" mcp:"-"`
 }
-
-// Validate checks the message.
-func (r *LandRequest) Validate() error { return text.Check("the message", r.Message) }
 
 // again is the command for a hint.
 func (r *LandRequest) again() string { return "collab land " + r.ID + r.options() }

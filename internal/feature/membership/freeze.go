@@ -3,7 +3,6 @@ package membership
 import (
 	"collab/internal/domain/session"
 	"collab/internal/leaf/fault"
-	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
@@ -44,11 +43,8 @@ var Thaw = ops.Write(spec.Op{
 
 // FreezeRequest may say why.
 type FreezeRequest struct {
-	Reason string `json:"reason,omitempty" cli:"[REASON...]" view:"Why"`
+	Reason string `json:"reason,omitempty" cli:"[REASON...]" view:"Why" check:"the reason"`
 }
-
-// Validate checks the reason.
-func (r *FreezeRequest) Validate() error { return text.Check("the reason", r.Reason) }
 
 // FreezeResult says whether work is frozen now.
 type FreezeResult struct {

@@ -12,7 +12,6 @@ import (
 	"collab/internal/domain/session"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
-	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
@@ -49,7 +48,7 @@ type StartRequest struct {
 	leaseLength time.Duration
 }
 
-// Validate reads the lease, and checks the names.
+// Validate reads the lease, and checks the handle.
 func (r *StartRequest) Validate() (err error) {
 	r.leaseLength, err = session.ParseLease("The lease", r.Lease)
 	return cmp.Or(r.JoinRequest.Validate(), err)
@@ -59,16 +58,16 @@ func (r *StartRequest) Validate() (err error) {
 type JoinRequest struct {
 	As      string `json:"as,omitempty"      cli:"--as HANDLE"  help:"the person's handle (default: the first name in git's user.name)"`
 	Role    string `json:"role,omitempty"    cli:"--role ROLE"  help:"a role such as developer, tester or reviewer; gives its brief"`
-	Model   string `json:"model,omitempty"   cli:"--model NAME" help:"the model behind this agent, for the roster"`
+	Model   string `json:"model,omitempty"   cli:"--model NAME" help:"the model behind this agent, for the roster" check:"the model"`
 	Polling bool   `json:"polling,omitempty" cli:"--polling"    help:"ignore any doorbell, and only poll" mcp:"-"`
 }
 
-// Validate checks the names.
+// Validate checks the handle.
 func (r *JoinRequest) Validate() (err error) {
 	if r.As != "" {
 		r.As, err = presence.ParseHandle(r.As)
 	}
-	return cmp.Or(err, text.Check("the model", r.Model))
+	return err
 }
 
 // JoinResult is what a newcomer needs to know.

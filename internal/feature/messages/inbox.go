@@ -33,12 +33,7 @@ var Inbox = ops.LocalRead(spec.Op{
 // InboxRequest is a part of the inbox.
 type InboxRequest struct {
 	ListRequest
-	Skip int `json:"skip,omitempty" cli:"--skip N" help:"start after this many messages"`
-}
-
-// Validate checks the numbers.
-func (r *InboxRequest) Validate() error {
-	return cmp.Or(checkCount("The number to skip", r.Skip), r.ListRequest.Validate())
+	Skip int `json:"skip,omitempty" cli:"--skip N" help:"start after this many messages" check:"the number to skip"`
 }
 
 func sayInbox(p *words.Printer, result ItemsResult) {
@@ -105,11 +100,8 @@ var Sent = ops.Read(spec.Op{
 
 // SentRequest bounds the list.
 type SentRequest struct {
-	Limit int `json:"limit,omitempty" cli:"--limit N" help:"at most this many messages; 20 by default"`
+	Limit int `json:"limit,omitempty" cli:"--limit N" help:"at most this many messages; 20 by default" check:"the limit"`
 }
-
-// Validate checks the limit.
-func (r *SentRequest) Validate() error { return CheckLimit(r.Limit) }
 
 // ListResult is messages, oldest first.
 type ListResult struct {

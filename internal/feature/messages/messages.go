@@ -4,7 +4,6 @@ package messages
 import (
 	"cmp"
 
-	"collab/internal/leaf/fault"
 	"collab/internal/runtime/ops"
 )
 
@@ -18,21 +17,8 @@ func Feature() ops.Feature {
 
 // ListRequest bounds a list.
 type ListRequest struct {
-	Limit int `json:"limit,omitempty" cli:"--limit N" help:"at most this many items; 50 by default"`
+	Limit int `json:"limit,omitempty" cli:"--limit N" help:"at most this many items; 50 by default" check:"the limit"`
 }
-
-// Validate checks the limit.
-func (r *ListRequest) Validate() error { return CheckLimit(r.Limit) }
 
 // limit spares reading messages that could not fit in one output.
 func (r *ListRequest) limit() int { return min(cmp.Or(r.Limit, 50), 500) }
-
-// CheckLimit refuses a negative --limit.
-func CheckLimit(limit int) error { return checkCount("The limit", limit) }
-
-func checkCount(what string, n int) error {
-	if n < 0 {
-		return fault.New(fault.Invalid, "%s cannot be negative.", what).WithHint("Give a number such as 50.")
-	}
-	return nil
-}

@@ -111,13 +111,13 @@ var RoleSet = ops.Write(spec.Op{
 // RoleSetRequest defines or replaces a role.
 type RoleSetRequest struct {
 	Name  string `json:"name"  cli:"NAME"`
-	Brief string `json:"brief" cli:"FILE"`
+	Brief string `json:"brief" cli:"FILE" check:"the brief"`
 }
 
-// Validate checks the name and the brief.
+// Validate checks the name.
 func (r *RoleSetRequest) Validate() (err error) {
 	r.Name, err = presence.ParseName("a role's name", r.Name)
-	return cmp.Or(err, text.Require("the brief", r.Brief))
+	return err
 }
 
 // RoomJoin and RoomLeave put the agent in a room, and take it out. A room exists while anyone is in it.

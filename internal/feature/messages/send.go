@@ -1,14 +1,12 @@
 package messages
 
 import (
-	"cmp"
 	"strings"
 
 	"collab/brainstorm"
 	"collab/gitstate"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/presence"
-	"collab/internal/leaf/text"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
 	"collab/internal/state/team"
@@ -30,11 +28,11 @@ var Send = ops.Queued(spec.Op{
 // SendRequest is a message.
 type SendRequest struct {
 	To   string `json:"to"             cli:"TO"          help:"a handle (all of that person's agents), an agent like ben/api, or all; for a question also auto" view:"To"`
-	Text string `json:"text"           cli:"TEXT..."     help:"anyone who can read the repository can read it; @name notifies someone else too" view:"Message"`
+	Text string `json:"text"           cli:"TEXT..."     help:"anyone who can read the repository can read it; @name notifies someone else too" view:"Message" check:"the message"`
 	Room string `json:"room,omitempty" cli:"--room NAME" help:"when writing to all: reach only this room, and enter it"`
 }
 
-// Validate checks the text and the room.
+// Validate tidies the address, and checks the room.
 func (r *SendRequest) Validate() (err error) {
 	if room, isRoom := strings.CutPrefix(r.To, "#"); isRoom {
 		r.To, r.Room = presence.Everyone, room
@@ -43,7 +41,7 @@ func (r *SendRequest) Validate() (err error) {
 	if r.Room != "" {
 		r.Room, err = parseRoom(r.Room)
 	}
-	return cmp.Or(err, text.Require("the message", r.Text))
+	return err
 }
 
 func checkRecipient(r *team.Reader, request SendRequest) error { return r.CheckAddress(request.To) }
@@ -98,9 +96,6 @@ var Answer = ops.Queued(spec.Op{
 // AnswerRequest answers a question, or replies to any message.
 type AnswerRequest struct {
 	ID       string `json:"id"                 cli:"MESSAGE"    view:"-" help:"a message's id, like M4"`
-	Text     string `json:"text"               cli:"TEXT..."    view:"Your answer"`
+	Text     string `json:"text"               cli:"TEXT..."    view:"Your answer" check:"the answer"`
 	Withdraw bool   `json:"withdraw,omitempty" cli:"--withdraw" help:"take back your own question"`
 }
-
-// Validate checks the text.
-func (r *AnswerRequest) Validate() error { return text.Require("the answer", r.Text) }

@@ -56,13 +56,13 @@ func (r *WaitRequest) timeout() (time.Duration, error) {
 	return text.ParseDuration("--timeout", cmp.Or(r.Timeout, "100s"))
 }
 
-// Validate checks the timeout and the limit.
+// Validate checks the timeout.
 func (r *WaitRequest) Validate() error {
 	timeout, err := r.timeout()
 	if timeout > 15*time.Minute {
 		return fault.New(fault.Invalid, "A wait lasts at most 15m.").WithHint("Wait again when it ends, or use `collab wait --follow`.")
 	}
-	return cmp.Or(err, r.ListRequest.Validate())
+	return err
 }
 
 func wait(ctx context.Context, c *ops.Client, request WaitRequest) (ItemsResult, error) {

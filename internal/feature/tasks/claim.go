@@ -1,13 +1,11 @@
 package tasks
 
 import (
-	"cmp"
 	"time"
 
 	"collab/claims"
 	"collab/internal/domain/landings"
 	"collab/internal/domain/session"
-	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
@@ -35,14 +33,9 @@ var Next = ops.Write(spec.Op{
 
 // ClaimRequest asks for one task.
 type ClaimRequest struct {
-	ID    string `json:"id"              cli:"ID"      help:"a task's id, like T4" view:"-" choices:"ready"`
+	ID    string `json:"id"              cli:"ID"      help:"a task's id, like T4" view:"-" choices:"ready" check:"the task's id"`
 	Steal bool   `json:"steal,omitempty" cli:"--steal" help:"take it from its holder, who is told" mcp:"-"`
 	Length
-}
-
-// Validate keeps an empty id from being taken for "any task".
-func (r *ClaimRequest) Validate() error {
-	return cmp.Or(text.Require("the task's id", r.ID), r.Length.Validate())
 }
 
 // NextRequest asks for the best ready task.
@@ -140,20 +133,14 @@ type Held struct {
 // ReleaseRequest ends a claim.
 type ReleaseRequest struct {
 	Held
-	Note string `json:"note,omitempty" cli:"--note TEXT" help:"where the work stands, for whoever comes next" view:"Where the work stands"`
+	Note string `json:"note,omitempty" cli:"--note TEXT" help:"where the work stands, for whoever comes next" view:"Where the work stands" check:"the note"`
 }
-
-// Validate checks the note.
-func (r *ReleaseRequest) Validate() error { return text.Check("the note", r.Note) }
 
 // FailRequest says why a task cannot be done.
 type FailRequest struct {
 	Held
-	Reason string `json:"note" cli:"REASON..."`
+	Reason string `json:"note" cli:"REASON..." check:"the reason"`
 }
-
-// Validate checks the reason.
-func (r *FailRequest) Validate() error { return text.Require("the reason", r.Reason) }
 
 // HandoffRequest names the next holder.
 type HandoffRequest struct {

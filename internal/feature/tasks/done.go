@@ -11,7 +11,6 @@ import (
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
-	"collab/internal/leaf/text"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
 	"collab/internal/state/team"
@@ -27,13 +26,8 @@ var Done = ops.Hosted(spec.Op{
 // DoneRequest ends a claim, and its task.
 type DoneRequest struct {
 	ReleaseRequest
-	Result      string `json:"result,omitempty"       cli:"--result FILE"  help:"what a research or decision task found"`
+	Result      string `json:"result,omitempty"       cli:"--result FILE"  help:"what a research or decision task found" check:"the result"`
 	WithoutCode bool   `json:"without_code,omitempty" cli:"--without-code" help:"finish it although its commits have not landed" mcp:"-"`
-}
-
-// Validate checks the texts.
-func (r *DoneRequest) Validate() error {
-	return cmp.Or(r.ReleaseRequest.Validate(), text.Check("the result", r.Result))
 }
 
 // done looks at the remote's code only for a task that has commits, so any other costs one push.

@@ -22,11 +22,8 @@ var Note = ops.Write(spec.Op{
 // NoteRequest is something for whoever builds a task.
 type NoteRequest struct {
 	ID   string `json:"id"   cli:"ID"      view:"-" help:"a task's id, like T4"`
-	Text string `json:"text" cli:"TEXT..." view:"Your note"`
+	Text string `json:"text" cli:"TEXT..." view:"Your note" check:"the note"`
 }
-
-// Validate checks the text.
-func (r *NoteRequest) Validate() error { return text.Require("the note", r.Text) }
 
 func note(w *team.Writer, request NoteRequest) (claims.Summary, error) {
 	task, err := w.Board().Task(request.ID)

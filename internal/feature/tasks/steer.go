@@ -1,7 +1,6 @@
 package tasks
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -34,11 +33,8 @@ var Assign = ops.Write(spec.Op{
 // AssignRequest names who a task is for.
 type AssignRequest struct {
 	ID  string `json:"id"  cli:"ID"  view:"-" choices:"ready blocked claimed"`
-	For string `json:"for" cli:"WHO" view:"For" help:"a person, an agent, me or nobody"`
+	For string `json:"for" cli:"WHO" view:"For" help:"a person, an agent, me or nobody" check:"the name"`
 }
-
-// Validate checks that there is a name.
-func (r *AssignRequest) Validate() error { return text.Require("the name", r.For) }
 
 // Depend adds to what a task waits for, or takes from it.
 var Depend = ops.Write(spec.Op{
@@ -152,13 +148,8 @@ var Cancel = ops.Write(spec.Op{
 
 // CancelRequest names tasks.
 type CancelRequest struct {
-	IDs  []string `json:"ids"            cli:"ID..."       view:"-" choices:"ready blocked claimed review failed"`
-	Note string   `json:"note,omitempty" cli:"--note TEXT" view:"Why" help:"the reason"`
-}
-
-// Validate checks the ids and the note.
-func (r *CancelRequest) Validate() error {
-	return cmp.Or(text.Require("the task's id", strings.Join(r.IDs, "")), text.Check("the note", r.Note))
+	IDs  []string `json:"ids"            cli:"ID..."       view:"-" choices:"ready blocked claimed review failed" check:"the task's id"`
+	Note string   `json:"note,omitempty" cli:"--note TEXT" view:"Why" help:"the reason" check:"the note"`
 }
 
 // CancelResult is the first task, and all of them.

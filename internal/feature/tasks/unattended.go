@@ -3,7 +3,6 @@ package tasks
 import (
 	"collab/claims"
 	"collab/gitstate"
-	"collab/internal/leaf/text"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
 	"collab/internal/state/team"
@@ -39,8 +38,5 @@ var SetResult = ops.Write(spec.Op{Name: "task result"}, func(w *team.Writer, req
 // ResultRequest is a held task's result.
 type ResultRequest struct {
 	ID     string `json:"id"`
-	Result string `json:"result"`
+	Result string `json:"result,omitempty" check:"the result"`
 }
-
-// Validate checks the text.
-func (r *ResultRequest) Validate() error { return text.Check("the result", r.Result) }

@@ -37,7 +37,7 @@ type LogRequest struct {
 	Since    string `json:"since,omitempty" cli:"--since WHEN" help:"sum up what landed, was decided, was overridden and is stuck since WHEN: 8h, 2d, 23:00 or a date"`
 	All      bool   `json:"-"               cli:"--all"        help:"with --since, list every event instead"`
 	By       string `json:"by,omitempty"    cli:"--by NAME"    help:"only what this NAME, a person or an agent, did"`
-	Limit    int    `json:"limit,omitempty" cli:"--limit N"    help:"at most the latest N events"`
+	Limit    int    `json:"limit,omitempty" cli:"--limit N"    help:"at most the latest N events" check:"the limit"`
 	NoDigest bool   `json:"no_digest,omitempty"`
 }
 
@@ -48,7 +48,7 @@ func (r *LogRequest) ForPeople() { r.NoDigest = r.All || r.About != "" }
 // A length stays one, to be counted back from the host's clock.
 func (r *LogRequest) Validate() (err error) {
 	r.Since, err = normalSince(strings.TrimSpace(r.Since), time.Now())
-	return cmp.Or(err, (&messages.ListRequest{Limit: r.Limit}).Validate())
+	return err
 }
 
 // normalSince returns nothing, a Go duration or an RFC 3339 time.

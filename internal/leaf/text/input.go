@@ -54,6 +54,14 @@ func Require(what, s string) error {
 	return Check(what, s)
 }
 
+// CheckCount refuses a negative number of things.
+func CheckCount(what string, n int64) error {
+	if n < 0 {
+		return fault.New(fault.Invalid, "%s cannot be negative.", sentenceCase(what)).WithHint("Give a number such as 50.")
+	}
+	return nil
+}
+
 // Newlines turns CRLF and CR line endings into LF.
 func Newlines(s string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")

@@ -135,7 +135,7 @@ func (c *Client) Cached() *Client {
 
 // Do calls an operation.
 func Do[Q, R any](ctx context.Context, c *Client, op *Op[Q, R], request Q) (result R, err error) {
-	if err := validate(&request); err != nil {
+	if err := op.spec.Check(&request); err != nil {
 		return result, err
 	}
 	if op.flow != nil {

@@ -21,8 +21,8 @@ import (
 
 // Op is an operation from a request Q to a result R.
 //
-// A request with a method Validate() error is checked, and may tidy its fields, before anything is
-// read or sent. A result that embeds view.Age or view.Freshness has it filled in, and put into words.
+// A request passes spec.Op.Check before anything is read or sent, and again where it arrives.
+// A result that embeds view.Age or view.Freshness has it filled in, and put into words.
 type Op[Q, R any] struct {
 	spec spec.Op
 	say  func(*words.Printer, R)
@@ -188,11 +188,11 @@ func (o *Op[Q, R]) host(ctx context.Context, call *Call, input json.RawMessage) 
 	if o.hosted == nil {
 		return nil, fault.New(fault.Internal, "%s runs only in its caller's process.", o.spec.Name)
 	}
-	return throughJSON(input, func(request Q) (R, error) { return o.hosted(ctx, call, request) })
+	return o.throughJSON(input, func(request Q) (R, error) { return o.hosted(ctx, call, request) })
 }
 
 func (o *Op[Q, R]) deliver(w *team.Writer, input json.RawMessage, checked bool) (json.RawMessage, error) {
-	return throughJSON(input, func(request Q) (none R, err error) {
+	return o.throughJSON(input, func(request Q) (none R, err error) {
 		if o.apply == nil {
 			return none, fault.New(fault.Invalid, "%s cannot be queued.", o.spec.Name)
 		}
@@ -205,12 +205,12 @@ func (o *Op[Q, R]) deliver(w *team.Writer, input json.RawMessage, checked bool) 
 	})
 }
 
-func throughJSON[Q, R any](input json.RawMessage, run func(Q) (R, error)) (json.RawMessage, error) {
+func (o *Op[Q, R]) throughJSON(input json.RawMessage, run func(Q) (R, error)) (json.RawMessage, error) {
 	var request Q
 	if err := json.Unmarshal(input, &request); err != nil {
 		return nil, fault.New(fault.Invalid, "The request is not valid: %w.", err).WithHint("Check the names and types of its fields.")
 	}
-	if err := validate(&request); err != nil {
+	if err := o.spec.Check(&request); err != nil {
 		return nil, err
 	}
 	result, err := run(request)
@@ -218,11 +218,4 @@ func throughJSON[Q, R any](input json.RawMessage, run func(Q) (R, error)) (json.
 		return nil, err
 	}
 	return json.Marshal(result)
-}
-
-func validate(request any) error {
-	if checked, ok := request.(interface{ Validate() error }); ok {
-		return checked.Validate()
-	}
-	return nil
 }

@@ -19,6 +19,7 @@ import (
 //	mcp      "-" keeps it from agents; anything else is their default for it
 //	view     its label in a view's form, "-" for the id of what the action is on, or "=" for its revision as shown
 //	choices  the values to offer; for a task's id, the states of the tasks to offer
+//	check    what errors call it, like "the note", if Op.Check is to look at it
 //
 // A pointer is set only if the field is given.
 type Field struct {
@@ -40,6 +41,9 @@ type Field struct {
 	AgentDefault string
 	Label        string
 
+	// CheckedAs is the check tag.
+	CheckedAs string
+
 	index []int
 }
 
@@ -56,7 +60,7 @@ func (o Op) Fields() (fields []Field) {
 		name, options, _ := strings.Cut(tag.Get("json"), ",")
 		field := Field{
 			Name: name, Required: options == "", Help: tag.Get("help"), Choices: strings.Fields(tag.Get("choices")), Type: declared.Type,
-			Synopsis: tag.Get("cli"), Value: strings.Trim(tag.Get("cli"), "[]."), Label: tag.Get("view"), index: declared.Index,
+			Synopsis: tag.Get("cli"), Value: strings.Trim(tag.Get("cli"), "[]."), Label: tag.Get("view"), CheckedAs: tag.Get("check"), index: declared.Index,
 			ForAgents: name != "" && name != "-" && tag.Get("mcp") != "-", AgentDefault: strings.TrimPrefix(tag.Get("mcp"), "-"),
 		}
 		if option, isOption := strings.CutPrefix(field.Synopsis, "--"); isOption {
@@ -114,9 +118,13 @@ func (f Field) IsProse() bool {
 	return f.Kind() == reflect.String && (f.TakesRest() || f.Value == "TEXT" || f.Value == "TITLE")
 }
 
+func (f Field) in(request any) reflect.Value {
+	return reflect.ValueOf(request).Elem().FieldByIndex(f.index)
+}
+
 // Set stores what someone typed in a request from NewRequest.
 func (f Field) Set(request any, typed ...string) (err error) {
-	target := reflect.ValueOf(request).Elem().FieldByIndex(f.index)
+	target := f.in(request)
 	if target.Kind() == reflect.Pointer {
 		target.Set(reflect.New(target.Type().Elem()))
 		target = target.Elem()
