@@ -113,11 +113,7 @@ type Reservations []Reservation
 // Reserved returns every reservation, expired or not. It reads no task but those in review.
 func Reserved(v *gitstate.View) Reservations {
 	var all Reservations
-	for _, record := range gitstate.LoadAll[reservationFile](v, reservationsDir) {
-		if record.Err != nil {
-			continue
-		}
-		file := record.Value
+	for _, file := range gitstate.Sound[reservationFile](v, reservationsDir) {
 		for _, path := range file.Paths {
 			held := Reservation{Glob: path.parsed, Holder: file.Holder, Clone: file.Clone, Task: path.Task, Lease: file.Lease}
 			if path.Task != "" {
@@ -139,13 +135,7 @@ func Reserved(v *gitstate.View) Reservations {
 
 // BrokenReservations names the records that were set aside.
 func BrokenReservations(v *gitstate.View) []gitstate.Broken {
-	var broken []gitstate.Broken
-	for _, record := range gitstate.LoadAll[reservationFile](v, reservationsDir) {
-		if record.Err != nil {
-			broken = append(broken, record.Broken())
-		}
-	}
-	return broken
+	return gitstate.SetAside[reservationFile](v, reservationsDir)
 }
 
 // Against keeps those that stand in an agent's way: others', and not certainly expired.

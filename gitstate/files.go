@@ -3,6 +3,7 @@ package gitstate
 import (
 	"collab/gitstate/commits"
 	"collab/gitstate/tree"
+	"collab/internal/leaf/list"
 )
 
 // What jobs and readers work with. Packages tree and commits implement and document it.
@@ -49,15 +50,27 @@ func Save[T any](tx *Tx, path string, value *T) { tree.Save(tx, path, value) }
 // Derive remembers what build makes of the file or folder at path, until that changes.
 func Derive[T any](v *View, path string, build func() T) T { return tree.Derive(v, path, build) }
 
-// Sound returns the records that could be read, and appends the others to broken.
-func Sound[T any](records []Record[T], broken []Broken) ([]*T, []Broken) {
-	values := make([]*T, 0, len(records))
-	for _, record := range records {
-		if record.Err != nil {
-			broken = append(broken, record.Broken())
-		} else {
+// Sound returns the records in dir that can be read. They are shared, and must not be changed.
+func Sound[T any](v *View, dir string) (values []*T) {
+	for _, record := range LoadAll[T](v, dir) {
+		if record.Err == nil {
 			values = append(values, record.Value)
 		}
 	}
-	return values, broken
+	return values
+}
+
+// Copies is Sound with a shallow copy of each record.
+func Copies[T any](v *View, dir string) []T {
+	return list.Map(Sound[T](v, dir), func(value *T) T { return *value })
+}
+
+// SetAside names the records in dir that cannot be read.
+func SetAside[T any](v *View, dir string) (broken []Broken) {
+	for _, record := range LoadAll[T](v, dir) {
+		if record.Err != nil {
+			broken = append(broken, record.Broken())
+		}
+	}
+	return broken
 }

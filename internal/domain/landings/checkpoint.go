@@ -77,13 +77,7 @@ func CheckpointOf(v *gitstate.View, task string) *Checkpoint {
 
 // Checkpoints lists the checkpoints of all unfinished tasks.
 func Checkpoints(v *gitstate.View) []Checkpoint {
-	var all []Checkpoint
-	for _, record := range gitstate.LoadAll[Checkpoint](v, checkpointsDir) {
-		if record.Err == nil {
-			all = append(all, *record.Value)
-		}
-	}
-	return all
+	return gitstate.Copies[Checkpoint](v, checkpointsDir)
 }
 
 // Collisions is what the latest checkpoints predict. It starts no git, and is remembered until

@@ -10,6 +10,7 @@ import (
 
 	"collab/gitstate"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -82,29 +83,12 @@ func (l Landing) Current(v *gitstate.View) *Landing { return gitstate.Load[Landi
 
 // Open lists the open landings of a task, or of every task if task is empty.
 func Open(v *gitstate.View, task string) []Landing {
-	var open []Landing
-	for _, record := range gitstate.LoadAll[Landing](v, landingsDir) {
-		if record.Err == nil && (task == "" || record.Value.Task == task) {
-			open = append(open, *record.Value)
-		}
-	}
-	return open
+	return list.Keep(gitstate.Copies[Landing](v, landingsDir), func(l Landing) bool { return task == "" || l.Task == task })
 }
 
 // Broken names the records of this package that were set aside.
 func Broken(v *gitstate.View) []gitstate.Broken {
-	var broken []gitstate.Broken
-	for _, record := range gitstate.LoadAll[Landing](v, landingsDir) {
-		if record.Err != nil {
-			broken = append(broken, record.Broken())
-		}
-	}
-	for _, record := range gitstate.LoadAll[Checkpoint](v, checkpointsDir) {
-		if record.Err != nil {
-			broken = append(broken, record.Broken())
-		}
-	}
-	return broken
+	return append(gitstate.SetAside[Landing](v, landingsDir), gitstate.SetAside[Checkpoint](v, checkpointsDir)...)
 }
 
 // CheckSettled refuses to let a task change hands or end while a push of its code may still arrive.

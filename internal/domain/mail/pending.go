@@ -75,12 +75,7 @@ func escalate(tx *gitstate.Tx, now time.Time, owner string, event *inbox.Message
 
 // Waiting returns the escalations that the owner has not settled, oldest first.
 func Waiting(v *gitstate.View, owner string) []Pending {
-	all := []Pending{}
-	for _, record := range gitstate.LoadAll[Pending](v, pendingDir(owner)) {
-		if record.Value != nil {
-			all = append(all, *record.Value)
-		}
-	}
+	all := gitstate.Copies[Pending](v, pendingDir(owner))
 	slices.SortFunc(all, func(a, b Pending) int { return a.number - b.number })
 	return all
 }

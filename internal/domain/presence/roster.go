@@ -80,16 +80,18 @@ func (a *Agent) Around(now lease.Now) bool { return !a.Left && a.Standing(now) =
 type Roster struct {
 	People []*Person
 	Agents []*Agent
-	Broken []gitstate.Broken
 }
 
 // Read returns the roster.
 func Read(v *gitstate.View) Roster {
-	var roster Roster
-	roster.People, roster.Broken = gitstate.Sound(gitstate.LoadAll[Person](v, peopleDir), nil)
-	roster.Agents, roster.Broken = gitstate.Sound(gitstate.LoadAll[Agent](v, agentsDir), roster.Broken)
+	roster := Roster{People: gitstate.Sound[Person](v, peopleDir), Agents: gitstate.Sound[Agent](v, agentsDir)}
 	slices.SortFunc(roster.Agents, func(a, b *Agent) int { return strings.Compare(a.ID, b.ID) })
 	return roster
+}
+
+// Broken names the people and agents that were set aside.
+func Broken(v *gitstate.View) []gitstate.Broken {
+	return append(gitstate.SetAside[Person](v, peopleDir), gitstate.SetAside[Agent](v, agentsDir)...)
 }
 
 // Person returns a person by handle, or nil.

@@ -110,12 +110,7 @@ func (e Entry) Stands(claim *claims.Claim, now lease.Now) bool {
 
 // All lists the entries in order, whether or not they still stand.
 func All(v *gitstate.View) []Entry {
-	var all []Entry
-	for _, record := range gitstate.LoadAll[Entry](v, entriesDir) {
-		if record.Err == nil {
-			all = append(all, *record.Value)
-		}
-	}
+	all := gitstate.Copies[Entry](v, entriesDir)
 	slices.SortStableFunc(all, func(a, b Entry) int { return cmp.Compare(a.Number, b.Number) })
 	return all
 }
@@ -145,16 +140,6 @@ func Ahead(line []Entry, id string) (ahead []Entry, present bool) {
 }
 
 // Broken names the records of this package that were set aside.
-func Broken(v *gitstate.View) (broken []gitstate.Broken) {
-	for _, record := range gitstate.LoadAll[Entry](v, entriesDir) {
-		if record.Err != nil {
-			broken = append(broken, record.Broken())
-		}
-	}
-	for _, record := range gitstate.LoadAll[Base](v, basesDir) {
-		if record.Err != nil {
-			broken = append(broken, record.Broken())
-		}
-	}
-	return broken
+func Broken(v *gitstate.View) []gitstate.Broken {
+	return append(gitstate.SetAside[Entry](v, entriesDir), gitstate.SetAside[Base](v, basesDir)...)
 }

@@ -83,5 +83,5 @@ func (r *Reader) Recipient() inbox.Recipient {
 
 // Broken names the records that were set aside, because they cannot be read.
 func (r *Reader) Broken() []gitstate.Broken {
-	return slices.Concat(r.brokenSession, r.Board().Broken(), r.Roster().Broken, r.Flags().Broken, claims.BrokenReservations(r.View), landings.Broken(r.View), queue.Broken(r.View))
+	return slices.Concat(r.brokenSession, r.Board().Broken(), presence.Broken(r.View), r.Flags().Broken, claims.BrokenReservations(r.View), landings.Broken(r.View), queue.Broken(r.View))
 }
