@@ -56,9 +56,7 @@ func finished(task *Task) error {
 	if task.Status == Review {
 		how = "in review"
 	}
-	if task.FinishedBy != "" {
-		how += " (by " + text.Line(task.FinishedBy, 80) + ")"
-	}
+	how += text.Optional(" (by %s)", text.Line(task.FinishedBy, 80))
 	return fault.New(fault.Finished, "%s is %s.", task.ID, how).WithHint("Try `collab next`, or open it again: collab task reopen %s", task.ID)
 }
 

@@ -69,9 +69,7 @@ func sayAcked(p *words.Printer, result AckResult) {
 		p.Line("%s overrode %s. In force now:", words.Short(flag.DecidedBy()), words.Short(flag.Label()))
 		p.Quote(string(flag.Decision))
 	}
-	if len(result.Cleared) > 0 {
-		p.Line("Acknowledged. Finish %s once the work follows it.", text.List(result.Cleared, 10))
-	}
+	p.Optional("Acknowledged. Finish %s once the work follows it.", text.List(result.Cleared, 10))
 }
 
 // Override replaces a decision.

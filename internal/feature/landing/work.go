@@ -223,9 +223,7 @@ func sayWork(p *words.Printer, r WorkResult) {
 		verb = "You hold"
 	}
 	p.Line("%s %s: %s", verb, r.Task, words.Short(r.Title))
-	if r.PreviousHolder != "" {
-		p.Line("%s held it before you.", words.Short(r.PreviousHolder))
-	}
+	p.Optional("%s held it before you.", words.Short(r.PreviousHolder))
 	if r.Commits > 0 {
 		p.Line("%s has %s that %s lacks.", r.Branch, text.Count(r.Commits, "commit"), r.Base)
 	}
@@ -234,9 +232,7 @@ func sayWork(p *words.Printer, r WorkResult) {
 		p.Line("Ignored files stayed in the main checkout: %s.", text.Line(text.List(r.LeftBehind, 5), 400))
 		p.Line("To have them copied, name them in .worktreeinclude there and run this again. To install things in each new worktree: collab config setup COMMAND")
 	}
-	if r.Verify != "" {
-		p.Line("It lands only if this passes: %s", text.Line(r.Verify, 400))
-	}
+	p.Optional("It lands only if this passes: %s", text.Line(r.Verify, 400))
 	r.SayDetails(p)
 	p.Line("\n  cd %s\n", text.ShellWord(r.Path))
 	p.Advise("Commit there. `collab checkpoint` shares your commits; `collab land` finishes the task.")

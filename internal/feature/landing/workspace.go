@@ -139,8 +139,6 @@ func newLeftovers(left git.Uncommitted, warnings []string) Leftovers {
 }
 
 func (l Leftovers) say(p *words.Printer) {
-	if len(l.Uncommitted) > 0 {
-		p.Line("Not committed, so not pushed: %s", text.Line(text.List(l.Uncommitted, 5), 400))
-	}
+	p.Optional("Not committed, so not pushed: %s", text.Line(text.List(l.Uncommitted, 5), 400))
 	p.Lines(l.Warnings)
 }

@@ -181,9 +181,7 @@ func sayLeft(p *words.Printer, r LeaveResult) {
 	default:
 		p.Line("You have left. You held no claims.")
 	}
-	if len(r.Remaining) > 0 {
-		p.Line("Still here from this clone: %s. `collab leave --all` takes them out too.", strings.Join(r.Remaining, ", "))
-	}
+	p.Optional("Still here from this clone: %s. `collab leave --all` takes them out too.", strings.Join(r.Remaining, ", "))
 }
 
 // End stops every daemon and refuses further writes. It deletes nothing.

@@ -163,8 +163,6 @@ func sayRecovered(p *words.Printer, r RecoverResult) {
 		p.Line("Remedy: %s", r.Plan)
 		p.Line("Nothing was changed. To apply it: %s", again)
 	}
-	if len(r.Released) > 0 {
-		p.Line("Released %s.", text.List(r.Released, 10))
-	}
+	p.Optional("Released %s.", text.List(r.Released, 10))
 	p.Lines(r.Notes)
 }

@@ -118,9 +118,7 @@ func heedOverride(w *team.Writer, message *inbox.Message) (err error) {
 
 func sayAcked(p *words.Printer, result AckResult) {
 	p.Line("Acknowledged %s.", cmp.Or(text.List(result.Acked, 10), "nothing"))
-	if len(result.Left) > 0 {
-		p.Line("Left for your user: %s.", text.List(result.Left, 10))
-	}
+	p.Optional("Left for your user: %s.", text.List(result.Left, 10))
 }
 
 // AckAll empties the inbox.

@@ -58,15 +58,9 @@ func (item *Item) isNews() bool { return item.Kind == newsKind || item.Kind == t
 
 func (item *Item) headline() string {
 	headline := item.ID + " " + strings.ReplaceAll(item.Kind, "_", " ") + " from " + item.From
-	if item.Via != "" {
-		headline += " (via " + item.Via + ")"
-	}
-	if item.Room != "" {
-		headline += " in #" + item.Room
-	}
-	if item.ReplyTo != "" {
-		headline += ", to " + item.ReplyTo
-	}
+	headline += text.Optional(" (via %s)", item.Via)
+	headline += text.Optional(" in #%s", item.Room)
+	headline += text.Optional(", to %s", item.ReplyTo)
 	return text.Line(headline, 2*words.TitleWidth)
 }
 
@@ -194,9 +188,7 @@ func sayItems(p *words.Printer, result ItemsResult) {
 		if item.Pending {
 			p.Advise("  Answer with: collab answer %s TEXT", item.ID)
 		}
-		if item.LeftOut != "" {
-			p.Line("  … %s", item.LeftOut)
-		}
+		p.Optional("  … %s", item.LeftOut)
 	}
 	if result.More > 0 {
 		p.Heading("%s", result.LeftOut)

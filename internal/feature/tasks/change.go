@@ -207,12 +207,8 @@ func sayChanged(verb string) func(*words.Printer, claims.Summary) {
 		if task.State == claims.Blocked {
 			state = "waits for " + text.List(task.BlockedBy, 5)
 		}
-		if len(task.Labels) > 0 {
-			state += "; labelled " + text.List(task.Labels, 5)
-		}
-		if task.For != "" {
-			state += "; for " + task.For
-		}
+		state += text.Optional("; labelled %s", text.List(task.Labels, 5))
+		state += text.Optional("; for %s", task.For)
 		p.Line("%s %s: %s (%s)", verb, task.ID, words.Short(task.Title), words.Short(state))
 	}
 }

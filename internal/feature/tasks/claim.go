@@ -186,8 +186,6 @@ func sayFinished(p *words.Printer, r FinishResult) {
 	default:
 		p.Line("Released %s: %s", r.Task, words.Short(r.Title))
 	}
-	if r.Unlanded != "" {
-		p.Line("The commits of %s have not landed.", words.Short(r.Unlanded))
-	}
+	p.Optional("The commits of %s have not landed.", words.Short(r.Unlanded))
 	r.SayUnblocked(p)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"collab/claims"
 	"collab/claims/undo"
@@ -56,22 +55,18 @@ func previewImport(r *team.Reader, request ImportRequest) (Preview, error) {
 func sayPreview(p *words.Printer, preview Preview) {
 	p.Line("Read as %s.", preview.Format)
 	p.Table(list.Map(preview.Tasks, func(task PreviewTask) []string {
-		var remarks []string
-		for _, fact := range [][2]string{
-			{"after ", text.List(task.After, 5)}, {"for ", task.For}, {"labels ", text.List(task.Labels, 5)}, {"in ", text.List(task.Paths, 3)},
-		} {
-			if fact[1] != "" {
-				remarks = append(remarks, fact[0]+fact[1])
-			}
+		remarks := []string{
+			text.Optional("after %s", text.List(task.After, 5)),
+			text.Optional("for %s", task.For),
+			text.Optional("labels %s", text.List(task.Labels, 5)),
+			text.Optional("in %s", text.List(task.Paths, 3)),
 		}
 		if task.Priority != 0 {
 			remarks = append(remarks, fmt.Sprint("priority ", task.Priority))
 		}
-		return []string{task.ID, string(task.State), words.Short(task.Title), strings.Join(remarks, "; ")}
+		return []string{task.ID, string(task.State), words.Short(task.Title), text.Join("; ", remarks...)}
 	}))
-	if len(preview.Ready) > 0 {
-		p.Line("Ready at once, in this order: %s.", text.List(preview.Ready, 10))
-	}
+	p.Optional("Ready at once, in this order: %s.", text.List(preview.Ready, 10))
 	preview.say(p, "Would add", "Would close")
 	p.Line("Nothing was changed.")
 }

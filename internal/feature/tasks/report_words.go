@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"collab/flags"
-	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
 )
@@ -32,10 +31,7 @@ func dollars(cost float64) string {
 
 // aside puts those of the remarks that are not empty in brackets.
 func aside(remarks ...string) string {
-	if remarks = list.Without(remarks, ""); len(remarks) == 0 {
-		return ""
-	}
-	return " (" + literal(strings.Join(remarks, ", ")) + ")"
+	return text.Optional(" (%s)", literal(text.Join(", ", remarks...)))
 }
 
 func sayReport(p *words.Printer, r ReportResult) {
@@ -69,10 +65,7 @@ func sayReport(p *words.Printer, r ReportResult) {
 
 func (o Outcome) line(detail string, remarks ...string) string {
 	line := literal(o.ID+": "+o.Title) + aside(append(remarks, o.Branch, dollars(o.Cost))...)
-	if detail != "" {
-		line += ": " + literal(detail)
-	}
-	return line
+	return line + text.Optional(": %s", literal(detail))
 }
 
 func sayPart[T any](p *words.Printer, title string, items []T, line func(T) string) {

@@ -144,7 +144,5 @@ func sayDigest(p *words.Printer, r LogResult) {
 	}))
 	part("Stuck now", list.Map(d.Stuck, func(stuck Stuck) string { return text.Line(stuck.Text, 4*words.TitleWidth) }))
 	other := list.Map(slices.Sorted(maps.Keys(d.Other)), func(kind string) string { return fmt.Sprint(words.Short(kind), " ", d.Other[kind]) })
-	if len(other) > 0 {
-		p.Line("\nOther events: %s. Add --all to list them.", strings.Join(other, ", "))
-	}
+	p.Optional("\nOther events: %s. Add --all to list them.", strings.Join(other, ", "))
 }

@@ -179,9 +179,7 @@ func sayNeeds(p *words.Printer, r StatusResult) {
 
 func sayTeam(p *words.Printer, r StatusResult) {
 	title := "Session " + words.Short(r.Session)
-	if r.Agent != "" {
-		title += ", where you are " + r.Agent
-	}
+	title += text.Optional(", where you are %s", r.Agent)
 	if r.EndedBy != "" {
 		title += "; ended by " + words.Short(r.EndedBy)
 	} else if left := r.Deadline.Sub(r.Now); left > 0 {

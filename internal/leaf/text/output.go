@@ -6,6 +6,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"collab/internal/leaf/list"
 )
 
 // Terminal makes s safe to print. Control characters and those that reorder text become
@@ -115,4 +117,17 @@ func List(items []string, most int) string {
 		return strings.Join(items, ", ")
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+}
+
+// Optional fills in a phrase such as "held by %s". Without a value there is no phrase.
+func Optional(format, value string) string {
+	if value == "" {
+		return ""
+	}
+	return fmt.Sprintf(format, value)
+}
+
+// Join is strings.Join without the parts that are empty.
+func Join(separator string, parts ...string) string {
+	return strings.Join(list.Without(parts, ""), separator)
 }

@@ -49,6 +49,13 @@ func (p *Printer) Line(format string, args ...any) {
 	p.written.WriteString(p.fill(format, args...) + "\n")
 }
 
+// Optional prints a line that gives one value, unless the value is empty.
+func (p *Printer) Optional(format, value string) {
+	if value != "" {
+		p.Line(format, value)
+	}
+}
+
 // Lines prints sentences of our own, such as warnings.
 func (p *Printer) Lines(lines []string) {
 	for _, line := range lines {

@@ -65,27 +65,20 @@ func SayBacklog(p *words.Printer, backlog Backlog) {
 
 // Remarks is what is unusual about a task, for the end of its row.
 func Remarks(task claims.Summary) string {
-	var remarks []string
-	if task.Holder != "" {
-		remarks = append(remarks, "held by "+task.Holder)
-	}
-	if len(task.BlockedBy) > 0 {
-		remarks = append(remarks, "waits for "+text.List(task.BlockedBy, 3))
-	}
+	var priority, kind string
 	if task.Priority != 0 {
-		remarks = append(remarks, fmt.Sprint("priority ", task.Priority))
+		priority = fmt.Sprint("priority ", task.Priority)
 	}
 	if task.Type != claims.Coding {
-		remarks = append(remarks, string(task.Type))
+		kind = string(task.Type)
 	}
-	if len(task.Labels) > 0 {
-		remarks = append(remarks, "labelled "+text.List(task.Labels, 5))
-	}
-	if task.For != "" {
-		remarks = append(remarks, "for "+task.For)
-	}
-	if len(task.Rework) > 0 {
-		remarks = append(remarks, "rework for "+text.List(task.Rework, 3))
-	}
-	return strings.Join(remarks, "; ")
+	return text.Join("; ",
+		text.Optional("held by %s", task.Holder),
+		text.Optional("waits for %s", text.List(task.BlockedBy, 3)),
+		priority,
+		kind,
+		text.Optional("labelled %s", text.List(task.Labels, 5)),
+		text.Optional("for %s", task.For),
+		text.Optional("rework for %s", text.List(task.Rework, 3)),
+	)
 }

@@ -84,9 +84,7 @@ func SayGrant(p *words.Printer, grant Grant) {
 	} else {
 		p.Line("Claimed %s: %s", grant.Task, words.Short(grant.Title))
 	}
-	if grant.PreviousHolder != "" {
-		p.Line("%s held it before you.", words.Short(grant.PreviousHolder))
-	}
+	p.Optional("%s held it before you.", words.Short(grant.PreviousHolder))
 	if !grant.Renewed {
 		grant.SayDetails(p)
 	}
@@ -135,7 +133,5 @@ func Unchanged(r *team.Reader, task *claims.Task) Finish {
 
 // SayUnblocked names the tasks that became ready, if any did.
 func (f Finish) SayUnblocked(p *words.Printer) {
-	if len(f.Unblocked) > 0 {
-		p.Line("That unblocks %s.", text.List(f.Unblocked, 10))
-	}
+	p.Optional("That unblocks %s.", text.List(f.Unblocked, 10))
 }
