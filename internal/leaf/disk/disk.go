@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/gofrs/flock"
 	"github.com/rogpeppe/go-internal/robustio"
 
 	"collab/internal/leaf/fault"
@@ -76,6 +75,12 @@ func ReadJSON[T any](path string) (T, error) {
 	return value, nil
 }
 
+// Load is ReadJSON for what can be done without: a missing or damaged file gives the zero value.
+func Load[T any](path string) T {
+	value, _ := ReadJSON[T](path)
+	return value
+}
+
 // WriteJSON is Write for a value.
 func WriteJSON(path string, value any) error {
 	data, err := json.MarshalIndent(value, "", "  ")
@@ -112,19 +117,6 @@ func Update[T any](path string, change func(*T) error) error {
 		}
 		return Cache(path, after)
 	})
-}
-
-// Locked runs work while no other process or goroutine holds the lock file. Keep it short.
-func Locked(path string, work func() error) error {
-	if err := Mkdir(filepath.Dir(path)); err != nil {
-		return err
-	}
-	lock := flock.New(path)
-	if err := lock.Lock(); err != nil {
-		return Failure(err)
-	}
-	defer func() { _ = lock.Unlock() }()
-	return work()
 }
 
 // Failure explains a failed write of local state. It passes nil through.

@@ -14,14 +14,11 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"collab/gitstate/git"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/proc"
 	"collab/internal/runtime/ops"
-	"collab/internal/state/local"
 )
 
 // checkEvery is the pause between checks of a daemon that is starting or stopping.
@@ -44,7 +41,7 @@ func For(repo git.Repo, sandboxed bool) *Handle {
 			repo.Top = filepath.Dir(repo.Common)
 		}
 	}
-	return &Handle{repo: repo, home: homeOf(local.Dir(repo)), sandboxed: sandboxed}
+	return &Handle{repo: repo, home: homeOf(repo), sandboxed: sandboxed}
 }
 
 // connection is a daemon that has greeted us.
@@ -60,10 +57,13 @@ func (c *connection) Read(into []byte) (int, error) {
 	return c.Conn.Read(into)
 }
 
-func (h home) dial(ctx context.Context) (*connection, error) {
+// dial waits for the daemon's greeting, for at most patience.
+func (h home) dial(ctx context.Context, patience time.Duration) (*connection, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
 	c := &connection{}
 	err := h.socket(func(path string) (err error) {
-		c.Conn, err = (&net.Dialer{Timeout: silence}).DialContext(ctx, "unix", path)
+		c.Conn, err = new(net.Dialer).DialContext(ctx, "unix", path)
 		return err
 	})
 	if err != nil {
@@ -110,9 +110,7 @@ func errSandboxed(what string) error {
 func (h *Handle) connect(ctx context.Context, mayWait bool) (*connection, error) {
 	const firstTry, laterTry = 500 * time.Millisecond, 3 * time.Second
 	current := func(within time.Duration) (*connection, error) {
-		ctx, cancel := context.WithTimeout(ctx, within)
-		defer cancel()
-		c, err := h.home.dial(ctx)
+		c, err := h.home.dial(ctx, within)
 		if err == nil && (c.Build != build() || mayWait && !h.sandboxed && c.needsRestart()) {
 			return nil, errors.Join(errors.New("it is of another version, or has an old environment"), c.Close())
 		}
@@ -123,7 +121,7 @@ func (h *Handle) connect(ctx context.Context, mayWait bool) (*connection, error)
 	if err == nil {
 		return c, nil
 	}
-	if h.isDisarmed() {
+	if disk.Exists(h.home.disarmed()) {
 		return nil, errDisarmed
 	}
 	if h.inSandbox(err) {
@@ -207,14 +205,7 @@ func (h *Handle) Start(ctx context.Context) error {
 }
 
 // gone reports whether no process holds the daemon's lock.
-func (h *Handle) gone() bool {
-	lock := flock.New(h.home.lock(), flock.SetFlag(os.O_RDONLY))
-	locked, err := lock.TryLock()
-	if locked {
-		_ = lock.Unlock()
-	}
-	return locked || err != nil
-}
+func (h *Handle) gone() bool { return !disk.Held(h.home.lock()) }
 
 // Stop returns once the daemon has gone. One that does not go when asked is killed.
 func (h *Handle) Stop(ctx context.Context) error {
@@ -245,19 +236,12 @@ func (h *Handle) askToStop(ctx context.Context) error {
 	if h.sandboxed {
 		return ops.ErrSandboxed
 	}
-	ctx, cancel := context.WithTimeout(ctx, time.Second)
-	defer cancel()
-	c, err := h.home.dial(ctx)
+	c, err := h.home.dial(ctx, time.Second)
 	if err != nil {
 		return err
 	}
 	defer c.Close()
 	return json.NewEncoder(c).Encode(command{Stop: true})
-}
-
-func (h *Handle) isDisarmed() bool {
-	_, err := os.Stat(h.home.disarmed())
-	return err == nil
 }
 
 // Arm says whether commands may start the daemon.
@@ -270,15 +254,14 @@ func (h *Handle) Arm(armed bool) error {
 
 // Info describes the daemon, without starting it.
 func (h *Handle) Info(ctx context.Context) ops.DaemonInfo {
-	info := ops.DaemonInfo{Disarmed: h.isDisarmed(), Log: h.home.log()}
-	c, err := h.home.dial(ctx)
+	info := ops.DaemonInfo{Disarmed: disk.Exists(h.home.disarmed()), Log: h.home.log()}
+	c, err := h.home.dial(ctx, silence)
 	info.Sandboxed = h.inSandbox(err)
 	if err == nil {
 		info.Running, info.PID, info.Since = true, c.Process.PID, c.Since
 		_ = c.Close()
 	} else if info.Sandboxed && !h.gone() {
-		owner, _ := disk.ReadJSON[proc.Process](h.home.identity()) // The lock has shown that it runs.
-		info.Running, info.PID = true, owner.PID
+		info.Running, info.PID = true, disk.Load[proc.Process](h.home.identity()).PID
 	}
 	return info
 }

@@ -70,7 +70,7 @@ func TestARequestStartsTheDaemonWhichGreetsAnswersAndStops(t *testing.T) {
 	h := newHandle(t)
 	reply, err := h.run(t.Context(), "pid")
 	must(t, err)
-	c, err := h.home.dial(t.Context())
+	c, err := h.home.dial(t.Context(), silence)
 	must(t, err)
 	must(t, c.Close())
 	if c.Build != build() || c.Process.PID == os.Getpid() || string(reply.Result) != strconv.Itoa(c.Process.PID) {

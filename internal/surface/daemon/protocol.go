@@ -17,6 +17,7 @@ import (
 	"collab/internal/leaf/proc"
 	"collab/internal/leaf/text"
 	"collab/internal/runtime/ops"
+	"collab/internal/state/local"
 )
 
 const (
@@ -85,7 +86,7 @@ func buildOnDisk() string {
 // home is the daemon's folder inside the clone's private one.
 type home string
 
-func homeOf(localDir string) home { return home(filepath.Join(localDir, "daemon")) }
+func homeOf(repo git.Repo) home { return home(filepath.Join(local.Dir(repo), "daemon")) }
 
 func (h home) file(name string) string { return filepath.Join(string(h), name) }
 

@@ -5,7 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
+	"fmt"
 	"io/fs"
 	"log"
 	"net"
@@ -13,14 +13,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
 	"gopkg.in/natefinch/lumberjack.v2"
 
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/proc"
 	"collab/internal/leaf/text"
 	"collab/internal/runtime/ops"
-	"collab/internal/state/local"
 )
 
 const (
@@ -33,63 +31,51 @@ type server struct {
 	service  *ops.Service
 	home     home
 	greeting greeting
-	log      func(format string, args ...any)
 	// stop ends the daemon, for a reason that goes into the log.
 	stop context.CancelCauseFunc
 }
 
 // Run is the daemon. It returns when it is stopped or has no more reason to run.
 func Run(ctx context.Context, options ops.Options) error {
-	s := &server{home: homeOf(local.Dir(options.Repo))}
+	s := &server{home: homeOf(options.Repo)}
 	s.greeting.Build, s.greeting.Since = build(), time.Now().UTC().Truncate(time.Second)
 	s.greeting.Doorbell, s.greeting.Access = doorbellDigest(), accessDigest()
 	s.greeting.Addresses = addressDigest()
 	s.greeting.Process, _ = proc.Find(os.Getpid())
-	lock, err := s.acquire(ctx)
-	if lock == nil {
+	unlock, err := s.acquire(ctx)
+	if unlock == nil {
 		return err
 	}
-	defer func() { _ = lock.Unlock() }()
+	defer unlock()
 
 	file := &lumberjack.Logger{Filename: s.home.log(), MaxSize: 1, MaxBackups: 1}
 	defer file.Close()
-	logger := log.New(redacting{file}, "", log.LstdFlags|log.LUTC)
-	s.log = func(format string, args ...any) {
+	logger := log.New(file, "", log.LstdFlags|log.LUTC)
+	options.Resident = true
+	options.Log = func(format string, args ...any) {
 		// Logging would make the folder again, in a clone that is being deleted.
-		if _, err := os.Stat(s.home.lock()); err == nil {
-			logger.Printf(format, args...)
+		if disk.Exists(s.home.lock()) {
+			logger.Print(text.Terminal(text.Redact(fmt.Sprintf(format, args...))))
 		}
 	}
-	options.Resident, options.Log = true, s.log
 	s.service = ops.Open(options)
 	defer s.service.Close()
 	ctx, s.stop = context.WithCancelCause(ctx)
-	s.log("started as process %d", os.Getpid())
+	s.service.Log("started as process %d", os.Getpid())
 	s.stop(s.serve(ctx))
-	s.log("stopped: %v", context.Cause(ctx))
+	s.service.Log("stopped: %v", context.Cause(ctx))
 	return nil
 }
 
-type redacting struct{ to io.Writer }
-
-func (r redacting) Write(line []byte) (int, error) {
-	_, err := io.WriteString(r.to, text.Terminal(text.Redact(string(line))))
-	return len(line), err
-}
-
 // acquire waits for a daemon that is on its way out, and returns nil if another is serving.
-func (s *server) acquire(ctx context.Context) (*flock.Flock, error) {
-	if err := disk.Mkdir(string(s.home)); err != nil {
-		return nil, err
-	}
-	lock := flock.New(s.home.lock())
+func (s *server) acquire(ctx context.Context) (unlock func(), err error) {
 	for deadline := time.Now().Add(silence); ctx.Err() == nil && time.Now().Before(deadline); proc.Sleep(ctx, 10*time.Millisecond) {
-		if locked, err := lock.TryLock(); locked {
-			return lock, disk.CacheJSON(s.home.identity(), s.greeting.Process)
+		if unlock, locked, err := disk.TryLock(s.home.lock()); locked {
+			return unlock, disk.CacheJSON(s.home.identity(), s.greeting.Process)
 		} else if err != nil {
 			return nil, err
 		}
-		if other, err := s.home.dial(ctx); err == nil {
+		if other, err := s.home.dial(ctx, silence); err == nil {
 			return nil, other.Close()
 		}
 	}
@@ -123,7 +109,7 @@ func (s *server) serve(ctx context.Context) error {
 			running.Go(func() { s.answer(ctx, working, conn) })
 		} else if ctx.Err() == nil {
 			// Running out of file descriptors passes, and renewals must go on meanwhile.
-			s.log("%v", err)
+			s.service.Log("%v", err)
 			proc.Sleep(ctx, tickEvery)
 		}
 	}
@@ -162,7 +148,7 @@ func (s *server) tick(ctx context.Context) {
 			failure = err.Error()
 		}
 		if failure != "" && failure != lastFailure {
-			s.log("%s", failure)
+			s.service.Log("%s", failure)
 		}
 		lastFailure = failure
 	}
@@ -194,7 +180,7 @@ func (s *server) answer(serving, working context.Context, conn net.Conn) {
 	}
 	ctx, hangUp := context.WithCancel(working)
 	defer hangUp()
-	var writing sync.Mutex
+	// A connection finishes one write before it begins the next, so no heartbeat lands inside the reply.
 	go func() {
 		defer hangUp()
 		for ctx.Err() == nil {
@@ -202,17 +188,13 @@ func (s *server) answer(serving, working context.Context, conn net.Conn) {
 			if _, err := conn.Read(make([]byte, 8)); err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
 				return
 			}
-			writing.Lock()
 			_, _ = conn.Write([]byte("\n")) // A client that has gone shows at the next read.
-			writing.Unlock()
 		}
 	}()
 	s.service.Handle(ctx, received.Request, func(reply ops.Reply) error {
 		if reply.Error != nil && ctx.Err() != nil {
 			return ctx.Err()
 		}
-		writing.Lock()
-		defer writing.Unlock()
 		_ = conn.SetWriteDeadline(time.Now().Add(silence))
 		return encoder.Encode(reply)
 	})
