@@ -34,15 +34,7 @@ func agentCommands() []*command {
 	}
 }
 
-type setupRequest struct {
-	Target string `cli:"TARGET"`
-	Undo   bool   `cli:"--undo"    help:"take out what it added"`
-	DryRun bool   `cli:"--dry-run" help:"only say what would change"`
-	Wakes  *int   `cli:"--wakes N" help:"let teammates wake an idle Claude Code N times an hour; 0 for never (default: 12)"`
-}
-
-func runSetup(in *invocation, typed setupRequest) error {
-	request := setup.Request{Target: typed.Target, Undo: typed.Undo, DryRun: typed.DryRun, Wakes: typed.Wakes}
+func runSetup(in *invocation, request setup.Request) error {
 	result, err := setup.Run(in.ctx, request)
 	if err != nil {
 		return err

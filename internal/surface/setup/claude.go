@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"context"
 	"io/fs"
 	"os/exec"
 	"path/filepath"
@@ -9,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"collab/internal/adapter/codebase"
 	"collab/plugin"
 )
 
@@ -29,53 +29,36 @@ const statusCommand = "collab hook status-line"
 
 // claude puts the plugin in the client's skills folder, from which it loads in place. So the
 // client need not be run, and the copy always matches the program that wrote it.
-func claude(_ context.Context, p *plan, req Request) error {
-	config, err := inHome("CLAUDE_CONFIG_DIR", ".claude")
-	if err != nil {
-		return err
-	}
-	r, err := readReceipt(config)
-	if err != nil {
-		return err
-	}
-	err = fs.WalkDir(plugin.Files, ".", func(name string, entry fs.DirEntry, err error) error {
+func (p *plan) claude() {
+	config := p.inHome("CLAUDE_CONFIG_DIR", ".claude")
+	r := p.readReceipt(config)
+	p.fail(fs.WalkDir(plugin.Files, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
 		content, err := plugin.FileFor(runtime.GOOS, name)
-		if err != nil {
-			return err
-		}
-		return p.wholeFile(r, name, content, req.Undo)
-	})
-	if err != nil {
+		p.wholeFile(r, name, content)
 		return err
-	}
+	}))
 	files := len(p.changes)
-	err = p.edit(filepath.Join(config, "settings.json"), editJSON(func(settings *document) {
-		if req.Undo {
+	p.edit(filepath.Join(config, "settings.json"), editJSON(func(settings *document) {
+		if p.Undo {
 			removeClaudeSettings(p, r, settings)
 		} else {
-			addClaudeSettings(p, r, settings, req.Wakes)
+			addClaudeSettings(p, r, settings)
 		}
 	}))
-	if err != nil {
-		return err
-	}
-	if err := p.saveReceipt(r, req.Undo); err != nil {
-		return err
-	}
-	if !req.Undo {
+	p.saveReceipt(r)
+	if !p.Undo {
 		// The receipt goes before the settings, so that a run cut short leaves none unaccounted for.
 		slices.Reverse(p.changes[files:])
-		return p.needWorktrees()
+		p.worktrees = p.inHome("", codebase.WorktreesHome)
 	}
-	return nil
 }
 
 const wakesSetting = "env." + plugin.WakesVariable
 
-func addClaudeSettings(p *plan, r *receipt, settings *document, wakes *int) {
+func addClaudeSettings(p *plan, r *receipt, settings *document) {
 	for _, rule := range Permissions() {
 		if settings.add("permissions.allow", rule) {
 			r.add(rule)
@@ -91,11 +74,11 @@ func addClaudeSettings(p *plan, r *receipt, settings *document, wakes *int) {
 		p.note("Your status line was kept. To show collab's in it, have your script run: %s", statusCommand)
 	}
 
-	if wakes != nil {
+	if p.Wakes != nil {
 		if !settings.get(wakesSetting).Exists() {
 			r.add(wakesSetting)
 		}
-		settings.put(wakesSetting, quote(strconv.Itoa(*wakes)))
+		settings.put(wakesSetting, quote(strconv.Itoa(*p.Wakes)))
 	}
 	budget := plugin.Wakes(settings.get(wakesSetting).String())
 	if budget == 0 {

@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -36,32 +35,19 @@ const codexVariables = `env_vars = [
 // firstCodexVariables is what the first version wrote. Unless the user has changed it, it is replaced.
 const firstCodexVariables = `env_vars = ["SSH_AUTH_SOCK", "COLLAB_AGENT", "COLLAB_HOME", "COLLAB_NO_DAEMON", "COLLAB_NTFY", "ABLY_KEY"]`
 
-func codex(_ context.Context, p *plan, req Request) error {
-	config, err := inHome("CODEX_HOME", ".codex")
-	if err != nil {
-		return err
-	}
-	agents, err := inHome("", ".agents")
-	if err != nil {
-		return err
-	}
-	dir, err := inHome("", codebase.WorktreesHome)
-	if err != nil {
-		return err
-	}
-	change := func(config string) (string, error) {
-		config, err := removeCodexServer(config)
-		return removeCodexRoot(config, dir), err
-	}
-	if !req.Undo {
-		change = func(config string) (string, error) { return addCodexServer(addCodexRoot(p, config, dir)) }
-		p.folders = append(p.folders, dir)
+func (p *plan) codex() {
+	file, dir := filepath.Join(p.inHome("CODEX_HOME", ".codex"), "config.toml"), p.inHome("", codebase.WorktreesHome)
+	if p.Undo {
+		p.edit(file, func(config string) (string, error) {
+			config, err := removeCodexServer(config)
+			return removeCodexRoot(config, dir), err
+		})
+	} else {
+		p.worktrees = dir
 		p.restart("Codex", askForTask)
+		p.edit(file, func(config string) (string, error) { return addCodexServer(addCodexRoot(p, config, dir)) })
 	}
-	if err := p.edit(filepath.Join(config, "config.toml"), change); err != nil {
-		return err
-	}
-	return p.skill(agents, plugin.Skill, req.Undo)
+	p.skill(p.inHome("", ".agents"), plugin.Skill)
 }
 
 func hasCodexServer(config string) (bool, error) {

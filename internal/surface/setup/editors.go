@@ -18,36 +18,26 @@ type editor struct {
 	files        []string
 	path, server string
 	// allow, if set, lets it work in task worktrees.
-	allow func(p *plan, settings *document, undo bool)
+	allow func(p *plan, settings *document)
 }
 
-func cursorEditor() editor {
-	return editor{"Cursor", []string{".cursor/mcp.json"}, "mcpServers.collab",
+var (
+	cursor = editor{"Cursor", []string{".cursor/mcp.json"}, "mcpServers.collab",
 		`{"command": "collab", "args": ["mcp"], "env": {"COLLAB_DIR": "${workspaceFolder}"}}`, nil}
-}
-
-func opencodeEditor() editor {
-	return editor{"OpenCode", []string{"opencode.jsonc", "opencode.json"}, "mcp.collab",
+	opencode = editor{"OpenCode", []string{"opencode.jsonc", "opencode.json"}, "mcp.collab",
 		`{"type": "local", "command": ["collab", "mcp"], "timeout": 960000}`, allowOpenCode}
-}
+)
 
-func cursor(ctx context.Context, p *plan, req Request) error {
-	return cursorEditor().prepare(ctx, p, req, opencodeEditor())
-}
-
-func opencode(ctx context.Context, p *plan, req Request) error {
-	return opencodeEditor().prepare(ctx, p, req, cursorEditor())
-}
-
-// prepare registers the server. The skill is shared with the other editor, and stays while that needs it.
-func (e editor) prepare(ctx context.Context, p *plan, req Request, other editor) error {
-	repo, err := git.Discover(ctx, req.Dir)
+// editor registers the server. The skill is shared with the other editor, and stays while that needs it.
+func (p *plan) editor(ctx context.Context, e, other editor) {
+	repo, err := git.Discover(ctx, p.Dir)
 	if err != nil {
-		return err
+		p.fail(err)
+		return
 	}
-	err = p.edit(e.file(repo.Dir()), editJSON(func(settings *document) {
+	p.edit(e.file(repo.Dir()), editJSON(func(settings *document) {
 		switch {
-		case req.Undo:
+		case p.Undo:
 			settings.unset(e.path)
 		case !settings.get(e.path).Exists():
 			settings.put(e.path, e.server)
@@ -55,17 +45,17 @@ func (e editor) prepare(ctx context.Context, p *plan, req Request, other editor)
 			p.note("Your own settings for the collab server were kept.")
 		}
 		if e.allow != nil {
-			e.allow(p, settings, req.Undo)
+			e.allow(p, settings)
 		}
 	}))
-	if err != nil || req.Undo && other.registered(repo.Dir()) {
-		return err
+	if p.Undo && other.registered(repo.Dir()) {
+		return
 	}
-	if !req.Undo {
+	if !p.Undo {
 		p.note("Commit these files to set up the whole team.")
 		p.restart(e.name, askForTask)
 	}
-	return p.skill(filepath.Join(repo.Dir(), ".agents"), plugin.Skill, req.Undo)
+	p.skill(filepath.Join(repo.Dir(), ".agents"), plugin.Skill)
 }
 
 func (e editor) file(top string) (path string) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"collab/gitstate/git"
+	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
 )
 
@@ -23,51 +24,47 @@ const (
 	chainLine   = `exec "$0` + asideSuffix + `" "$@"` + "\n"
 )
 
-func gitHook(ctx context.Context, p *plan, req Request) error {
-	hook, husky, err := preCommitFile(ctx, req.Dir)
+func (p *plan) gitHook(ctx context.Context) {
+	hook, husky, err := preCommitFile(ctx, p.Dir)
 	if err != nil {
-		return err
+		p.fail(err)
+		return
 	}
-	if !req.Undo {
+	if !p.Undo {
 		p.note("A commit is now refused if it touches paths that a teammate holds. To commit anyway: git commit --no-verify")
 	}
-	info, err := os.Stat(hook)
-	if err != nil {
-		if !req.Undo {
-			p.changes = append(p.changes, Change{Path: hook, Action: Created, content: shebang + checkLine, mode: 0o755})
-		}
-		return nil //nolint:nilerr // There is no hook yet.
-	}
+	info, absent := os.Stat(hook)
 	script, _, err := read(hook)
 	switch {
+	case absent != nil && p.Undo:
+	case absent != nil:
+		p.changes = append(p.changes, Change{Path: hook, Action: Created, content: shebang + checkLine, mode: 0o755})
 	case fault.Is(err, fault.LocalDisk):
-		return err
-	case req.Undo && script == shebang+checkLine+chainLine:
+		p.fail(err)
+	case p.Undo && script == shebang+checkLine+chainLine:
 		p.changes = append(p.changes, Change{Path: hook, Action: Moved, From: hook + asideSuffix})
-	case strings.Contains(script, hookMark) != req.Undo:
-	case req.Undo:
-		return p.edit(hook, func(script string) (string, error) { return withoutCheck(script), nil })
+	case strings.Contains(script, hookMark) != p.Undo:
+	case p.Undo:
+		p.edit(hook, func(script string) (string, error) { return withoutCheck(script), nil })
 	case !husky && info.Mode()&0o100 == 0 && runtime.GOOS != "windows":
-		return fault.New(fault.Invalid, "%s is not executable, so git ignores it. Nothing was changed.", hook).
-			WithHint("Make it executable if you want it to run, or else rename it. Then run this again.")
+		p.fail(fault.New(fault.Invalid, "%s is not executable, so git ignores it. Nothing was changed.", hook).
+			WithHint("Make it executable if you want it to run, or else rename it. Then run this again."))
 	case err == nil && (husky || isShell(script)):
-		return p.edit(hook, func(script string) (string, error) { return withCheck(script), nil })
+		p.edit(hook, func(script string) (string, error) { return withCheck(script), nil })
 	default:
-		return p.chain(hook)
+		p.chain(hook)
 	}
-	return nil
 }
 
-func (p *plan) chain(hook string) error {
+func (p *plan) chain(hook string) {
 	aside := hook + asideSuffix
-	if _, err := os.Lstat(aside); err == nil {
-		return fault.New(fault.Invalid, "%s is in the way. Nothing was changed.", aside).WithHint("Delete it if %s has replaced it, then run this again.", hook)
+	if disk.Exists(aside) {
+		p.fail(fault.New(fault.Invalid, "%s is in the way. Nothing was changed.", aside).WithHint("Delete it if %s has replaced it, then run this again.", hook))
 	}
 	p.changes = append(p.changes,
 		Change{Path: aside, Action: Moved, From: hook},
 		Change{Path: hook, Action: Created, content: shebang + checkLine + chainLine, mode: 0o755})
 	p.note("Your hook is not a shell script. It still runs, after the check, as %s.", filepath.Base(aside))
-	return nil
 }
 
 // preCommitFile is the script that runs before a commit. Husky regenerates the folder that it
@@ -81,7 +78,7 @@ func preCommitFile(ctx context.Context, dir string) (file string, husky bool, er
 	if err != nil {
 		return "", false, err
 	}
-	if _, err := os.Stat(filepath.Join(hooks, "h")); filepath.Base(hooks) == "_" && (err == nil || filepath.Base(filepath.Dir(hooks)) == ".husky") {
+	if filepath.Base(hooks) == "_" && (disk.Exists(filepath.Join(hooks, "h")) || filepath.Base(filepath.Dir(hooks)) == ".husky") {
 		hooks, husky = filepath.Dir(hooks), true
 	}
 	return filepath.Join(hooks, "pre-commit"), husky, nil

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -36,28 +37,35 @@ type Change struct {
 	mode    fs.FileMode
 }
 
+// A plan is the changes that a request calls for. Once err is set, none is made.
 type plan struct {
+	Request
+	err     error
 	changes []Change
 	notes   []string
-	// folders are made, and never removed.
-	folders []string
+	// worktrees, if set, is a folder to make, since a sandbox can only open up one that exists. It is never removed.
+	worktrees string
 }
 
 func (p *plan) note(format string, args ...any) {
 	p.notes = append(p.notes, fmt.Sprintf(format, args...))
 }
 
+// fail keeps the first error.
+func (p *plan) fail(err error) { p.err = cmp.Or(p.err, err) }
+
 // edit plans to pass a text file through change. A missing file is empty, and one that becomes
 // empty is removed, unless it is a link.
-func (p *plan) edit(path string, change func(string) (string, error)) error {
+func (p *plan) edit(path string, change func(string) (string, error)) {
 	before, exists, err := read(path)
 	if err != nil {
-		return err
+		p.fail(err)
+		return
 	}
 	after, err := change(before)
 	switch {
 	case err != nil:
-		return fault.New(fault.Invalid, "Cannot merge into %s: %w. Nothing was changed.", path, err).WithHint("Mend the file, then run this again.")
+		p.fail(fault.New(fault.Invalid, "Cannot merge into %s: %w. Nothing was changed.", path, err).WithHint("Mend the file, then run this again."))
 	case after == before:
 	case !exists:
 		p.changes = append(p.changes, Change{Path: path, Action: Created, content: after, mode: 0o644})
@@ -69,7 +77,6 @@ func (p *plan) edit(path string, change func(string) (string, error)) error {
 		}
 		p.changes = append(p.changes, Change{Path: path, Action: Updated, content: after})
 	}
-	return nil
 }
 
 func isLink(path string) bool {
@@ -91,9 +98,9 @@ func read(path string) (content string, exists bool, err error) {
 }
 
 func (p *plan) apply() error {
-	for _, dir := range p.folders {
-		if err := os.MkdirAll(dir, 0o750); err != nil {
-			return fault.New(fault.LocalDisk, "Cannot make %s: %w.", dir, err).WithHint("Make its parent writable, then run this again.")
+	if p.worktrees != "" {
+		if err := os.MkdirAll(p.worktrees, 0o750); err != nil {
+			return fault.New(fault.LocalDisk, "Cannot make %s: %w.", p.worktrees, err).WithHint("Make its parent writable, then run this again.")
 		}
 	}
 	for _, change := range p.changes {
@@ -135,13 +142,13 @@ func pruneOwnFolders(dir string) {
 }
 
 // inHome is the folder that variable names, or else the one called name in the user's home.
-func inHome(variable, name string) (string, error) {
+func (p *plan) inHome(variable, name string) string {
 	if dir := os.Getenv(variable); dir != "" {
-		return dir, nil
+		return dir
 	}
 	home, err := os.UserHomeDir()
 	if err != nil {
-		return "", fault.New(fault.Invalid, "Cannot find your home folder: %w.", err).WithHint("Set HOME.")
+		p.fail(fault.New(fault.Invalid, "Cannot find your home folder: %w.", err).WithHint("Set HOME."))
 	}
-	return filepath.Join(home, name), nil
+	return filepath.Join(home, name)
 }

@@ -22,16 +22,17 @@ type receipt struct {
 func (r *receipt) path() string { return filepath.Join(r.dir, ".setup.json") }
 
 // readReceipt reads the one for the skill under a client's folder.
-func readReceipt(config string) (*receipt, error) {
+func (p *plan) readReceipt(config string) *receipt {
 	r := &receipt{dir: filepath.Join(config, "skills", "collab")}
 	content, exists, err := read(r.path())
-	if exists && err == nil && json.Unmarshal([]byte(content), r) != nil {
-		err = fault.New(fault.Invalid, "%s is damaged. Nothing was changed.", r.path()).WithHint("Delete it, then run this again.")
+	p.fail(err)
+	if exists && json.Unmarshal([]byte(content), r) != nil {
+		p.fail(fault.New(fault.Invalid, "%s is damaged. Nothing was changed.", r.path()).WithHint("Delete it, then run this again."))
 	}
 	if r.Files == nil {
 		r.Files = map[string]string{}
 	}
-	return r, err
+	return r
 }
 
 func (r *receipt) added(setting string) bool { return slices.Contains(r.Settings, setting) }
@@ -48,19 +49,19 @@ func digest(content string) string {
 }
 
 // wholeFile plans a file that is collab's as a whole, unless the user has made it theirs.
-func (p *plan) wholeFile(r *receipt, name, content string, undo bool) error {
+func (p *plan) wholeFile(r *receipt, name, content string) {
 	path := filepath.Join(r.dir, name)
 	if isLink(path) {
 		p.note("%s is a link, and was left alone.", path)
-		return nil
+		return
 	}
-	return p.edit(path, func(before string) (string, error) {
+	p.edit(path, func(before string) (string, error) {
 		found, wanted := digest(before), digest(content)
 		switch {
 		case before != "" && found != wanted && found != r.Files[name]:
 			p.note("%s has been edited, and was kept. Delete it if you do not want your changes.", path)
 			return before, nil
-		case undo:
+		case p.Undo:
 			return "", nil
 		}
 		r.Files[name] = wanted
@@ -72,9 +73,9 @@ func (p *plan) wholeFile(r *receipt, name, content string, undo bool) error {
 }
 
 // saveReceipt plans to store the receipt, or to remove it.
-func (p *plan) saveReceipt(r *receipt, undo bool) error {
-	return p.edit(r.path(), func(before string) (string, error) {
-		if undo {
+func (p *plan) saveReceipt(r *receipt) {
+	p.edit(r.path(), func(before string) (string, error) {
+		if p.Undo {
 			return "", nil
 		}
 		encoded, err := json.MarshalIndent(r, "", "  ")
@@ -86,13 +87,8 @@ func (p *plan) saveReceipt(r *receipt, undo bool) error {
 }
 
 // skill plans the short skill, under a folder such as .agents.
-func (p *plan) skill(agents, content string, undo bool) error {
-	r, err := readReceipt(agents)
-	if err != nil {
-		return err
-	}
-	if err := p.wholeFile(r, "SKILL.md", content, undo); err != nil {
-		return err
-	}
-	return p.saveReceipt(r, undo)
+func (p *plan) skill(agents, content string) {
+	r := p.readReceipt(agents)
+	p.wholeFile(r, "SKILL.md", content)
+	p.saveReceipt(r)
 }

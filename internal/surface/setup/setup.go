@@ -15,13 +15,12 @@ const Targets = "claude, codex, cursor, opencode or git-hook"
 
 // Request says what to set up.
 type Request struct {
-	Target string
+	Target string `cli:"TARGET"`
+	Undo   bool   `cli:"--undo"    help:"take out what it added"`
+	DryRun bool   `cli:"--dry-run" help:"only say what would change"`
+	Wakes  *int   `cli:"--wakes N" help:"let teammates wake an idle Claude Code N times an hour; 0 for never (default: 12)"`
 	// Dir is a folder in the repository, for the targets that belong to one.
-	Dir    string
-	Undo   bool
-	DryRun bool
-	// Wakes is Claude Code's hourly budget for waking an idle agent. Nil keeps the present one.
-	Wakes *int
+	Dir string
 }
 
 // Result says what changed, or would.
@@ -34,19 +33,26 @@ type Result struct {
 // Run sets a target up, or undoes that.
 func Run(ctx context.Context, req Request) (Result, error) {
 	req.Target = strings.ToLower(req.Target)
-	prepare, known := map[string]func(context.Context, *plan, Request) error{
-		"claude": claude, "codex": codex, "cursor": cursor, "opencode": opencode, "git-hook": gitHook,
-	}[req.Target]
-	if !known {
+	p := plan{Request: req, changes: []Change{}, notes: []string{}}
+	switch req.Target {
+	case "claude":
+		p.claude()
+	case "codex":
+		p.codex()
+	case "cursor":
+		p.editor(ctx, cursor, opencode)
+	case "opencode":
+		p.editor(ctx, opencode, cursor)
+	case "git-hook":
+		p.gitHook(ctx)
+	default:
 		return Result{}, fault.New(fault.Invalid, "There is no set-up for %q.", req.Target).WithHint("Name %s.", Targets)
 	}
 	if req.Wakes != nil && (req.Target != "claude" || *req.Wakes < 0) {
 		return Result{}, fault.New(fault.Invalid, "--wakes is a count of 0 or more, and only for Claude Code.").WithHint("For example: collab setup claude --wakes 6")
 	}
-	p := plan{changes: []Change{}, notes: []string{}}
-	err := prepare(ctx, &p, req)
-	if err == nil && !req.DryRun {
-		err = p.apply()
+	if p.err == nil && !req.DryRun {
+		p.err = p.apply()
 	}
-	return Result{Target: req.Target, Changes: p.changes, Notes: p.notes}, err
+	return Result{Target: req.Target, Changes: p.changes, Notes: p.notes}, p.err
 }

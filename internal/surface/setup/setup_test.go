@@ -174,11 +174,13 @@ func TestAnEditedSkillIsKept(t *testing.T) {
 func TestAnOlderSkillIsReplaced(t *testing.T) {
 	m := newMachine(t)
 	var older plan
-	if err := errors.Join(older.skill(m.Path(".agents"), "An older skill.\n", false), older.apply()); err != nil {
+	older.skill(m.Path(".agents"), "An older skill.\n")
+	if err := errors.Join(older.err, older.apply()); err != nil {
 		t.Fatal(err)
 	}
 	m.WriteFile(sharedSkill, "An older skill.\r\n")
-	if mustRun(t, m, Request{Target: "cursor"}); contentOf(t, m.Path(sharedSkill)) != plugin.Skill {
+	mustRun(t, m, Request{Target: "cursor"})
+	if contentOf(t, m.Path(sharedSkill)) != plugin.Skill {
 		t.Error("it was taken for an edit")
 	}
 }

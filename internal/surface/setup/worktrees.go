@@ -18,19 +18,12 @@ const (
 	opencodeWorktrees = opencodeFolders + "." + worktrees + "/**"
 )
 
-// needWorktrees plans to make the folder, since a sandbox can only open up one that exists.
-func (p *plan) needWorktrees() error {
-	dir, err := inHome("", codebase.WorktreesHome)
-	p.folders = append(p.folders, dir)
-	return err
-}
-
-func allowOpenCode(p *plan, settings *document, undo bool) {
+func allowOpenCode(p *plan, settings *document) {
 	all, folders := settings.get("permission"), settings.get(opencodeFolders)
 	switch {
-	case undo && settings.get(opencodeWorktrees).Str == "allow":
+	case p.Undo && settings.get(opencodeWorktrees).Str == "allow":
 		settings.unset(opencodeWorktrees)
-	case undo, all.Str == "allow", folders.Str == "allow", settings.get(opencodeWorktrees).Exists():
+	case p.Undo, all.Str == "allow", folders.Str == "allow", settings.get(opencodeWorktrees).Exists():
 	case all.Str != "" || folders.Str != "":
 		p.note("Your own permissions were kept. For OpenCode to work in a task's worktree, allow %s/** under %s.", worktrees, opencodeFolders)
 	default:
