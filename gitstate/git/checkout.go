@@ -80,8 +80,7 @@ func (r Repo) writerPath() string { return filepath.Join(r.GitDir, "collab-write
 // write runs a git that fills the worktree, and notes its process for Fill.
 func (r Repo) write(ctx context.Context, input string, args ...string) error {
 	command := Command{Dir: r.Top, Args: args, Stdin: strings.NewReader(input), Foreign: true}
-	command.Started = func(pid int) {
-		writer, _ := proc.Find(pid)
+	command.Started = func(writer proc.Process) {
 		_ = disk.CacheJSON(r.writerPath(), writer) // Only a run after a kill would miss it.
 	}
 	_, err := command.Run(ctx)

@@ -36,8 +36,8 @@ type Command struct {
 	// Brief is for a short change of local state that must not stop half way. Once started, it
 	// outlasts cancellation, the terminal's signals and this process.
 	Brief bool
-	// Started, if set, is told git's process id.
-	Started func(pid int)
+	// Started, if set, is told git's process.
+	Started func(proc.Process)
 }
 
 // Error is a run of git that did not exit with 0.
@@ -95,17 +95,11 @@ func (c Command) Run(ctx context.Context) (string, error) {
 	// Git's messages are matched, so they must not be translated.
 	cmd.Env = append(append(cmd.Env, "LANGUAGE=en"), c.Env...)
 
-	err := cmd.Start()
-	if err == nil {
-		if c.Started != nil {
-			c.Started(cmd.Process.Pid)
-		}
-		err = cmd.Wait()
-	}
+	err := proc.Run(cmd, c.Started)
 	out := strings.TrimSuffix(stdout.String(), "\n")
 	exited, ran := errors.AsType[*exec.ExitError](err)
 	switch {
-	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+	case err == nil:
 		return out, nil
 	case ctx.Err() != nil:
 		return out, ctx.Err()

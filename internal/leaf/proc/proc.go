@@ -12,7 +12,23 @@ import (
 // The command must come from exec.CommandContext.
 func Isolate(cmd *exec.Cmd) {
 	Detach(cmd)
-	cmd.Cancel = func() error { return killTree(cmd.Process) }
+	cmd.Cancel = func() error { return killTree(cmd.Process.Pid) }
+}
+
+// Run is cmd.Run, and tells started, if that is set, of the process. It is no failure that a child
+// which was left running kept the output open for longer than cmd.WaitDelay.
+func Run(cmd *exec.Cmd, started func(Process)) error {
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	if started != nil {
+		process, _ := Find(cmd.Process.Pid) // One that has exited already is never taken to be alive.
+		started(process)
+	}
+	if err := cmd.Wait(); !errors.Is(err, exec.ErrWaitDelay) {
+		return err
+	}
+	return nil
 }
 
 // Process identifies a process in a way that survives the reuse of its id, where the system
@@ -31,6 +47,12 @@ func Find(pid int) (Process, bool) {
 	return Process{PID: pid, Started: started}, running
 }
 
+// Self is this process.
+func Self() Process {
+	self, _ := Find(os.Getpid())
+	return self
+}
+
 // Alive reports whether the same process still runs.
 func (p Process) Alive() bool {
 	found, running := Find(p.PID)
@@ -47,9 +69,5 @@ func (p Process) End() error {
 	if !findsOwnNamespace() {
 		return errOtherNamespace
 	}
-	leader, err := os.FindProcess(p.PID)
-	if err != nil {
-		return err
-	}
-	return killTree(leader)
+	return killTree(p.PID)
 }

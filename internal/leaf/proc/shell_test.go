@@ -6,9 +6,9 @@ import (
 )
 
 func TestTheShellGetsQuotesAsTheyAre(t *testing.T) {
-	cmd := Shell(t.Context(), `git -c "a.b=two  words" config "a.b"`)
-	Isolate(cmd)
-	if out, err := cmd.CombinedOutput(); err != nil || strings.TrimSpace(string(out)) != "two  words" {
-		t.Errorf("%v: %q", err, out)
+	var out strings.Builder
+	err := Tied{Line: `git -c "a.b=two  words" config "a.b"`, Output: &out}.Run(t.Context())
+	if err != nil || strings.TrimSpace(out.String()) != "two  words" {
+		t.Errorf("%v: %q", err, out.String())
 	}
 }

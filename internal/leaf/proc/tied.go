@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"errors"
 	"io"
 	"os/exec"
 	"time"
@@ -23,13 +22,5 @@ const stopGrace = 2 * time.Second
 
 func (t Tied) configure(cmd *exec.Cmd) {
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = t.Dir, t.Env, t.Output, t.Output, stopGrace
-	Detach(cmd)
-}
-
-// wait takes it for no failure that something left running had kept the output open.
-func wait(cmd *exec.Cmd) error {
-	if err := cmd.Wait(); !errors.Is(err, exec.ErrWaitDelay) {
-		return err
-	}
-	return nil
+	Isolate(cmd)
 }

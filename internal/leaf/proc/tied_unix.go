@@ -30,7 +30,7 @@ func (t Tied) Run(ctx context.Context) error {
 	cmd := exec.CommandContext(ctx, "sh", "-c", script, "sh", t.Line)
 	t.configure(cmd)
 	cmd.ExtraFiles = []*os.File{theirs}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	cmd.Cancel = func() error { return askToStop(cmd) }
 	if t.InUse != "" {
 		inUse, err := os.OpenFile(t.InUse, os.O_CREATE|os.O_RDONLY, 0o600)
 		if err != nil {
@@ -46,11 +46,8 @@ func (t Tied) Run(ctx context.Context) error {
 		}()
 		cmd.ExtraFiles = append(cmd.ExtraFiles, inUse)
 	}
-	if err := cmd.Start(); err != nil {
-		return err
-	}
+	err = Run(cmd, nil)
 	_ = theirs.Close()
-	err = wait(cmd)
 	// The other end closes once the killing is over.
 	_, _ = ours.WriteString("\n")
 	_ = ours.SetReadDeadline(time.Now().Add(stopGrace))

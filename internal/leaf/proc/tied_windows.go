@@ -2,6 +2,7 @@ package proc
 
 import (
 	"context"
+	"os/exec"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -19,16 +20,16 @@ func (t Tied) Run(ctx context.Context) error {
 	if _, err := windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits))); err != nil {
 		return err
 	}
-	cmd := Shell(ctx, t.Line)
+	cmd := exec.CommandContext(ctx, "cmd")
 	t.configure(cmd)
-	cmd.Cancel = func() error { return killTree(cmd.Process) }
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	// It fails only for a command that has ended already.
-	if process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE, false, uint32(cmd.Process.Pid)); err == nil {
-		_ = windows.AssignProcessToJobObject(job, process)
-		_ = windows.CloseHandle(process)
-	}
-	return wait(cmd)
+	// Go escapes an argument's quotes in a way that cmd does not know, so the line goes as it is:
+	// /S takes off only the outer pair.
+	cmd.SysProcAttr.CmdLine = `cmd /S /C "` + t.Line + `"`
+	return Run(cmd, func(shell Process) {
+		// It fails only for a command that has ended already.
+		if process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE, false, uint32(shell.PID)); err == nil {
+			_ = windows.AssignProcessToJobObject(job, process)
+			_ = windows.CloseHandle(process)
+		}
+	})
 }

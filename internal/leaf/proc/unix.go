@@ -3,7 +3,6 @@
 package proc
 
 import (
-	"context"
 	"os"
 	"os/exec"
 	"syscall"
@@ -15,12 +14,15 @@ import (
 // Detach gives cmd a session of its own, so that it has no terminal and outlives its parent.
 func Detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
 
-// Shell prepares a command line for the system's shell.
-func Shell(ctx context.Context, line string) *exec.Cmd {
-	return exec.CommandContext(ctx, "sh", "-c", line)
+// askToStop reaches the children of a detached command too.
+func askToStop(cmd *exec.Cmd) error {
+	if cmd.SysProcAttr != nil && cmd.SysProcAttr.Setsid {
+		return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM)
+	}
+	return cmd.Process.Signal(syscall.SIGTERM)
 }
 
-func killTree(leader *os.Process) error { return syscall.Kill(-leader.Pid, syscall.SIGKILL) }
+func killTree(leader int) error { return syscall.Kill(-leader, syscall.SIGKILL) }
 
 // Uptime is a clock that all processes share and nobody can set. It stands still during sleep.
 func Uptime() time.Duration {

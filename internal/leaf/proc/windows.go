@@ -4,6 +4,7 @@ package proc
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"strconv"
@@ -16,23 +17,18 @@ import (
 
 // Detach gives cmd a process group of its own and no console, so that it outlives its parent.
 func Detach(cmd *exec.Cmd) {
-	if cmd.SysProcAttr == nil {
-		cmd.SysProcAttr = &syscall.SysProcAttr{}
-	}
-	cmd.SysProcAttr.CreationFlags |= windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
 }
 
-// Shell prepares a command line for the system's shell. Go escapes an argument's quotes in a way
-// that cmd does not know, so the line goes as it is: /S takes off only the outer pair.
-func Shell(ctx context.Context, line string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "cmd")
-	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd /S /C "` + line + `"`}
-	return cmd
+// Windows has no signal that asks a process to stop.
+func askToStop(*exec.Cmd) error { return errors.ErrUnsupported }
+
+func killTree(leader int) error {
+	return exec.CommandContext(context.Background(), "taskkill", "/T", "/F", "/PID", strconv.Itoa(leader)).Run()
 }
 
-func killTree(leader *os.Process) error {
-	return exec.CommandContext(context.Background(), "taskkill", "/T", "/F", "/PID", strconv.Itoa(leader.Pid)).Run()
-}
+// taskkill finds the descendants itself.
+func childrenByParent() map[int][]int { return nil }
 
 var unbiasedInterruptTime = windows.NewLazySystemDLL("kernel32.dll").NewProc("QueryUnbiasedInterruptTime")
 
