@@ -6,27 +6,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
-	"time"
 
 	"collab/gitstate/git"
-	"collab/internal/leaf/disk"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/proc"
 	"collab/internal/leaf/text"
 )
-
-// StopGrace is how long a client gets to end by itself.
-const StopGrace = 3 * time.Second
 
 // Assignment is one attempt at a task, for a client that edits files and runs commands.
 type Assignment struct {
 	Worktree git.Repo
 	// Prompt is the brief for a model, and Brief the same as JSON for a program.
-	Prompt string
-	Brief  []byte
+	Prompt, Brief string
 	// Env is added to this process's environment. Collab is the program that serves the tools.
 	Env    []string
 	Collab string
@@ -38,7 +31,7 @@ type Assignment struct {
 	// MaxCost stops the client once it has been charged more. Zero is no limit.
 	MaxCost float64
 
-	// Log takes the command line, the input, and all that the client prints.
+	// Log takes the command line, the input, and all that the client prints. It must not fail.
 	Log io.Writer
 	// Started learns the process before that gets its brief.
 	Started func(proc.Process)
@@ -85,31 +78,6 @@ func (o Outcome) Charge() float64 {
 	return cmp.Or(o.Usage.CostUSD, estimate)
 }
 
-// A builder knows one client's command line and output, for one attempt.
-type builder interface {
-	// prepare may put files in dir, which is removed afterwards.
-	prepare(spec Spec, job Assignment, dir string) (invocation, error)
-	// read takes a line of standard output, and returns what the client is doing if that tells.
-	read(line []byte, outcome *Outcome) (doing string)
-	// finish runs last, whatever happened. It returns the failure that the client reported, if any.
-	finish(outcome *Outcome, printed output) error
-}
-
-func builderFor(name Name) builder {
-	switch name {
-	case Claude:
-		return &claudeBuilder{}
-	case Codex:
-		return &codexBuilder{}
-	case OpenCode:
-		return &openCodeBuilder{}
-	case Cursor:
-		return &cursorBuilder{}
-	default:
-		return &programBuilder{}
-	}
-}
-
 // ForBuilding resolves a choice for Build. The worker's settings and its small default model do
 // not apply: unless a model is named, the client uses its user's.
 func (c Choice) ForBuilding(dir string) (Spec, error) {
@@ -121,77 +89,36 @@ func (c Choice) ForBuilding(dir string) (Spec, error) {
 // Build runs a resolved provider on a task until it stops or ctx ends, and leaves none of its
 // processes behind. The outcome's usage is valid even with an error.
 func Build(ctx context.Context, spec Spec, job Assignment) (Outcome, error) {
-	dir, err := os.MkdirTemp("", "collab-provider-")
-	if err != nil {
-		return Outcome{}, disk.Failure(err)
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	client := builderFor(spec.Agent)
-	call, err := client.prepare(spec, job, dir)
+	call, err := clientFor(spec.Agent).build(spec, job)
 	if err != nil {
 		return Outcome{}, err
 	}
+	words := list.Map(slices.Concat(spec.Command, call.args), text.ShellWord)
+	_, _ = fmt.Fprintf(job.Log, "==== Command\n%s\n\n==== Brief\n%s\n\n==== Output\n", strings.Join(words, " "), call.stdin)
 
 	limited, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	var outcome Outcome
-	stdout := &lineWriter{take: func(line []byte) {
-		job.Progress(client.read(line, &outcome), outcome.Charge())
-		// Claude Code names its cost only at the end, and keeps to the cap by itself.
-		if spec.Agent != Claude && job.MaxCost > 0 && outcome.Charge() > job.MaxCost {
-			stop(errOverCost)
-		}
-	}}
-	printed := runBuilder(limited, spec, job, call, stdout)
-	stdout.flush()
-	reported := client.finish(&outcome, printed)
-	switch {
-	case ctx.Err() != nil:
-		return outcome, context.Cause(ctx)
-	case reported == nil && printed.exit == nil:
-		return outcome, nil
-	case errors.Is(context.Cause(limited), errOverCost):
+	r, err := run(limited, spec, call, surroundings{
+		dir: job.Worktree.Top, stdout: job.Log, stderr: job.Log, grace: proc.Grace, started: job.Started,
+		env: func(inherited []string) []string { return append(git.WithoutRepository(inherited), job.Env...) },
+		progress: func(doing string, charge float64) {
+			job.Progress(doing, charge)
+			// Claude Code names its cost only at the end, and keeps to the cap by itself.
+			if spec.Agent != Claude && job.MaxCost > 0 && charge > job.MaxCost {
+				stop(errOverCost)
+			}
+		},
+	})
+	if err != nil {
+		return Outcome{}, err
+	}
+	reported := r.err()
+	if ctx.Err() != nil || reported == nil {
+		return r.Outcome, context.Cause(ctx)
+	}
+	if errors.Is(context.Cause(limited), errOverCost) {
 		reported = errOverCost
-	case reported == nil:
-		reported = printed.noAnswer()
 	}
-	outcome.Ending, outcome.Reason = classify(spec.Agent, reported, printed.exit, outcome.Usage), safeReason(reported.Error())
-	return outcome, nil
-}
-
-func runBuilder(ctx context.Context, spec Spec, job Assignment, call invocation, stdout io.Writer) output {
-	cmd := exec.CommandContext(ctx, spec.Command[0], slices.Concat(spec.Command[1:], call.args)...)
-	cmd.Dir = job.Worktree.Top
-	cmd.Env = slices.Concat(slices.DeleteFunc(git.WithoutRepository(cmd.Environ()), belongsToClient), job.Env, call.env)
-	words := make([]string, len(cmd.Args))
-	for i, word := range cmd.Args {
-		words[i] = text.ShellWord(word)
-	}
-	_, _ = fmt.Fprintf(job.Log, "==== Command\n%s\n\n==== Brief\n%s\n\n==== Output\n", strings.Join(words, " "), call.stdin)
-
-	var stderr lastBytes
-	started := make(chan struct{})
-	cmd.Stdin = &heldInput{until: started, data: call.stdin}
-	cmd.Stdout, cmd.Stderr = io.MultiWriter(stdout, bestEffort{job.Log}), io.MultiWriter(&stderr, bestEffort{job.Log})
-	cmd.WaitDelay = time.Second
-	proc.Isolate(cmd)
-	endGroup := cmd.Cancel
-	var process proc.Process
-	cmd.Cancel = func() error {
-		<-started
-		process.Stop(StopGrace)
-		return endGroup()
-	}
-	if err := cmd.Start(); err != nil {
-		return output{exit: err}
-	}
-	process, _ = proc.Find(cmd.Process.Pid) // One that has exited already needs no ending.
-	job.Started(process)
-	close(started)
-	exit := cmd.Wait()
-	endChildren(endGroup)
-	if errors.Is(exit, exec.ErrWaitDelay) {
-		exit = nil // It finished, but left a child that held its output open.
-	}
-	return output{stderr: stderr, exit: exit}
+	r.Ending, r.Reason = classify(spec.Agent, reported, r.exit, r.Usage), safeReason(reported.Error())
+	return r.Outcome, nil
 }

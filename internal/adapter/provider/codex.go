@@ -1,10 +1,11 @@
 package provider
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
+	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,12 +20,8 @@ const (
 		`skills.include_instructions=false tools.experimental_request_user_input.enabled=false tools.update_plan.enabled=false`
 )
 
-func prepareCodex(spec Spec, request Request, input []byte, dir string) (invocation, error) {
-	schema, err := strictSchema(request.Schema)
-	if err != nil {
-		return invocation{}, err
-	}
-	schemaFile, instructions := filepath.Join(dir, "schema.json"), filepath.Join(dir, "instructions.md")
+func askCodex(spec Spec, q question) (invocation, error) {
+	schemaFile, instructions := q.path("schema.json"), q.path("instructions.md")
 	// The user's config is left out because it names MCP servers, which are tools too.
 	args := []string{
 		"exec", "--ephemeral", "--skip-git-repo-check", "--ignore-user-config", "--ignore-rules", "--sandbox", "read-only",
@@ -36,36 +33,77 @@ func prepareCodex(spec Spec, request Request, input []byte, dir string) (invocat
 	for setting := range strings.FieldsSeq(codexSettings) {
 		args = append(args, "-c", setting)
 	}
-	if spec.Model != "" {
-		args = append(args, "--model", spec.Model)
+	schema, err := json.Marshal(strict(&q.parsedSchema))
+	files := map[string]string{schemaFile: string(schema), instructions: q.Instructions}
+	return invocation{args: append(spec.withModel(args...), "-"), stdin: q.escapedInput(), files: files}, err
+}
+
+// buildWithCodex leaves shell commands to Codex's own sandbox, which has no list of them.
+func buildWithCodex(spec Spec, job Assignment) (invocation, error) {
+	args := []string{"exec", "--ephemeral", "--json"}
+	if !spec.hasOption("--sandbox", "-s", "--dangerously-bypass-approvals-and-sandbox") {
+		args = append(args, "--sandbox", "workspace-write", "-c", `approval_policy="never"`)
 	}
-	return invocation{args: append(args, "-"), stdin: escapeInput(input)},
-		errors.Join(disk.Cache(schemaFile, schema), disk.Cache(instructions, []byte(request.Instructions)))
+	// A commit writes to these. The clone's hooks, its config and collab's own folder stay read-only.
+	repo, tasks := job.Worktree, filepath.Join("refs", "heads", "collab")
+	for _, dir := range []string{repo.GitDir, filepath.Join(repo.Common, "objects"), filepath.Join(repo.Common, tasks), filepath.Join(repo.Common, "logs", tasks)} {
+		if err := disk.Failure(os.MkdirAll(dir, 0o750)); err != nil {
+			return invocation{}, err
+		}
+		args = append(args, "--add-dir", dir)
+	}
+	// Codex starts a server with only the variables that are named, and git may need any of them.
+	var variables []string
+	for _, variable := range slices.Concat(os.Environ(), job.Env) {
+		if name, _, _ := strings.Cut(variable, "="); name != "" && !slices.Contains(variables, name) {
+			variables = append(variables, name)
+		}
+	}
+	for _, setting := range []string{
+		"command=" + literal(job.Collab), `args=["mcp"]`, "cwd=" + literal(repo.Top), "env_vars=" + literal(variables), "enabled=true", "required=true",
+		"disabled_tools=" + literal(job.Withheld), `default_tools_approval_mode="approve"`,
+	} {
+		args = append(args, "-c", "mcp_servers.collab."+setting)
+	}
+	return invocation{args: append(spec.withModel(args...), "-"), stdin: job.Prompt}, nil
 }
 
 type codexEvent struct {
-	Type  string                      `json:"type"`
-	Item  struct{ Type, Text string } `json:"item"`
-	Error struct{ Message string }    `json:"error"`
-	Usage Usage                       `json:"usage"`
+	Type string
+	Item struct {
+		Type, Text, Command, Tool, Status string
+		Output                            string `json:"aggregated_output"`
+	}
+	Error struct{ Message string }
+	Usage struct {
+		Usage
+		Cached int64 `json:"cached_input_tokens"`
+	}
 }
 
-func readCodex(printed output) (Answer, error) {
-	var answer Answer
-	for line := range bytes.Lines(printed.stdout) {
-		var event codexEvent
-		if json.Unmarshal(line, &event) != nil {
-			continue
+func readCodex(line []byte, r *report) (doing string) {
+	event := decode[codexEvent](line)
+	item := event.Item
+	switch event.Type {
+	case "item.started":
+		return item.Command + item.Tool
+	case "item.completed":
+		if item.Type == "agent_message" {
+			r.Said = item.Text
 		}
-		switch {
-		case event.Type == "item.completed" && event.Item.Type == "agent_message":
-			answer.JSON = unfence(event.Item.Text)
-		case event.Type == "turn.failed":
-			return answer, errors.New(event.Error.Message)
-		case event.Type == "turn.completed":
-			answer.Usage = event.Usage
-			return answer, nil
+		if item.Status == "declined" || item.Status == "failed" && refusedBySandbox(item.Output) {
+			r.Denied = append(r.Denied, item.Command+item.Tool)
 		}
+	case "turn.failed":
+		r.failure = errors.New(event.Error.Message)
+	case "turn.completed":
+		r.ended = true
+		r.Usage.Add(event.Usage.Usage)
+		r.cached += event.Usage.Cached
 	}
-	return answer, printed.noAnswer()
+	return ""
+}
+
+func refusedBySandbox(printed string) bool {
+	return strings.Contains(printed, "Read-only file system") || strings.Contains(printed, "Operation not permitted")
 }

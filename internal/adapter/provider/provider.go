@@ -5,18 +5,14 @@ package provider
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
-	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"collab/internal/leaf/fault"
-	"collab/internal/leaf/list"
-	"collab/internal/leaf/proc"
 	"collab/internal/leaf/text"
 )
 
@@ -37,29 +33,12 @@ func Names() []string {
 	return []string{string(Claude), string(Codex), string(OpenCode), string(Cursor), string(Command)}
 }
 
-// ErrRejected marks a provider that ran, but whose answer cannot be used.
-var ErrRejected = errors.New("answer was rejected")
-
 // Spec is a provider as its user chose it.
 type Spec struct {
 	Agent Name   `json:"agent"`
 	Model string `json:"model,omitempty"`
 	// Command is the adapter with its arguments, or for a client the words that start it.
 	Command []string `json:"command,omitempty"`
-}
-
-// Request is one question to a model.
-type Request struct {
-	// Instructions must hold no teammate's text: they may travel in arguments or settings.
-	Instructions string
-	// Input is encoded as JSON, and goes to standard input.
-	Input   any
-	Schema  json.RawMessage
-	Timeout time.Duration
-	// MaxCost stops a client that can count dollars.
-	MaxCost float64
-	// Started, if set, learns the process, so that it can be ended should this one die.
-	Started func(proc.Process)
 }
 
 // Usage is what a provider reported. What it did not report is zero.
@@ -76,35 +55,35 @@ func (u *Usage) Add(more Usage) {
 	u.CostUSD += max(more.CostUSD, 0)
 }
 
-// Answer is a provider's output. Usage is set after a failure too.
-type Answer struct {
-	JSON  []byte
-	Usage Usage
-}
-
-// A client knows one program's command line and output.
+// A client knows one program's command lines and output.
 type client struct {
 	programs []string
 	model    string
-	prepare  func(spec Spec, request Request, input []byte, dir string) (invocation, error)
-	// read returns the model's answer, or the program's own account of why there is none.
-	read func(printed output) (Answer, error)
+	ask      func(Spec, question) (invocation, error)
+	build    func(Spec, Assignment) (invocation, error)
+	// read takes a line of standard output, and returns what the client is doing if that tells.
+	read func(line []byte, r *report) (doing string)
+	// finish, if set, runs once the client has stopped.
+	finish func(*report)
+	// answer is the model's to a question, or else the program's own account of why there is none.
+	answer func(*report) ([]byte, error)
 }
 
-func clientFor(name Name) (client, bool) {
+// clientFor gives the zero client for a name that is no provider's.
+func clientFor(name Name) client {
 	switch name {
 	case Claude:
-		return client{programs: []string{"claude"}, model: "haiku", prepare: prepareClaude, read: readClaude}, true
+		return client{programs: []string{"claude"}, model: "haiku", ask: askClaude, build: buildWithClaude, read: readClaude, answer: claudeAnswer}
 	case Codex:
-		return client{programs: []string{"codex"}, prepare: prepareCodex, read: readCodex}, true
+		return client{programs: []string{"codex"}, ask: askCodex, build: buildWithCodex, read: readCodex, answer: lastMessage}
 	case OpenCode:
-		return client{programs: []string{"opencode"}, prepare: prepareOpenCode, read: readOpenCode}, true
+		return client{programs: []string{"opencode"}, ask: askOpenCode, build: buildWithOpenCode, read: readOpenCode, finish: finishOpenCode, answer: lastMessage}
 	case Cursor:
-		return client{programs: []string{"cursor-agent", "agent"}, prepare: prepareCursor, read: readCursor}, true
+		return client{programs: []string{"cursor-agent", "agent"}, ask: askCursor, build: buildWithCursor, read: readCursor, answer: lastMessage}
 	case Command:
-		return client{prepare: prepareAdapter, read: readAdapter}, true
+		return client{ask: askProgram, build: buildWithProgram, read: readProgram, finish: finishProgram, answer: programAnswer}
 	default:
-		return client{}, false
+		return client{}
 	}
 }
 
@@ -114,7 +93,7 @@ func ParseName(typed string) (Name, error) {
 	if name == "" {
 		return "", fault.New(fault.Invalid, "No provider was named.").WithHint("Give --agent one of: %s.", strings.Join(Names(), ", "))
 	}
-	if _, known := clientFor(name); !known {
+	if !slices.Contains(Names(), string(name)) {
 		return "", fault.New(fault.Invalid, "There is no provider called %q.", text.Line(typed, 40)).WithHint("Give --agent one of: %s.", strings.Join(Names(), ", "))
 	}
 	return name, nil
@@ -143,7 +122,7 @@ func (s Spec) Resolve(dir string) (Spec, error) {
 	if s.Agent, err = ParseName(string(s.Agent)); err != nil {
 		return s, err
 	}
-	chosen, _ := clientFor(s.Agent)
+	chosen := clientFor(s.Agent)
 	s.Model = cmp.Or(strings.TrimSpace(s.Model), chosen.model)
 	switch {
 	case strings.HasPrefix(s.Model, "-") || text.Line(s.Model, 200) != s.Model || strings.ContainsAny(s.Model, ` "&|<>^%`):
@@ -179,33 +158,33 @@ func (s Spec) String() string {
 	return string(s.Agent) + " (" + s.Model + ")"
 }
 
-// Ask runs a resolved provider once. It never tries another provider or model.
-func Ask(ctx context.Context, spec Spec, request Request) (Answer, error) {
-	chosen, known := clientFor(spec.Agent)
-	if !known || len(spec.Command) == 0 {
-		return Answer{}, failure(spec, "it is not set up")
+// withModel adds the model to a client's arguments, if one is named.
+func (s Spec) withModel(args ...string) []string {
+	if s.Model == "" {
+		return args
 	}
-	printed, err := run(ctx, chosen, spec, request)
-	if err != nil {
-		return Answer{}, err
-	}
-	answer, err := chosen.read(printed)
-	switch {
-	case errors.Is(err, ErrRejected):
-		return answer, err
-	case err != nil:
-		return answer, failure(spec, err.Error())
-	case printed.exit != nil:
-		return answer, failure(spec, printed.noAnswer().Error())
-	}
-	answer.JSON, err = conform(answer.JSON, request.Schema)
-	return answer, err
+	return append(args, "--model", s.Model)
 }
 
-// Reject is the error for an answer that breaks a rule. The reason has no full stop.
-func Reject(reason string) error {
-	return fault.New(fault.ProviderFailed, "The provider's %w: %s.", ErrRejected, text.Line(reason, 400)).
-		WithHint("Nothing of it was used. Fix the adapter, or choose a stronger --model.")
+// hasOption reports whether the user's own words for a client include one of some options.
+func (s Spec) hasOption(options ...string) bool {
+	return slices.ContainsFunc(s.Command[1:], func(word string) bool {
+		name, _, _ := strings.Cut(word, "=")
+		return slices.Contains(options, name)
+	})
+}
+
+// absoluteScripts makes absolute the arguments that name a file in dir, as in
+// ["python3", "adapter.py"], which would not be found from the empty folder.
+func absoluteScripts(args []string, dir string) []string {
+	absolute := slices.Clone(args)
+	for i, arg := range args {
+		path := filepath.Join(dir, arg)
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && !filepath.IsAbs(arg) {
+			absolute[i] = path
+		}
+	}
+	return absolute
 }
 
 // safeReason is a client's words on one line.
@@ -216,12 +195,4 @@ func safeReason(reason string) string {
 		return "its message holds a secret, and is not shown"
 	}
 	return reason
-}
-
-func failure(spec Spec, reason string) error {
-	failed := fault.New(fault.ProviderFailed, "The provider %s failed: %s.", spec, safeReason(reason))
-	if spec.Agent == Command {
-		return failed.WithHint("Check that the adapter reads one JSON object, prints one, and exits with 0.")
-	}
-	return failed.WithHint("Check the model's name, and that %s runs and is signed in.", text.ShellWord(strings.Join(list.First(spec.Command, 1), "")))
 }

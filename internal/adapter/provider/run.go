@@ -1,127 +1,88 @@
 package provider
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"os"
+	"io"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"collab/internal/leaf/disk"
-	"collab/internal/leaf/fault"
-	"collab/internal/leaf/list"
 	"collab/internal/leaf/proc"
-	"collab/internal/leaf/text"
 )
 
-// maxOutput is far above any real answer, and bounds memory when a program never stops printing.
-const maxOutput = 8 << 20
-
-// emptyFolder is where the program runs. Files that a client needs stand beside it.
-const emptyFolder = "empty"
-
+// An invocation is what one client needs for one job.
 type invocation struct {
 	args, env []string
-	stdin     []byte
+	stdin     string
+	// files has contents by path. They exist only while the client runs.
+	files map[string]string
 }
 
-type output struct {
-	stdout, stderr []byte
-	exit           error
+// surroundings are what the job gives any client.
+type surroundings struct {
+	dir string
+	// env makes its environment from this process's.
+	env            func(inherited []string) []string
+	stdout, stderr io.Writer
+	// grace is how long it gets to end by itself, once the context has ended.
+	grace time.Duration
+	// started learns the process before that gets its input, and progress learns of each line that it prints.
+	started  func(proc.Process)
+	progress func(doing string, charge float64)
 }
 
-// noAnswer is the error for a program that gave none, with the last that it printed.
-func (o output) noAnswer() error {
-	said := bytes.TrimSpace(o.stderr)
-	if len(said) == 0 {
-		said = bytes.TrimSpace(o.stdout)
+// run runs a client until it stops or ctx ends, and leaves none of its processes behind.
+func run(ctx context.Context, spec Spec, call invocation, around surroundings) (*report, error) {
+	for path, content := range call.files {
+		if err := disk.Cache(path, []byte(content)); err != nil {
+			return nil, err
+		}
+		defer func() { _ = disk.Remove(path) }() // One that stays harms nothing.
 	}
-	reason := "it printed no answer"
-	if o.exit != nil {
-		reason = o.exit.Error()
-	}
-	if len(said) == 0 {
-		return errors.New(reason)
-	}
-	lines := bytes.Split(list.Last(said, 2000), []byte("\n"))
-	return fmt.Errorf("%s: %s", reason, bytes.Join(list.Last(lines, 3), []byte(" ")))
-}
+	chosen, r := clientFor(spec.Agent), &report{}
+	lines := &lineWriter{take: func(line []byte) {
+		doing := chosen.read(line, r)
+		around.progress(doing, r.Charge())
+	}}
 
-var (
-	errTimeout = errors.New("timeout")
-	errTooLong = errors.New("too much output")
-)
-
-func run(ctx context.Context, chosen client, spec Spec, request Request) (output, error) {
-	// Outside the repository, since clients read instructions from every folder above their own.
-	dir, err := os.MkdirTemp("", "collab-provider-")
-	if err != nil {
-		return output{}, disk.Failure(err)
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	var input bytes.Buffer
-	encoder := json.NewEncoder(&input)
-	encoder.SetEscapeHTML(false)
-	if err := errors.Join(encoder.Encode(request.Input), disk.Mkdir(filepath.Join(dir, emptyFolder))); err != nil {
-		return output{}, err
-	}
-	call, err := chosen.prepare(spec, request, input.Bytes(), dir)
-	if err != nil {
-		return output{}, err
-	}
-
-	limited, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	defer time.AfterFunc(request.Timeout, func() { stop(errTimeout) }).Stop()
-	stdout, stderr := &capped{stop: stop}, &capped{stop: stop}
-	cmd := exec.CommandContext(limited, spec.Command[0], slices.Concat(spec.Command[1:], call.args)...)
-	cmd.Dir = filepath.Join(dir, emptyFolder)
-	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), belongsToCaller), call.env...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(call.stdin), stdout, stderr
+	cmd := exec.CommandContext(ctx, spec.Command[0], slices.Concat(spec.Command[1:], call.args)...)
+	cmd.Dir = around.dir
+	cmd.Env = append(around.env(slices.DeleteFunc(cmd.Environ(), belongsToClient)), call.env...)
+	cmd.Stdout, cmd.Stderr = io.MultiWriter(lines, around.stdout), io.MultiWriter(&r.stderr, around.stderr)
 	cmd.WaitDelay = time.Second
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
 	proc.Isolate(cmd)
-	if err := cmd.Start(); err != nil {
-		return output{}, errors.Join(ctx.Err(), failure(spec, err.Error()))
+	endGroup := cmd.Cancel
+	cmd.Cancel = func() error {
+		process, _ := proc.Find(cmd.Process.Pid) // One that has exited already needs no ending.
+		process.Stop(around.grace)
+		return endGroup()
 	}
-	if started, running := proc.Find(cmd.Process.Pid); running && request.Started != nil {
-		request.Started(started)
-	}
-	exit := cmd.Wait()
-	endChildren(cmd.Cancel)
-
-	switch cause := context.Cause(limited); {
-	case ctx.Err() != nil:
-		return output{}, ctx.Err()
-	case errors.Is(cause, errTooLong):
-		return output{}, Reject("it is over the limit of " + text.Size(maxOutput))
-	case errors.Is(cause, errTimeout):
-		return output{}, fault.From(failure(spec, "it timed out after "+text.Span(request.Timeout)+", and was stopped")).
-			WithHint("Find out what holds it up, or give a worker longer with `collab worker start --timeout DURATION`.")
-	case errors.Is(exit, exec.ErrWaitDelay):
-		exit = nil // It answered, but left a child that held its output open.
-	}
-	return output{stdout: stdout.data, stderr: stderr.data, exit: exit}, nil
-}
-
-// endChildren ends what a program that has exited left running in its process group. Windows
-// knows a tree only by its leader's id, which may by now be another program's.
-func endChildren(endGroup func() error) {
-	if runtime.GOOS != "windows" {
+	r.exit = proc.Run(cmd, func(process proc.Process) {
+		if around.started != nil {
+			around.started(process)
+		}
+		go func() {
+			defer stdin.Close()
+			_, _ = io.WriteString(stdin, call.stdin) // It need not read its input.
+		}()
+	})
+	// Windows knows a tree only by its leader's id, which may by now be another program's.
+	if cmd.Process != nil && runtime.GOOS != "windows" {
 		_ = endGroup()
 	}
-}
-
-// belongsToCaller picks the variables that would tie the program to the repository, the team or
-// the agent that happened to start us.
-func belongsToCaller(variable string) bool {
-	return strings.HasPrefix(variable, "GIT_") || strings.HasPrefix(variable, "COLLAB_") || strings.HasPrefix(variable, "ABLY_KEY=") || belongsToClient(variable)
+	lines.flush()
+	if chosen.finish != nil {
+		chosen.finish(r)
+	}
+	return r, nil
 }
 
 // belongsToClient picks the variables of a model's client that happened to start us.
@@ -133,29 +94,8 @@ func belongsToClient(variable string) bool {
 	}, name)
 }
 
-// absoluteScripts makes absolute the arguments that name a file in dir, as in
-// ["python3", "adapter.py"], which would not be found from the empty folder.
-func absoluteScripts(args []string, dir string) []string {
-	absolute := slices.Clone(args)
-	for i, arg := range args {
-		path := filepath.Join(dir, arg)
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && !filepath.IsAbs(arg) {
-			absolute[i] = path
-		}
-	}
-	return absolute
-}
-
-type capped struct {
-	data []byte
-	stop context.CancelCauseFunc
-}
-
-func (c *capped) Write(p []byte) (int, error) {
-	if len(c.data)+len(p) > maxOutput {
-		c.stop(errTooLong)
-		return 0, errTooLong
-	}
-	c.data = append(c.data, p...)
-	return len(p), nil
+// literal spells strings, or a list or table of them, as JSON. That of a string or list is TOML too.
+func literal(value any) string {
+	spelled, _ := json.Marshal(value) // Strings always encode.
+	return string(spelled)
 }

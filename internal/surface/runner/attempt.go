@@ -85,7 +85,7 @@ func (t *task) assign(ctx context.Context, record attempts.Record) (provider.Ass
 	t.log.close()
 	t.log = &attemptLog{file: file}
 	return provider.Assignment{
-		Worktree: t.worktree, Prompt: prompt, Brief: append(encoded, '\n'), Log: t.log,
+		Worktree: t.worktree, Prompt: prompt, Brief: string(encoded) + "\n", Log: t.log,
 		Env:    []string{"COLLAB_AGENT=" + t.name, "COLLAB_TASK=" + t.id, "COLLAB_DIR=" + t.place.Path, "PATH=" + t.kit.path, "GIT_EDITOR=true"},
 		Collab: t.kit.collab, Plugin: t.kit.plugin, Withheld: withheldTools(), Allowed: brief.Allowed, MaxCost: t.caps.TaskCost - record.Charge,
 		Started: func(client proc.Process) {

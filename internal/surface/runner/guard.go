@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"collab/internal/adapter/provider"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/proc"
 	"collab/internal/runtime/ops"
@@ -49,7 +48,7 @@ func (s store) sweep(ctx context.Context, c *ops.Client) {
 	var jobs sync.WaitGroup
 	for name, client := range s.adoptOrphans() {
 		jobs.Go(func() {
-			client.Stop(provider.StopGrace)
+			client.Stop(proc.Grace)
 			agent := asAgent(c, name)
 			_, _ = releaseHeld(ctx, agent, "Its runner was killed.")
 			vacate(ctx, agent)

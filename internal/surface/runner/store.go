@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"collab/internal/adapter/provider"
 	"collab/internal/domain/attempts"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/proc"
@@ -66,7 +65,7 @@ func (s store) enlist(count int) (names []string, err error) {
 		}
 	})
 	for _, client := range left {
-		client.Stop(provider.StopGrace)
+		client.Stop(proc.Grace)
 	}
 	return names, err
 }

@@ -2,26 +2,13 @@ package provider
 
 import (
 	"bytes"
-	"io"
+	"context"
 
 	"collab/internal/leaf/list"
 )
 
-// heldInput gives its data only once the channel is closed.
-type heldInput struct {
-	until <-chan struct{}
-	data  []byte
-}
-
-func (h *heldInput) Read(p []byte) (int, error) {
-	<-h.until
-	if len(h.data) == 0 {
-		return 0, io.EOF
-	}
-	n := copy(p, h.data)
-	h.data = h.data[n:]
-	return n, nil
-}
+// maxOutput is far above any real answer, and bounds memory when a program never stops printing.
+const maxOutput = 8 << 20
 
 // lineWriter passes on whole lines, cut at maxOutput.
 type lineWriter struct {
@@ -55,10 +42,17 @@ func (l *lastBytes) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// bestEffort keeps a full disk from breaking off a client's work.
-type bestEffort struct{ io.Writer }
+// capped keeps what is written to it, and stops the program once that is more than maxOutput.
+type capped struct {
+	data []byte
+	stop context.CancelCauseFunc
+}
 
-func (b bestEffort) Write(p []byte) (int, error) {
-	_, _ = b.Writer.Write(p)
+func (c *capped) Write(p []byte) (int, error) {
+	if len(c.data)+len(p) > maxOutput {
+		c.stop(errTooLong)
+		return 0, errTooLong
+	}
+	c.data = append(c.data, p...)
 	return len(p), nil
 }

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"errors"
+	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
@@ -47,7 +48,10 @@ func passesWithTime(reason string) bool {
 	}, func(sign string) bool { return strings.Contains(reason, sign) })
 }
 
-// unavailable reports whether an HTTP status from a model's API may pass with time, or a new sign-in.
-func unavailable(status int) bool {
-	return status >= 500 || slices.Contains([]int{401, 402, 403, 408, 429}, status)
+// apiFailure marks a failure of a model's API whose HTTP status may pass with time, or a new sign-in.
+func apiFailure(status int, reason string) error {
+	if status >= 500 || slices.Contains([]int{401, 402, 403, 408, 429}, status) {
+		return fmt.Errorf("%w: %s", errUnavailable, reason)
+	}
+	return errors.New(reason)
 }
