@@ -89,7 +89,8 @@ func TestInTheSandboxAClientJoinsAndItsClaimIsRenewedAfterClear(t *testing.T) {
 
 	renewal := func() time.Time {
 		var held struct{ Claims []view.Claim }
-		if ana.JSON(&held, "claims", "--fresh"); len(held.Claims) != 1 || held.Claims[0].Holder != "ben" {
+		ana.JSON(&held, "claims", "--fresh")
+		if len(held.Claims) != 1 || held.Claims[0].Holder != "ben" {
 			t.Fatalf("the claims are %+v after: %s", held.Claims, result(t, api.Last(t), 0))
 		}
 		return held.Claims[0].RenewedAt

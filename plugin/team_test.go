@@ -86,7 +86,8 @@ func TestStopContinuesOnlyOnce(t *testing.T) {
 		}
 		return claudetest.Say("Done.")
 	})
-	if expect(t, last.Text(), "M1, message from ben"); turns != 2 {
+	expect(t, last.Text(), "M1, message from ben")
+	if turns != 2 {
 		t.Errorf("the model had %d turns", turns)
 	}
 }

@@ -21,14 +21,6 @@ type Config struct {
 	Ntfy string
 }
 
-// Status is whether rings are arriving and leaving.
-type Status struct {
-	// Connected is true while Listen has an open stream and this machine's last ring was accepted.
-	Connected bool
-	// Reason says why not, and holds no key.
-	Reason string
-}
-
 // A Bell rings and listens on one channel. Its methods may be called at once.
 type Bell struct {
 	service service
@@ -38,10 +30,9 @@ type Bell struct {
 	// pending is the newest tip that has not been sent.
 	pending string
 	// settled is closed when the pending tip has been sent or has failed; nil if none is on its way.
-	settled chan struct{}
-	sending bool
-	// deaf and mute say why listening and ringing last failed.
-	deaf, mute string
+	settled                    chan struct{}
+	sending                    bool
+	listenFailure, ringFailure string
 }
 
 // New returns the configured bell, or nil if there is none. It contacts nobody.
@@ -70,18 +61,18 @@ func New(cfg Config, channel string) (*Bell, error) {
 		// The key goes to the configured address only.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
-	return &Bell{service: chosen, client: client, deaf: "not connected yet"}, nil
+	return &Bell{service: chosen, client: client, listenFailure: "not connected yet"}, nil
 }
 
 // Name is "Ably" or "ntfy".
 func (b *Bell) Name() string { return b.service.name }
 
-// Status reports on the bell as it is now.
-func (b *Bell) Status() Status {
+// Trouble says why rings are not arriving or leaving, and holds no key. It is empty while Listen
+// has an open stream and this machine's last ring was accepted.
+func (b *Bell) Trouble() string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	reason := cmp.Or(b.mute, b.deaf)
-	return Status{Connected: reason == "", Reason: reason}
+	return cmp.Or(b.ringFailure, b.listenFailure)
 }
 
 func isTip(s string) bool {

@@ -42,8 +42,8 @@ func TestARingReachesItsChannelOnly(t *testing.T) {
 			cfg := configure(t)
 			listener, rings := newBell(t, cfg, "team"), make(chan string, 10)
 			go listener.Listen(t.Context(), func(tip string) { rings <- tip })
-			if tip := <-rings; tip != "" || listener.Name() != name || listener.Status() != (Status{Connected: true}) {
-				t.Fatalf("on connecting to %s: %q, %+v", listener.Name(), tip, listener.Status())
+			if tip := <-rings; tip != "" || listener.Name() != name || listener.Trouble() != "" {
+				t.Fatalf("on connecting to %s: %q, %+v", listener.Name(), tip, listener.Trouble())
 			}
 			for i, channel := range []string{"strangers", "team"} {
 				bell := newBell(t, cfg, channel)
@@ -59,9 +59,9 @@ func TestARingReachesItsChannelOnly(t *testing.T) {
 
 func TestNtfysOwnRateLimitIsReported(t *testing.T) {
 	bell := newBell(t, Config{Ntfy: testhost.Ntfy(t)}, "team")
-	for i := 0; !strings.Contains(bell.Status().Reason, "429"); i++ {
+	for i := 0; !strings.Contains(bell.Trouble(), "429"); i++ {
 		if i == 1000 {
-			t.Fatalf("never limited: %+v", bell.Status())
+			t.Fatalf("never limited: %+v", bell.Trouble())
 		}
 		bell.Ring(tipNumber(i))
 		bell.Flush(t.Context())
@@ -72,7 +72,7 @@ func TestKeysStayOutOfReasons(t *testing.T) {
 	bell := newBell(t, Config{AblyKey: "app.key:wrong-secret", AblyURL: serve(t, newFakeAbly())}, "team")
 	bell.Ring(tipNumber(1))
 	bell.Flush(t.Context())
-	if got, want := bell.Status().Reason, "cannot ring through Ably: 401 Unauthorized: invalid key ***:***"; got != want {
+	if got, want := bell.Trouble(), "cannot ring through Ably: 401 Unauthorized: invalid key ***:***"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -83,8 +83,8 @@ func TestRedirectsAreNotFollowed(t *testing.T) {
 	bell := newBell(t, Config{AblyKey: ablyKey, AblyURL: serve(t, redirect)}, "team")
 	bell.Ring(tipNumber(1))
 	bell.Flush(t.Context())
-	if requests, _ := elsewhere.seen(); requests != 0 || !strings.Contains(bell.Status().Reason, "307") {
-		t.Errorf("%d requests elsewhere; status %+v", requests, bell.Status())
+	if requests, _ := elsewhere.seen(); requests != 0 || !strings.Contains(bell.Trouble(), "307") {
+		t.Errorf("%d requests elsewhere; status %+v", requests, bell.Trouble())
 	}
 }
 

@@ -79,7 +79,7 @@ func deliver(ctx context.Context, rings <-chan string, onRing func(tip string)) 
 func (b *Bell) setListenFailure(reason string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.deaf = reason
+	b.listenFailure = reason
 }
 
 // stream follows one connection, and returns why it ended.

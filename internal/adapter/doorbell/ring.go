@@ -60,7 +60,7 @@ func (b *Bell) send() {
 
 		b.mu.Lock()
 		if err == nil {
-			b.mute, failures = "", 0
+			b.ringFailure, failures = "", 0
 			b.mu.Unlock()
 			continue
 		}
@@ -68,7 +68,7 @@ func (b *Bell) send() {
 		if failures < ringTries {
 			b.pending = cmp.Or(b.pending, tip)
 		}
-		b.mute = b.explain("ring through", err)
+		b.ringFailure = b.explain("ring through", err)
 		b.settle()
 		b.mu.Unlock()
 		time.Sleep(pause(failures, err))

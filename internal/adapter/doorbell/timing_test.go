@@ -83,11 +83,11 @@ func TestOnlyASilentStreamIsReplaced(t *testing.T) {
 		if rings := r.after(longestSilence - time.Second); len(rings) != 1 {
 			t.Fatalf("rings with keepalives: %q", rings)
 		}
-		if rings := r.after(time.Second); len(rings) != 1 || !strings.Contains(r.bell.Status().Reason, "silent") {
-			t.Fatalf("on silence: %q, %+v", rings, r.bell.Status())
+		if rings := r.after(time.Second); len(rings) != 1 || !strings.Contains(r.bell.Trouble(), "silent") {
+			t.Fatalf("on silence: %q, %+v", rings, r.bell.Trouble())
 		}
-		if rings := r.after(time.Second); !slices.Equal(rings, []string{"", ""}) || !r.bell.Status().Connected {
-			t.Fatalf("after silence: %q, %+v", rings, r.bell.Status())
+		if rings := r.after(time.Second); !slices.Equal(rings, []string{"", ""}) || r.bell.Trouble() != "" {
+			t.Fatalf("after silence: %q, %+v", rings, r.bell.Trouble())
 		}
 	})
 }
@@ -97,16 +97,17 @@ func TestListenBacksOffAndComesBack(t *testing.T) {
 		r.listen(t)
 		r.setIntercept(func(w http.ResponseWriter, _ *http.Request) bool { ablyError(w, 50300, "down"); return true })
 		r.emit(topic("team"), "event: error\ndata: {\"message\":\"going away\",\"code\":50000}\n\n")
-		if r.after(0); !strings.Contains(r.bell.Status().Reason, "going away") {
-			t.Fatalf("status %+v", r.bell.Status())
+		r.after(0)
+		if !strings.Contains(r.bell.Trouble(), "going away") {
+			t.Fatalf("status %+v", r.bell.Trouble())
 		}
 		r.after(10 * time.Minute)
 		if requests, _ := r.seen(); requests < 8 || requests > 20 {
 			t.Errorf("%d requests in a ten-minute outage", requests)
 		}
 		r.setIntercept(nil)
-		if rings := r.after(80 * time.Second); len(rings) != 2 || !r.bell.Status().Connected {
-			t.Fatalf("after the outage: %q, %+v", rings, r.bell.Status())
+		if rings := r.after(80 * time.Second); len(rings) != 2 || r.bell.Trouble() != "" {
+			t.Fatalf("after the outage: %q, %+v", rings, r.bell.Trouble())
 		}
 	})
 }
@@ -138,8 +139,8 @@ func TestRingsWaitOutARateLimitAndCollapse(t *testing.T) {
 			r.bell.Ring(tipNumber(i))
 			r.bell.Flush(t.Context())
 		}
-		if time.Since(began) != 0 || !strings.Contains(r.bell.Status().Reason, "rate limit exceeded") {
-			t.Fatalf("Flush took %v; status %+v", time.Since(began), r.bell.Status())
+		if time.Since(began) != 0 || !strings.Contains(r.bell.Trouble(), "rate limit exceeded") {
+			t.Fatalf("Flush took %v; status %+v", time.Since(began), r.bell.Trouble())
 		}
 		r.setIntercept(nil)
 		r.after(19 * time.Second)

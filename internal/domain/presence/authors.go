@@ -3,6 +3,9 @@ package presence
 import (
 	"slices"
 	"strings"
+
+	"collab/internal/leaf/list"
+	"collab/internal/leaf/text"
 )
 
 // Author is who a commit says wrote it.
@@ -10,6 +13,9 @@ type Author struct {
 	Name  string `json:"name"`
 	Email string `json:"email"`
 }
+
+// Fingerprint stands for an e-mail address on the branch, without publishing it.
+func Fingerprint(email string) string { return text.Digest(strings.ToLower(email), 5) }
 
 // Wrote is the handle of the person whose work some commits are, given their authors, the latest
 // first. responsible, if anyone is for the branch, stays its author when a reviewer adds to it.
@@ -23,7 +29,7 @@ func (r Roster) Wrote(authors []Author, responsible string) string {
 			}
 		}
 	}
-	hidden := slices.DeleteFunc(slices.Clone(authors), func(author Author) bool { return !author.isNoreply() })
+	hidden := list.Keep(authors, Author.isNoreply)
 	if len(known) == 0 {
 		for _, author := range hidden {
 			known = append(known, r.named(author)...)

@@ -20,10 +20,7 @@ type Freeze struct {
 
 // String says who froze the work, why, and what that means.
 func (f *Freeze) String() string {
-	reason := ""
-	if f.Reason != "" {
-		reason = " (" + text.Line(string(f.Reason), MaxReason) + ")"
-	}
+	reason := text.Optional(" (%s)", text.Line(string(f.Reason), MaxReason))
 	return "Work is frozen by " + text.Line(f.By, 80) + reason + ": only tasks labelled fix are claimed or landed."
 }
 

@@ -15,7 +15,13 @@ import (
 type Place struct{ Address, Branch string }
 
 // Code is the code that a session would have if it were started here.
-func (p Place) Code() string { return Code(transport.Canonical(p.Address), p.Branch) }
+func (p Place) Code() string {
+	name := transport.Canonical(p.Address)
+	if p.Branch != DefaultBranch {
+		name += "\n" + p.Branch
+	}
+	return text.Digest(name, 6)
+}
 
 // LivesAt reports whether the place is the session's home. A record without a code has none to compare.
 func (s *Session) LivesAt(place Place) bool {

@@ -67,7 +67,7 @@ type Session struct {
 	// Brief is the team's goal and conventions.
 	Brief gitstate.Text `yaml:"brief,omitempty"`
 
-	Unknown gitstate.Unknown `yaml:",inline"`
+	Unknown gitstate.Unknown `yaml:",inline" json:"-"`
 
 	// unreadable is why defaults stand in for a record that may have said how to land.
 	unreadable error
@@ -88,14 +88,6 @@ func (s *Session) Ended() bool { return s.EndedBy != "" || !s.EndedAt.IsZero() }
 // Continues reports whether this is the session that started at the given time, as far as can be told.
 func (s *Session) Continues(startedAt time.Time) bool {
 	return startedAt.IsZero() || s.StartedAt.IsZero() || s.StartedAt.Equal(startedAt) || slices.ContainsFunc(s.Absorbed, startedAt.Equal)
-}
-
-// Code derives a session's code from its repository's canonical address and its branch.
-func Code(address, branch string) string {
-	if branch != DefaultBranch {
-		address += "\n" + branch
-	}
-	return text.Digest(address, 6)
 }
 
 // ErrNotASession is a branch without the record.
@@ -159,21 +151,16 @@ func Create(tx *gitstate.Tx, s Session) {
 	gitstate.Save(tx, File, &s)
 }
 
-// CheckLease refuses a length that is out of bounds.
-func CheckLease(length time.Duration) error {
-	if length < ShortestLease || length > LongestLease {
-		return fault.New(fault.Invalid, "A lease cannot last %s.", length).WithHint("Choose between 1s and 168h, like 10m.")
-	}
-	return nil
-}
-
 // ParseLease reads the length of a lease. None is zero.
 func ParseLease(what, typed string) (time.Duration, error) {
 	length, err := text.ParseDuration(what, typed)
 	if err != nil || typed == "" {
 		return 0, err
 	}
-	return length, CheckLease(length)
+	if length < ShortestLease || length > LongestLease {
+		return 0, fault.New(fault.Invalid, "A lease cannot last %s.", length).WithHint("Choose between 1s and 168h, like 10m.")
+	}
+	return length, nil
 }
 
 // CheckOpen refuses once the session has ended.

@@ -9,6 +9,7 @@ import (
 	"collab/gitstate/git"
 	"collab/internal/domain/session"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/proc"
 	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
 	"collab/internal/runtime/ops"
@@ -132,14 +133,13 @@ func (r *DoctorResult) checkRemote(ctx context.Context, call *ops.Call) {
 	} else if !r.passes("read", fmt.Sprintf("answered in %s", time.Since(started).Round(time.Millisecond)), err) {
 		return
 	}
-	remote, err := engine.Transport(ctx)
-	if err == nil && (snapshot != nil || remote.Name() == "http") {
-		r.passes("write", "the host lets you push; a rule on the branch would show only at the first write", remote.CheckWrite(ctx, snapshot.Tip()))
-	}
-	if err == nil {
-		how := "system git"
-		if remote.Name() == "http" {
+	if remote, err := engine.Transport(ctx); err == nil {
+		direct, how := remote.Name() == "http", "system git"
+		if direct {
 			how = "smart HTTP, spoken directly"
+		}
+		if snapshot != nil || direct {
+			r.passes("write", "the host lets you push; a rule on the branch would show only at the first write", remote.CheckWrite(ctx, snapshot.Tip()))
 		}
 		r.passes("transport", how, nil)
 	}
@@ -176,19 +176,16 @@ func (r *DoctorResult) checkDaemon(ctx context.Context, c *ops.Client) {
 }
 
 func checkRealtime(ctx context.Context, call *ops.Call, _ ops.None) (Finding, error) {
-	const patience, step = 2 * time.Second, 20 * time.Millisecond
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
 	mode, trouble := "polling", ""
 	if bell, err := call.Link.Bell(); err != nil {
 		trouble = err.Error()
 	} else if bell != nil {
 		call.Link.Follow()
-		for waited := time.Duration(0); waited < patience && ctx.Err() == nil && !bell.Status().Connected; waited += step {
-			time.Sleep(step)
-		}
-		if status := bell.Status(); status.Connected {
-			mode = bell.Name()
-		} else {
-			trouble = status.Reason
+		mode, trouble = bell.Name(), bell.Trouble()
+		for trouble != "" && proc.Sleep(ctx, 20*time.Millisecond) {
+			trouble = bell.Trouble()
 		}
 	}
 	every := call.Link.PollInterval().Round(100 * time.Millisecond)
@@ -204,8 +201,6 @@ func checkRealtime(ctx context.Context, call *ops.Call, _ ops.None) (Finding, er
 func sayDoctor(p *words.Printer, r DoctorResult) {
 	for _, check := range r.Checks {
 		p.Line("%-4s  %-9s  %s", check.Verdict, check.Name, check.Detail)
-		if check.Fix != "" {
-			p.Line("%17s%s", "", check.Fix)
-		}
+		p.Optional("                 %s", check.Fix)
 	}
 }

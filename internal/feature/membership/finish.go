@@ -44,7 +44,7 @@ func vercelRoots(ctx context.Context, l *ops.Link) []string {
 		return nil
 	}
 	path, stamp := filepath.Join(l.Dir, "vercel-roots.json"), code.Stamp()
-	found, _ := disk.ReadJSON[foundRoots](path) // Without the file, they are looked for.
+	found := disk.Load[foundRoots](path)
 	if found.Stamp == stamp {
 		return found.Roots
 	}

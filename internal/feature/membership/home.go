@@ -17,12 +17,9 @@ import (
 	"collab/internal/runtime/ops"
 )
 
-// upstreamRemote is the usual name, in a fork's clone, of the repository that was forked.
-const upstreamRemote = "upstream"
-
 // goUpstream is Call.GoHome for a fork that was made without the state branch.
 func goUpstream(ctx context.Context, call *ops.Call) bool {
-	endpoint, err := call.Service.Remotes.Resolve(ctx, upstreamRemote)
+	endpoint, err := call.Service.Remotes.Resolve(ctx, ops.UpstreamRemote)
 	if err != nil || call.Caller.Remote != "" || call.Link.Leads(endpoint.URL) {
 		return false
 	}
@@ -31,7 +28,7 @@ func goUpstream(ctx context.Context, call *ops.Call) bool {
 	if record == nil || !record.LivesAt(upstream.Place()) {
 		return false
 	}
-	call.Link, call.Caller.Remote = upstream, upstreamRemote
+	call.Link, call.Caller.Remote = upstream, ops.UpstreamRemote
 	return true
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"strings"
 	"time"
 
 	"collab/internal/leaf/list"
@@ -96,7 +95,7 @@ func sayItems(p *words.Printer, title string, items []QueuedItem) {
 		p.Heading("%s", title)
 	}
 	for _, item := range items {
-		p.Line("  %s  %s  %s  %s", item.ID, words.Day(item.At), item.Op, strings.Join(strings.Fields(string(item.Input)), " "))
+		p.Line("  %s  %s  %s  %s", item.ID, words.Day(item.At), item.Op, text.SingleSpaced(string(item.Input)))
 		p.Quote(item.Refusal)
 	}
 }

@@ -246,7 +246,7 @@ func (j *joining) welcome(ctx context.Context, result JoinResult) (JoinResult, e
 		result.Backlog = view.NewBacklog(r.Reader, ready)
 		result.TeamBrief, result.Deadline = string(r.Session.Brief), r.Session.Deadline
 		// Settings that cannot be read are no reason not to join, and `doctor` names them.
-		result.Workflow, _ = shareOf(r.Session).on(call.Service.Local, call.Caller.Repo.Top)
+		result.Workflow, _ = workflowOf(r.Session, call.Service.Local, call.Caller.Repo.Top)
 		if role, err := presence.FindRole(r.View, result.Role); err == nil {
 			result.Brief, result.Updates = &role, r.Updates(updates, time.Time{})
 		}

@@ -46,8 +46,11 @@ func (r *recovering) reset(ctx context.Context) error {
 	return nil
 }
 
-// joinAgain joins as a new clone, with the earlier participant's handle and branch if they are known.
+// joinAgain clears the markers and joins as a new clone, with the earlier participant's handle and branch if they are known.
 func (r *recovering) joinAgain(ctx context.Context, creates bool) error {
+	if err := r.client.Service.Local.Markers.Leave(); err != nil {
+		return err
+	}
 	client, j := *r.client, joining{creates: creates}
 	if old := r.participant; old != nil {
 		client.Caller.Remote, client.Caller.Branch, j.As = old.Remote, old.Branch, old.Handle
@@ -65,9 +68,6 @@ func (r *recovering) repairMarker(ctx context.Context) error {
 		return markers.Join(spare, func() error { return nil })
 	}
 	r.note("Nothing says who this clone was, so it joins afresh. Its old claims will expire.")
-	if err := markers.Leave(); err != nil {
-		return err
-	}
 	if err := r.joinAgain(ctx, false); !fault.Is(err, fault.NoSession) {
 		return err
 	}
@@ -77,11 +77,7 @@ func (r *recovering) repairMarker(ctx context.Context) error {
 
 // separateCopy gives a copied folder an identity of its own. What was queued is the original's to send.
 func (r *recovering) separateCopy(ctx context.Context) error {
-	clone := r.client.Service.Local
-	if err := clone.Outbox().SetAllAside("It was queued in the clone that this one was copied from."); err != nil {
-		return err
-	}
-	if err := clone.Markers.Leave(); err != nil {
+	if err := r.client.Service.Local.Outbox().SetAllAside("It was queued in the clone that this one was copied from."); err != nil {
 		return err
 	}
 	return r.joinAgain(ctx, false)

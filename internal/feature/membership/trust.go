@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"collab/internal/domain/session"
@@ -56,7 +55,7 @@ func trust(ctx context.Context, c *ops.Client, request TrustRequest) (TrustResul
 	default:
 		err = fault.New(fault.Unconfirmed, "These were not approved:\n%s", showCommands(waiting)).WithHint("If they may run on this machine, as you: `collab trust --yes`.")
 	}
-	return TrustResult{list.OrEmpty(list.Keep(way.Commands, func(choice local.Choice) bool { return choice.Command != "" }))}, err
+	return TrustResult{list.Keep(way.Commands, func(choice local.Choice) bool { return choice.Command != "" })}, err
 }
 
 func trustQuestion(waiting []local.Choice) string {
@@ -84,7 +83,7 @@ func settingOf(choice local.Choice) string {
 }
 
 func (w *Workflow) unapproved() []local.Choice {
-	return slices.DeleteFunc(slices.Clone(w.Commands), func(choice local.Choice) bool { return choice.Approved })
+	return list.Keep(w.Commands, func(choice local.Choice) bool { return !choice.Approved })
 }
 
 // approve records the very texts that were shown, whatever the branch says by now.

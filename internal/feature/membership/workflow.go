@@ -27,36 +27,26 @@ type Workflow struct {
 	Suggested map[local.CommandKind]string `json:"suggested,omitempty"`
 }
 
-// sharedWorkflow is the team's part of it.
-type sharedWorkflow struct {
-	Base, Verify, Setup string
-	Review              bool
-}
-
-var readSharedWorkflow = ops.Read(spec.Op{Name: "workflow"}, func(r *team.Reader, _ ops.None) (sharedWorkflow, error) {
-	return shareOf(r.Session), r.Session.CheckReadable()
+var readSharedWorkflow = ops.Read(spec.Op{Name: "workflow"}, func(r *team.Reader, _ ops.None) (*session.Session, error) {
+	return r.Session, r.Session.CheckReadable()
 }, nil).ForMembers()
 
-func shareOf(s *session.Session) sharedWorkflow {
-	return sharedWorkflow{Base: s.Base, Review: s.Review, Verify: s.TeamVerify, Setup: s.TeamSetup}
-}
-
 func readWorkflow(ctx context.Context, c *ops.Client) (Workflow, error) {
-	shared, err := ops.Do(ctx, c, readSharedWorkflow, ops.None{})
+	record, err := ops.Do(ctx, c, readSharedWorkflow, ops.None{})
 	if err != nil {
 		return Workflow{}, err
 	}
-	return shared.on(c.Service.Local, c.Caller.Repo.Top)
+	return workflowOf(record, c.Service.Local, c.Caller.Repo.Top)
 }
 
-// on adds what a clone has set and approved, and what its checkout suggests.
-func (s sharedWorkflow) on(clone local.Clone, checkout string) (Workflow, error) {
+// workflowOf adds to the team's settings what a clone has set and approved, and what its checkout suggests.
+func workflowOf(s *session.Session, clone local.Clone, checkout string) (Workflow, error) {
 	way := Workflow{Base: s.Base, Review: s.Review, Suggested: map[local.CommandKind]string{}}
 	usualVerify, usualSetup := session.Suggest(os.DirFS(checkout))
 	for _, command := range []struct {
 		kind            local.CommandKind
 		proposed, usual string
-	}{{local.Verify, s.Verify, usualVerify}, {local.Setup, s.Setup, usualSetup}} {
+	}{{local.Verify, s.TeamVerify, usualVerify}, {local.Setup, s.TeamSetup, usualSetup}} {
 		choice, err := clone.Choose(command.kind, command.proposed)
 		if err != nil {
 			return way, err

@@ -42,7 +42,7 @@ type Link struct {
 }
 
 // SessionKey names a branch of a remote, however its address is spelled.
-func SessionKey(url, branch string) string { return session.Code(transport.Canonical(url), branch) }
+func SessionKey(url, branch string) string { return session.Place{Address: url, Branch: branch}.Code() }
 
 func (s *Service) storeDir(url, branch string) string {
 	return s.Local.Path("store", SessionKey(url, branch))
@@ -182,7 +182,7 @@ func (l *Link) demand() gitstate.Demand {
 		demand.Idle = 0
 	}
 	if bell, _ := l.Bell(); bell != nil {
-		demand.Doorbell = bell.Status().Connected
+		demand.Doorbell = bell.Trouble() == ""
 	}
 	return demand
 }

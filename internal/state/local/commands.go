@@ -116,10 +116,7 @@ func (c Clone) approvalsPath() string {
 	return filepath.Join(home, ".config", "collab", "approved", text.Digest(c.repo.Common, 16)+".json")
 }
 
-func (c Clone) pinned() bool {
-	_, err := os.Stat(c.approvalsPath())
-	return err == nil
-}
+func (c Clone) pinned() bool { return disk.Exists(c.approvalsPath()) }
 
 func (c Clone) approvals() approvals {
 	approved := approvals{Own: map[CommandKind]string{}, Team: map[CommandKind]string{}}
@@ -129,7 +126,7 @@ func (c Clone) approvals() approvals {
 		}
 		return approved
 	}
-	stored, _ := disk.ReadJSON[approvals](c.approvalsPath()) // A damaged record approves nothing.
+	stored := disk.Load[approvals](c.approvalsPath()) // A damaged record approves nothing.
 	maps.Copy(approved.Own, stored.Own)
 	maps.Copy(approved.Team, stored.Team)
 	return approved

@@ -148,10 +148,7 @@ type Attempts struct {
 func (o Outbox) attemptsPath() string { return filepath.Join(o.dir, "attempts.json") }
 
 // Attempts counts the failures since the last delivery.
-func (o Outbox) Attempts() Attempts {
-	past, _ := disk.ReadJSON[Attempts](o.attemptsPath()) // No file means no failures.
-	return past
-}
+func (o Outbox) Attempts() Attempts { return disk.Load[Attempts](o.attemptsPath()) }
 
 // NoteAttempt records a delivery, or its failure and when to try again.
 func (o Outbox) NoteAttempt(now time.Time, failure error) {

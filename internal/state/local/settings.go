@@ -57,11 +57,8 @@ func CheckJobs(value string) error {
 
 func (c Clone) settingsPath() string { return c.Path("settings.json") }
 
-// Settings reads those that have been set; defaults are not filled in.
-func (c Clone) Settings() Settings {
-	settings, _ := disk.ReadJSON[Settings](c.settingsPath()) // CheckSettings reports a damaged file.
-	return settings
-}
+// Settings reads those that have been set; defaults are not filled in. CheckSettings reports a damaged file.
+func (c Clone) Settings() Settings { return disk.Load[Settings](c.settingsPath()) }
 
 // CheckSettings refuses a file that cannot be read, for whatever must not fall back on defaults.
 func (c Clone) CheckSettings() error {

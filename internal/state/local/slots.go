@@ -128,10 +128,7 @@ func (all *Slots) choose(user User, client *proc.Process) *Slot {
 func (c Clone) slotsPath() string { return c.Path("seats.json") }
 
 // Slots reads the slots as they stand now.
-func (c Clone) Slots() Slots {
-	stored, _ := disk.ReadJSON[Slots](c.slotsPath()) // Without the file, there are none.
-	return c.checked(stored)
-}
+func (c Clone) Slots() Slots { return c.checked(disk.Load[Slots](c.slotsPath())) }
 
 func (c Clone) checked(stored Slots) Slots {
 	all := list.Without(stored, nil)

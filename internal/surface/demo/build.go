@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"collab/gitstate/git"
+	"collab/internal/leaf/disk"
 	"collab/internal/leaf/text"
 	"collab/internal/surface/runner"
 )
@@ -46,7 +47,7 @@ func Agent(ctx context.Context, in io.Reader) error {
 		page = append(page, ' ')
 	}
 	for _, other := range brief.Around {
-		if _, err := os.Stat(filepath.Join(brief.Worktree, file(other.Title))); err == nil && other.Relation == "before" {
+		if other.Relation == "before" && disk.Exists(filepath.Join(brief.Worktree, file(other.Title))) {
 			page = fmt.Appendf(page, "\n<a href=%q>%s</a>", file(other.Title), other.Title)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"collab/gitstate/git"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -148,11 +149,7 @@ func (s *stage) quietly(name string, args ...string) string {
 }
 
 func (s *stage) show(name string, args ...string) {
-	typed := []string{name + "$ collab"}
-	for _, arg := range args {
-		typed = append(typed, text.ShellWord(arg))
-	}
-	s.print(strings.Join(typed, " "), s.quietly(name, args...))
+	s.print(name+"$ collab "+strings.Join(list.Map(args, text.ShellWord), " "), s.quietly(name, args...))
 }
 
 func (s *stage) git(dir string, args ...string) (said string) {
