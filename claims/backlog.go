@@ -2,7 +2,6 @@ package claims
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,10 +14,22 @@ import (
 	"collab/internal/leaf/text"
 )
 
-// Check refuses a task whose text must not reach the branch.
-func (t *Task) Check() error {
+// Normalize refuses a task that must not reach the branch, and gives its id, type and labels their one spelling.
+func (t *Task) Normalize() (err error) {
 	rest := strings.Join(slices.Concat([]string{t.ID, t.Category}, t.Paths, t.After, t.Labels), "\n")
-	return cmp.Or(text.Require("the title", string(t.Title)), text.Check("the description", string(t.Body)), text.Check("the task", rest))
+	if err := cmp.Or(text.Require("the title", string(t.Title)), text.Check("the description", string(t.Body)), text.Check("the task", rest)); err != nil {
+		return err
+	}
+	if t.ID != "" {
+		if t.ID, err = ParseID(t.ID); err != nil {
+			return err
+		}
+	}
+	if t.Type, err = ParseType(string(t.Type)); err != nil {
+		return err
+	}
+	t.Labels, err = ParseLabels(t.Labels)
+	return err
 }
 
 // Add stores new tasks, and returns them with their ids. A draft's After may name tasks, old or
@@ -51,15 +62,6 @@ func (g *graph) prepare(now lease.Now, by string, drafts []Task) ([]*Task, error
 	}
 	names := g.names(added)
 	for i, task := range added {
-		if err := task.Check(); err != nil {
-			return nil, err
-		}
-		if task.Type, err = ParseType(string(task.Type)); err != nil {
-			return nil, err
-		}
-		if task.Labels, err = ParseLabels(task.Labels); err != nil {
-			return nil, err
-		}
 		if task.After, err = names.resolve(task); err != nil {
 			return nil, err
 		}
@@ -71,18 +73,16 @@ func (g *graph) prepare(now lease.Now, by string, drafts []Task) ([]*Task, error
 	return added, nil
 }
 
-// identify gives each draft an id that is free whatever its letter case.
+// identify makes a task of each draft, with an id that is free whatever its letter case.
 func (g *graph) identify(drafts []Task) ([]*Task, error) {
 	added, taken, last := make([]*Task, len(drafts)), map[string]bool{}, g.lastNumber
-	for i := range drafts {
-		task := drafts[i]
+	for i, task := range drafts {
 		added[i] = &task
+		if err := task.Normalize(); err != nil {
+			return nil, err
+		}
 		if task.ID == "" {
 			continue
-		}
-		var err error
-		if task.ID, err = ParseID(task.ID); err != nil {
-			return nil, err
 		}
 		task.key = Key(task.ID)
 		if _, unreadable := g.unreadable[task.key]; unreadable || taken[task.key] || g.byKey[task.key] != nil {
@@ -141,22 +141,26 @@ func (n *names) titled(title string) []*Task {
 	return n.byTitle[titleKey(title)]
 }
 
+// meant returns the task with an id, or else those with that title.
+func (n *names) meant(name string) []*Task {
+	if task := n.find(name); task != nil {
+		return []*Task{task}
+	}
+	return n.titled(name)
+}
+
 func (n *names) resolve(task *Task) ([]string, error) {
 	var ids []string
 	for _, name := range task.After {
-		before := n.find(name)
-		if before == nil {
-			switch titled := n.titled(name); len(titled) {
-			case 0:
-				return nil, fault.New(fault.NotFound, "%q is to come after %s, but there is no such task.", text.Line(string(task.Title), 60), text.Line(name, 60)).
-					WithHint("See the ids with `collab task list`. If those words are part of a title, put them without brackets.")
-			case 1:
-				before = titled[0]
-			default:
-				return nil, fault.New(fault.Invalid, "Several tasks are called %q.", text.Line(name, 60)).WithHint("Name the one you mean by its id.")
-			}
+		switch meant := n.meant(name); len(meant) {
+		case 0:
+			return nil, fault.New(fault.NotFound, "%q is to come after %s, but there is no such task.", text.Line(string(task.Title), 60), text.Line(name, 60)).
+				WithHint("See the ids with `collab task list`. If those words are part of a title, put them without brackets.")
+		case 1:
+			ids = append(ids, meant[0].ID)
+		default:
+			return nil, fault.New(fault.Invalid, "Several tasks are called %q.", text.Line(name, 60)).WithHint("Name the one you mean by its id.")
 		}
-		ids = append(ids, before.ID)
 	}
 	return list.Distinct(ids), nil
 }
@@ -171,31 +175,21 @@ func (n *names) refuseCycle(tasks []*Task) error {
 }
 
 // Edit stores a changed copy of a task, with the checks of a new one.
-func Edit(tx *gitstate.Tx, now lease.Now, id string, change func(*Task)) (*Task, error) {
-	board := Read(&tx.View, now)
-	task, err := board.Task(id)
-	if err != nil {
-		return nil, err
+func Edit(tx *gitstate.Tx, now lease.Now, before, edited *Task) (err error) {
+	if err := edited.Normalize(); err != nil {
+		return err
 	}
-	edited := *task
-	change(&edited)
-	names := board.names([]*Task{&edited})
-	if edited.Type, err = ParseType(string(edited.Type)); err != nil {
-		return nil, err
-	}
-	if edited.Labels, err = ParseLabels(edited.Labels); err != nil {
-		return nil, err
-	}
-	if !slices.Equal(edited.After, task.After) {
-		if edited.After, err = names.resolve(&edited); err == nil {
-			err = names.refuseCycle([]*Task{&edited})
+	if !slices.Equal(edited.After, before.After) {
+		names := Read(&tx.View, now).names([]*Task{edited})
+		if edited.After, err = names.resolve(edited); err != nil {
+			return err
+		}
+		if err := names.refuseCycle([]*Task{edited}); err != nil {
+			return err
 		}
 	}
-	if err = errors.Join(err, edited.Check()); err != nil {
-		return nil, err
-	}
 	edited.save(tx)
-	return &edited, nil
+	return nil
 }
 
 // Reopen makes a finished task open again.

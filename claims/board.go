@@ -47,17 +47,17 @@ func readGraph(v *gitstate.View) *graph {
 		dependents: map[string][]*Task{}, stored: map[State]int{}, unreadable: map[string]gitstate.Broken{},
 	}
 	for _, record := range records {
-		task := record.Value
+		task, key := record.Value, Key(stem(record.Path))
+		if n, numbered := number(key); numbered {
+			g.lastNumber = max(g.lastNumber, n)
+		}
 		switch {
 		case task == nil:
-			key := Key(stem(record.Path))
 			g.broken, g.unreadable[key] = append(g.broken, record.Broken()), record.Broken()
-			g.noteNumber(key)
 		case g.byKey[task.key] != nil:
 			g.broken = append(g.broken, gitstate.Broken{Path: record.Path, Reason: "it has the same id as " + g.byKey[task.key].path})
 		default:
 			g.tasks, g.byKey[task.key], g.lastOrder = append(g.tasks, task), task, max(g.lastOrder, task.Order)
-			g.noteNumber(task.key)
 			g.textSize += task.textSize()
 		}
 	}
@@ -77,17 +77,19 @@ func readGraph(v *gitstate.View) *graph {
 	return g
 }
 
-func (g *graph) noteNumber(key string) {
-	if n, ok := number(key); ok {
-		g.lastNumber = max(g.lastNumber, n)
-	}
-}
-
 // Tasks returns every task, oldest first.
 func (g *graph) Tasks() []*Task { return g.tasks }
 
 // Find returns a task by any spelling of its id, or nil.
 func (g *graph) Find(id string) *Task { return g.byKey[Key(id)] }
+
+// Title is empty if there is no such task.
+func (g *graph) Title(id string) string {
+	if task := g.Find(id); task != nil {
+		return string(task.Title)
+	}
+	return ""
+}
 
 // Task is Find with an error for users.
 func (g *graph) Task(id string) (*Task, error) {
@@ -118,18 +120,15 @@ func (g *graph) NextNumber() int { return g.lastNumber + 1 }
 func (b Board) Broken() []gitstate.Broken { return slices.Concat(b.broken, b.held.broken) }
 
 // Claim returns the claim on a task, expired or not, or nil.
-func (b Board) Claim(id string) *Claim { return b.held.byKey[Key(id)] }
+func (b Board) Claim(id string) *Claim { return b.held.byKey[Key(id)].Value }
 
 // Claims returns every readable claim, expired or not.
 func (b Board) Claims() []*Claim { return b.held.all }
 
 // taken reports whether a claim stands in the way. One that cannot be read does.
 func (b Board) taken(key string) bool {
-	if claim := b.held.byKey[key]; claim != nil {
-		return claim.Standing(b.now) != lease.Expired
-	}
-	_, unreadable := b.held.unreadable[key]
-	return unreadable
+	record, claimed := b.held.byKey[key]
+	return claimed && (record.Err != nil || record.Value.Standing(b.now) != lease.Expired)
 }
 
 // State says where a task stands. One whose lease has expired is ready again.
@@ -159,7 +158,7 @@ func (b Board) Counts() map[State]int {
 		counts[state] = b.stored[state]
 		counts[Blocked] -= b.stored[state]
 	}
-	for _, key := range b.held.keys {
+	for key := range b.held.byKey {
 		if task := b.byKey[key]; task != nil && task.Open() && b.taken(key) {
 			counts[Claimed]++
 			if len(b.Blockers(task)) > 0 {

@@ -12,7 +12,6 @@ import (
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
 	"collab/internal/leaf/list"
-	"collab/internal/leaf/text"
 )
 
 const claimsDir = "claims"
@@ -44,7 +43,8 @@ func (c *Claim) Validate(file string) error {
 	if Key(c.Task) != Key(stem(file)) {
 		return fmt.Errorf("its task %q does not match its name", c.Task)
 	}
-	if c.Holder = strings.ToLower(strings.TrimPrefix(c.Holder, "@")); c.Holder == "" {
+	c.Holder = strings.ToLower(strings.TrimPrefix(c.Holder, "@"))
+	if c.Holder == "" {
 		return errors.New("it has no holder")
 	}
 	return nil
@@ -55,49 +55,35 @@ func (c *Claim) HeldBy(actor Actor) bool {
 	return c != nil && c.Holder == actor.Agent && (c.Clone == actor.Clone || c.Clone == "")
 }
 
-// Describe says how the lease stands: "renewed 40s ago, 9m left".
-func (c *Claim) Describe(now lease.Now) string {
-	age := text.Span(now.Time.Sub(c.RenewedAt))
-	switch standing := c.Standing(now); {
-	case c.RenewedAt.IsZero():
-		return "never renewed"
-	case standing == lease.Live:
-		return fmt.Sprintf("renewed %s ago, %s left", age, text.Span(min(c.ExpiresAt().Sub(now.Time), c.Length())))
-	default:
-		return fmt.Sprintf("renewed %s ago, %s", age, strings.ReplaceAll(string(standing), "_", " "))
-	}
-}
-
 func (c *Claim) save(tx *gitstate.Tx) {
 	c.path = cmp.Or(c.path, claimsDir+"/"+c.Task+".yaml")
 	gitstate.Save(tx, c.path, c)
 }
 
 type claimIndex struct {
-	all        []*Claim
-	keys       []string
-	byKey      map[string]*Claim
-	unreadable map[string]gitstate.Broken
-	broken     []gitstate.Broken
+	all []*Claim
+	// byKey has each task's record, even if that cannot be read.
+	byKey  map[string]gitstate.Record[Claim]
+	broken []gitstate.Broken
 }
 
 func readClaims(v *gitstate.View) *claimIndex {
 	return gitstate.Derive(v, claimsDir, func() *claimIndex {
-		index := &claimIndex{byKey: map[string]*Claim{}, unreadable: map[string]gitstate.Broken{}}
+		index := &claimIndex{byKey: map[string]gitstate.Record[Claim]{}}
 		for _, record := range gitstate.LoadAll[Claim](v, claimsDir) {
 			key := Key(stem(record.Path))
-			if _, unreadable := index.unreadable[key]; unreadable || index.byKey[key] != nil {
+			if _, repeated := index.byKey[key]; repeated {
 				index.broken = append(index.broken, gitstate.Broken{Path: record.Path, Reason: "another file claims the same task"})
 				continue
 			}
-			index.keys = append(index.keys, key)
+			index.byKey[key] = record
 			if record.Err != nil {
-				index.broken, index.unreadable[key] = append(index.broken, record.Broken()), record.Broken()
+				index.broken = append(index.broken, record.Broken())
 			} else {
-				index.all, index.byKey[key] = append(index.all, record.Value), record.Value
+				index.all = append(index.all, record.Value)
 			}
 		}
-		slices.SortFunc(index.all, func(a, b *Claim) int { return cmp.Or(len(a.Task)-len(b.Task), strings.Compare(a.Task, b.Task)) })
+		slices.SortFunc(index.all, func(a, b *Claim) int { return CompareIDs(a.Task, b.Task) })
 		return index
 	})
 }
@@ -153,40 +139,40 @@ func Take(tx *gitstate.Tx, now lease.Now, actor Actor, id string, terms Terms) (
 	if blockers := board.Blockers(task); len(blockers) > 0 && !board.taken(task.key) {
 		return Grant{}, fault.New(fault.Blocked, "%s waits for %s.", task.ID, board.describe(blockers)).WithHint("%s.", board.suggestNext())
 	}
-	return board.grant(tx, task, actor, terms), nil
+	return HandOver(tx, now, task, actor, terms), nil
 }
 
-// grant gives a task to an actor under a new generation.
-func (b Board) grant(tx *gitstate.Tx, task *Task, to Actor, terms Terms) Grant {
-	grant := Grant{Previous: task.LastHolder, Displaced: b.Claim(task.ID)}
-	generation := max(task.Generation, terms.Floor)
-	if grant.Displaced != nil {
-		grant.Previous, generation = grant.Displaced.Holder, max(generation, grant.Displaced.Generation)
-	}
-	if grant.Previous == to.Agent {
-		grant.Previous = ""
-	}
-	b.dropClaim(tx, task)
-	grant.Claim = &Claim{Task: task.ID, Holder: to.Agent, Clone: to.Clone, Generation: generation + 1, ClaimedAt: b.now.Second(), HandedBy: terms.HandedBy, Lease: b.now.Stamp(terms.TTL)}
-	grant.Claim.save(tx)
+// HandOver gives a task to an actor under a new generation. It checks nothing: call Fence first.
+func HandOver(tx *gitstate.Tx, now lease.Now, task *Task, to Actor, terms Terms) Grant {
+	board := Read(&tx.View, now)
+	grant := Grant{Displaced: board.Claim(task.ID)}
+	board.dropClaim(tx, task)
 	grant.Task = Update(tx, task, func(t *Task) {
-		t.noteLoss(grant.Displaced)
-		t.Generation, t.LastHolder, t.LostBy = generation+1, to.Agent, list.Without(t.LostBy, to.Agent)
+		t.noteEnd(grant.Displaced, to.Agent)
+		if t.LastHolder != to.Agent {
+			grant.Previous = t.LastHolder
+		}
+		t.Generation, t.LastHolder, t.LostBy = max(t.Generation, terms.Floor)+1, to.Agent, list.Without(t.LostBy, to.Agent)
 	})
+	grant.Claim = &Claim{Task: task.ID, Holder: to.Agent, Clone: to.Clone, Generation: grant.Task.Generation, ClaimedAt: now.Second(), HandedBy: terms.HandedBy, Lease: now.Stamp(terms.TTL)}
+	grant.Claim.save(tx)
 	return grant
 }
 
 func (b Board) dropClaim(tx *gitstate.Tx, task *Task) {
-	if claim := b.Claim(task.ID); claim != nil {
-		tx.Delete(claim.path)
-	} else if broken, ok := b.held.unreadable[task.key]; ok {
-		tx.Delete(broken.Path)
+	if record, claimed := b.held.byKey[task.key]; claimed {
+		tx.Delete(record.Path)
 	}
 }
 
-func (t *Task) noteLoss(lost *Claim) {
-	if lost != nil {
-		t.LostBy = append(list.Without(t.LostBy, lost.Holder), lost.Holder)
+// noteEnd keeps what must outlast a claim, which may be nil. Unless its holder ended it, they have lost it.
+func (t *Task) noteEnd(claim *Claim, by string) {
+	if claim == nil {
+		return
+	}
+	t.Generation, t.LastHolder = max(t.Generation, claim.Generation), claim.Holder
+	if claim.Holder != by {
+		t.LostBy = append(list.Without(t.LostBy, claim.Holder), claim.Holder)
 	}
 }
 
@@ -198,10 +184,11 @@ func (b Board) Fence(actor Actor, id string, generation int) (*Task, *Claim, err
 		return nil, nil, err
 	}
 	claim := b.Claim(id)
+	resumedElsewhere := claim != nil && slices.Contains(task.LostBy, cloneMark(actor.Clone))
 	switch held := claim.HeldBy(actor) && task.Open(); {
 	case held && (generation == 0 || generation == claim.Generation):
 		return task, claim, nil
-	case held, slices.Contains(task.LostBy, actor.Agent), claim != nil && claim.Holder == actor.Agent && task.Open(), b.resumedElsewhere(claim, actor):
+	case held, slices.Contains(task.LostBy, actor.Agent), claim != nil && claim.Holder == actor.Agent && task.Open(), resumedElsewhere:
 		return task, nil, b.lost(task)
 	case !task.Open():
 		return task, nil, finished(task)
@@ -212,11 +199,7 @@ func (b Board) Fence(actor Actor, id string, generation int) (*Task, *Claim, err
 	}
 }
 
-// resumedElsewhere reports whether the actor's clone held the claim before another clone resumed its agent.
-func (b Board) resumedElsewhere(claim *Claim, actor Actor) bool {
-	return claim != nil && slices.Contains(b.Find(claim.Task).LostBy, cloneMark(actor.Clone))
-}
-
+// cloneMark stands in LostBy for a clone whose agent another clone has resumed.
 func cloneMark(clone string) string { return "clone:" + clone }
 
 // Ending is how a claim or a task ends.
@@ -234,18 +217,12 @@ type Ending struct {
 // unless the task is to end whoever holds it.
 func End(tx *gitstate.Tx, now lease.Now, task *Task, ending Ending) *Task {
 	board := Read(&tx.View, now)
-	claim := board.Claim(task.ID)
 	board.dropClaim(tx, task)
 	if ending.Status != Review {
 		endReviewReservations(tx, task)
 	}
 	return Update(tx, task, func(t *Task) {
-		if claim != nil {
-			t.Generation, t.LastHolder = max(t.Generation, claim.Generation), claim.Holder
-			if claim.Holder != ending.By {
-				t.noteLoss(claim)
-			}
-		}
+		t.noteEnd(board.Claim(task.ID), ending.By)
 		t.AddNote(ending.By, now.Second(), ending.Note)
 		if ending.Status != "" {
 			t.Status, t.FinishedBy, t.FinishedAt = ending.Status, ending.By, now.Second()
@@ -255,22 +232,14 @@ func End(tx *gitstate.Tx, now lease.Now, task *Task, ending Ending) *Task {
 	})
 }
 
-// HandOver gives a task to another actor. Call Fence first.
-func HandOver(tx *gitstate.Tx, now lease.Now, task *Task, to Actor, terms Terms) Grant {
-	return Read(&tx.View, now).grant(tx, task, to, terms)
-}
-
 // Resume moves an agent's claims to another clone under new generations, which fences the old clone.
-func Resume(tx *gitstate.Tx, now lease.Now, from, to Actor, floor int) []*Claim {
-	var moved []*Claim
+func Resume(tx *gitstate.Tx, now lease.Now, from, to Actor, floor int) (moved bool) {
+	board := Read(&tx.View, now)
 	for _, claim := range HeldBy(&tx.View, from) {
-		board := Read(&tx.View, now)
 		if task := board.Find(claim.Task); task != nil {
-			grant := board.grant(tx, task, to, Terms{TTL: claim.Length(), Floor: floor})
-			if from.Clone != to.Clone {
-				Update(tx, grant.Task, func(t *Task) { t.LostBy = append(list.Without(t.LostBy, cloneMark(to.Clone)), cloneMark(from.Clone)) })
-			}
-			moved = append(moved, grant.Claim)
+			task = HandOver(tx, now, task, to, Terms{TTL: claim.Length(), Floor: floor}).Task
+			Update(tx, task, func(t *Task) { t.LostBy = append(list.Without(t.LostBy, cloneMark(to.Clone)), cloneMark(from.Clone)) })
+			moved = true
 		}
 	}
 	return moved

@@ -82,7 +82,7 @@ func TestWhatMayBeCancelled(t *testing.T) {
 	for task, want := range map[string]string{
 		"blocked": "ok", "ready": "ok", "claimed": "ok", "review": "ok", "failed": "ok", "done": "finished", "cancelled": "repeated", "missing": "not_found",
 	} {
-		_, repeated, err := board.MayCancel(task)
+		_, repeated, err := board.MayEnd(Actor{Agent: "cat"}, task, 0, Ending{Status: Cancelled})
 		if got := outcome(repeated, err); got != want {
 			t.Errorf("%s: got %s, want %s", task, got, want)
 		}

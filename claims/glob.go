@@ -72,7 +72,8 @@ func ParseGlob(stored string) (Glob, error) {
 		for strings.HasSuffix(pattern, "/**/**") {
 			pattern = strings.TrimSuffix(pattern, "/**")
 		}
-		if pattern = path.Clean(foldPath(pattern)); !fs.ValidPath(pattern) || pattern == "." {
+		pattern = path.Clean(foldPath(pattern))
+		if !fs.ValidPath(pattern) || pattern == "." {
 			return Glob{}, badGlob(stored, "is not inside the repository")
 		}
 		glob.alternatives = append(glob.alternatives, bracketReadings(pattern)...)

@@ -1,6 +1,7 @@
 package claims
 
 import (
+	"cmp"
 	"slices"
 
 	"collab/gitstate"
@@ -44,7 +45,8 @@ type Imported struct {
 // and is closed if the list has closed it.
 func Import(tx *gitstate.Tx, now lease.Now, by string, drafts []Task, terms ImportTerms) (result Imported, err error) {
 	board := Read(&tx.View, now)
-	drafts = withSources(withPrefix(drafts, terms.Prefix))
+	drafts = withPrefix(drafts, terms.Prefix)
+	markSources(drafts)
 	matches := board.match(drafts)
 	if !terms.SameIDs {
 		if err := refuseClash(drafts, matches); err != nil {
@@ -95,12 +97,7 @@ func withPrefix(drafts []Task, prefix string) []Task {
 		}
 	}
 	for i, draft := range drafts {
-		drafts[i].After = slices.Clone(draft.After)
-		for j, name := range draft.After {
-			if id, found := own[Key(name)]; found {
-				drafts[i].After[j] = id
-			}
-		}
+		drafts[i].After = list.Map(draft.After, func(name string) string { return cmp.Or(own[Key(name)], name) })
 	}
 	return drafts
 }
@@ -181,12 +178,8 @@ func (b Board) follow(result *Imported, mark ImportMark, drafts []Task, matches 
 		}
 		task, mark := *match, mark
 		for _, name := range drafts[i].After {
-			before := added.find(name)
-			if before == nil && len(added.titled(name)) > 0 {
-				before = added.titled(name)[0]
-			}
-			if before != nil && added.changed[before.key] != nil && match.Open() {
-				mark.After = append(mark.After, before.ID)
+			if meant := added.meant(name); len(meant) > 0 && added.changed[meant[0].key] != nil && match.Open() {
+				mark.After = append(mark.After, meant[0].ID)
 			}
 		}
 		// What the team reopened after an import had closed it stays open.
@@ -195,10 +188,7 @@ func (b Board) follow(result *Imported, mark ImportMark, drafts []Task, matches 
 			result.Held = append(result.Held, match)
 		} else if closes {
 			mark.Closed, mark.Was, task.Status = true, match.Status, drafts[i].Status
-			if lapsed := b.Claim(task.ID); lapsed != nil {
-				task.Generation, task.LastHolder = max(task.Generation, lapsed.Generation), lapsed.Holder
-				task.noteLoss(lapsed)
-			}
+			task.noteEnd(b.Claim(task.ID), "")
 			result.Closed = append(result.Closed, &task)
 		}
 		if !mark.Closed && mark.After != nil {

@@ -52,6 +52,14 @@ func (t *Task) IsFix() bool { return t.HasLabel(FixLabel) }
 // IsDispute reports whether the task is to decide between what several people want.
 func (t *Task) IsDispute() bool { return t.Type == Decision && len(t.Contributors) > 1 }
 
+// AnyPath reports whether one of the globs where the work is likely to be passes a test.
+func (t *Task) AnyPath(passes func(Glob) bool) bool {
+	return slices.ContainsFunc(t.Paths, func(typed string) bool {
+		glob, err := CleanGlob(typed, nil)
+		return err == nil && passes(glob)
+	})
+}
+
 func (t *Task) hasWords(words []string) bool {
 	if len(words) == 0 {
 		return true

@@ -6,6 +6,7 @@ import (
 
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -23,7 +24,7 @@ func (b Board) suggestNext() string {
 func (b Board) heldByAnother(task *Task, asker Actor) error {
 	claim := b.Claim(task.ID)
 	if claim == nil {
-		broken := b.held.unreadable[task.key]
+		broken := b.held.byKey[task.key].Broken()
 		return fault.New(fault.Held, "%s has a claim that cannot be read (%s: %s).", task.ID, broken.Path, broken.Reason).
 			WithHint("Fix that file, or replace it: collab claim %s --steal", task.ID)
 	}
@@ -62,8 +63,7 @@ func finished(task *Task) error {
 
 // describe lists tasks with their states: "T1 (claimed by ana), T2 (failed)".
 func (b Board) describe(ids []string) string {
-	described := make([]string, len(ids))
-	for i, id := range ids {
+	return text.List(list.Map(ids, func(id string) string {
 		state := "missing"
 		if task := b.Find(id); task != nil {
 			state = string(b.State(task))
@@ -71,7 +71,6 @@ func (b Board) describe(ids []string) string {
 		if claim := b.Claim(id); claim != nil && state == string(Claimed) {
 			state += " by " + claim.Holder
 		}
-		described[i] = text.Line(fmt.Sprintf("%s (%s)", id, state), 120)
-	}
-	return text.List(described, 5)
+		return text.Line(fmt.Sprintf("%s (%s)", id, state), 120)
+	}), 5)
 }

@@ -14,18 +14,17 @@ func digest(s string) string { return text.Digest(s, 6) }
 
 func idSource(id string) string { return digest("id " + Key(id)) }
 
-// withSources marks each draft with what it is called (its id, or else its title) and, after a
+// markSources marks each draft with what it is called (its id, or else its title) and, after a
 // dot, where it stands: under which heading, and before which other item.
-func withSources(drafts []Task) []Task {
+func markSources(drafts []Task) {
 	parents := map[string]string{}
 	for _, draft := range slices.Backward(drafts) {
 		for _, name := range draft.After {
-			parents[titleKey(name)] = titleKey(string(draft.Title))
+			parents[titleKey(name)] = titleKey(draft.Title)
 		}
 	}
-	drafts = slices.Clone(drafts)
 	for i, draft := range drafts {
-		title := titleKey(string(draft.Title))
+		title := titleKey(draft.Title)
 		switch place := titleKey(draft.Category) + "\n" + parents[title]; {
 		case draft.ID != "":
 			drafts[i].Source, drafts[i].SourceTitle = idSource(draft.ID), digest(title)
@@ -35,7 +34,6 @@ func withSources(drafts []Task) []Task {
 			drafts[i].Source = digest(title) + "." + digest(place)
 		}
 	}
-	return drafts
 }
 
 // match returns, for each draft, the task that it already is, or nil. A title in another place is

@@ -36,6 +36,8 @@ type reservedPath struct {
 	parsed Glob
 }
 
+func (p reservedPath) isFor(task string) bool { return p.Task != "" && Key(p.Task) == Key(task) }
+
 func reservationPath(agent string) string { return reservationsDir + "/" + agent + ".yaml" }
 
 func (f *reservationFile) Validate(file string) (err error) {
@@ -97,14 +99,11 @@ type Reservation struct {
 
 // Describe says who holds it and how the lease stands: "ben/api for T4 (renewed 40s ago, 9m left)".
 func (r Reservation) Describe(now lease.Now) string {
-	who := r.Holder
-	if r.Task != "" {
-		who += " for " + r.Task
-	}
+	who := text.Line(r.Holder+text.Optional(" for %s", r.Task), 160)
 	if r.InReview {
-		return text.Line(who, 160) + " (in review)"
+		return who + " (in review)"
 	}
-	return text.Line(who, 160) + " (" + (&Claim{Lease: r.Lease}).Describe(now) + ")"
+	return who + " (" + r.Lease.Describe(now) + ")"
 }
 
 // Reservations is a list of them.
@@ -117,7 +116,7 @@ func Reserved(v *gitstate.View) Reservations {
 		for _, path := range file.Paths {
 			held := Reservation{Glob: path.parsed, Holder: file.Holder, Clone: file.Clone, Task: path.Task, Lease: file.Lease}
 			if path.Task != "" {
-				claim := readClaims(v).byKey[Key(path.Task)]
+				claim := readClaims(v).byKey[Key(path.Task)].Value
 				switch {
 				case claim != nil && claim.Holder == file.Holder:
 					held.Clone, held.Lease = claim.Clone, claim.Lease
@@ -154,9 +153,8 @@ func (rs Reservations) Covering(path string) *Reservation {
 
 // InTheWayOf reports whether any overlaps the paths that a task is likely to touch.
 func (rs Reservations) InTheWayOf(task *Task) bool {
-	return len(rs) > 0 && slices.ContainsFunc(task.Paths, func(typed string) bool {
-		glob, err := CleanGlob(typed, nil)
-		return err == nil && slices.ContainsFunc(rs, func(r Reservation) bool { return r.Glob.Overlaps(glob) })
+	return len(rs) > 0 && task.AnyPath(func(glob Glob) bool {
+		return slices.ContainsFunc(rs, func(r Reservation) bool { return r.Glob.Overlaps(glob) })
 	})
 }
 
@@ -234,8 +232,8 @@ func UnreserveAll(tx *gitstate.Tx, agent string) []string {
 // EndReservations follows the end of a claim, once that is stored. What was reserved for the task
 // passes to heir, if one is named, and otherwise ends. So does what the holder reserved for no task,
 // if this was its last. What is reserved for a task in review stays.
-func EndReservations(tx *gitstate.Tx, ended *Claim, heir string) []string {
-	forTask := func(path reservedPath) bool { return path.Task != "" && Key(path.Task) == Key(ended.Task) }
+func EndReservations(tx *gitstate.Tx, ended *Claim, heir string) {
+	forTask := func(path reservedPath) bool { return path.isFor(ended.Task) }
 	if heir != "" {
 		globs := dropReserved(tx, ended.Holder, forTask)
 		// What the former holder keeps must not come to overlap another agent's.
@@ -251,7 +249,7 @@ func EndReservations(tx *gitstate.Tx, ended *Claim, heir string) []string {
 		}
 	}
 	idle := !slices.ContainsFunc(All(&tx.View), func(claim *Claim) bool { return claim.Holder == ended.Holder })
-	return dropReserved(tx, ended.Holder, func(path reservedPath) bool {
+	dropReserved(tx, ended.Holder, func(path reservedPath) bool {
 		return (idle || forTask(path)) && !inReviewBy(&tx.View, path.Task, ended.Holder)
 	})
 }

@@ -1,8 +1,6 @@
 package claims
 
 import (
-	"slices"
-
 	"collab/gitstate"
 	"collab/internal/leaf/lease"
 )
@@ -12,15 +10,14 @@ const generationLeap = 1000
 
 // RaiseGenerations grants every claim anew, above a higher floor, which it returns.
 func RaiseGenerations(tx *gitstate.Tx, now lease.Now, floor int) int {
-	for _, task := range Read(&tx.View, now).Tasks() {
+	board := Read(&tx.View, now)
+	for _, task := range board.Tasks() {
 		floor = max(floor, task.Generation)
 	}
 	floor += generationLeap
-	var holders []Actor
-	for _, claim := range All(&tx.View) {
-		if holder := (Actor{Agent: claim.Holder, Clone: claim.Clone}); !slices.Contains(holders, holder) {
-			holders = append(holders, holder)
-			Resume(tx, now, holder, holder, floor)
+	for _, claim := range board.Claims() {
+		if task := board.Find(claim.Task); task != nil {
+			HandOver(tx, now, task, Actor{Agent: claim.Holder, Clone: claim.Clone}, Terms{TTL: claim.Length(), Floor: floor})
 		}
 	}
 	return floor

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"collab/gitstate"
+	"collab/internal/leaf/list"
 )
 
 // Results returns the task's result as either standing or outdated. It is outdated from an
@@ -19,19 +20,13 @@ func (t *Task) Results() (standing, outdated gitstate.Text) {
 
 // Inputs returns the tasks whose result stands and bears on this one, nearest first: those that it
 // comes after, and the decision tasks further back, since a decision binds all that is built on it.
-func (b Board) Inputs(task *Task) (inputs []*Task) {
-	ids, seen := slices.Clone(task.After), map[string]bool{task.ID: true}
-	for i := 0; i < len(ids); i++ {
-		before := b.Find(ids[i])
-		if before == nil || seen[before.ID] {
-			continue
-		}
-		seen[before.ID], ids = true, append(ids, before.After...)
-		if standing, _ := before.Results(); standing != "" && (i < len(task.After) || before.Type == Decision) {
-			inputs = append(inputs, before)
-		}
-	}
-	return inputs
+func (b Board) Inputs(task *Task) []*Task {
+	before := func(later *Task) []*Task { return list.Without(list.Map(later.After, b.Find), nil) }
+	direct := before(task)
+	return list.Keep(list.Reach(task, before), func(input *Task) bool {
+		standing, _ := input.Results()
+		return standing != "" && input.key != task.key && (input.Type == Decision || slices.Contains(direct, input))
+	})
 }
 
 // storeResult keeps an ending's result. Being done ends the rework, which must not bring an

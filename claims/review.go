@@ -31,7 +31,7 @@ func inReviewBy(v *gitstate.View, id, agent string) bool {
 // endReviewReservations is for a task that is about to leave review, if it is there.
 func endReviewReservations(tx *gitstate.Tx, task *Task) {
 	if task.Status == Review {
-		dropReserved(tx, task.FinishedBy, func(path reservedPath) bool { return path.Task != "" && Key(path.Task) == Key(task.ID) })
+		dropReserved(tx, task.FinishedBy, func(path reservedPath) bool { return path.isFor(task.ID) })
 	}
 }
 

@@ -6,6 +6,7 @@
 package claims
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -166,7 +167,8 @@ func (t *Task) Validate(file string) (err error) {
 	if strings.TrimSpace(string(t.Title)) == "" {
 		return errors.New("it has no title")
 	}
-	switch t.Status = State(strings.ToLower(string(t.Status))); t.Status {
+	t.Status = State(strings.ToLower(string(t.Status)))
+	switch t.Status {
 	case "open", Ready, Blocked, Claimed:
 		t.Status = ""
 	case "", Review, Done, Failed, Cancelled:
@@ -197,7 +199,8 @@ func (t *Task) AddNote(by string, at time.Time, note string) {
 	t.Notes = append(slices.Clip(t.Notes), Note{By: by, At: at, Text: gitstate.Text(note)})
 	size := 0
 	for i, kept := range slices.Backward(t.Notes) {
-		if size += len(kept.Text); size > mostBytes || len(t.Notes)-i > mostNotes {
+		size += len(kept.Text)
+		if size > mostBytes || len(t.Notes)-i > mostNotes {
 			t.Notes = t.Notes[i+1:]
 			return
 		}
@@ -229,6 +232,9 @@ func Key(id string) string {
 	}
 	return strings.ToUpper(id)
 }
+
+// CompareIDs puts T9 before T10.
+func CompareIDs(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
 
 // ParseID checks an id for a new task. A team's own id keeps its spelling.
 func ParseID(id string) (string, error) {

@@ -8,6 +8,7 @@ import (
 
 	"collab/gitstate"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -50,11 +51,7 @@ func Add(tx *gitstate.Tx, draft Draft, now time.Time) (*Flag, error) {
 		CreatedAt: now, Status: Open, Reviewers: draft.Reviewers, Notice: draft.Notice,
 		path: fmt.Sprintf("%s/%d/%s.yaml", dir, number/shardSize, idOf(number)),
 	}
-	for _, alternative := range draft.Alternatives {
-		if trimmed(alternative) != "" {
-			flag.Alternatives = append(flag.Alternatives, trimmed(alternative))
-		}
-	}
+	flag.Alternatives = list.Without(list.Map(draft.Alternatives, trimmed), "")
 	record(tx, "flagged", draft.Author, &flag, "flagged")
 	return save(tx, flag)
 }

@@ -95,7 +95,8 @@ func (f *Flag) Validate(file string) error {
 	if strings.TrimSpace(string(f.Decision)) == "" {
 		return errors.New("it has no decision")
 	}
-	switch f.Status = Status(strings.ToLower(string(f.Status))); f.Status {
+	f.Status = Status(strings.ToLower(string(f.Status)))
+	switch f.Status {
 	case "":
 		f.Status = Open
 	case Open, Acknowledged, Overridden:

@@ -3,6 +3,8 @@ package flags
 import (
 	"cmp"
 	"slices"
+
+	"collab/internal/leaf/list"
 )
 
 // Graph is what this package needs to know of tasks. It may have cycles.
@@ -17,27 +19,10 @@ type Graph interface {
 	Cancelled(task string) bool
 }
 
-// reach lists start and everything that next leads to from it, nearest first.
-func reach(start string, next func(string) []string) []string {
-	found, seen := []string{start}, map[string]bool{start: true}
-	for i := 0; i < len(found); i++ {
-		for _, task := range next(found[i]) {
-			if !seen[task] {
-				seen[task] = true
-				found = append(found, task)
-			}
-		}
-	}
-	return found
-}
-
 // Rework lists what an override on a task puts in doubt: the task, then every started task that
 // depends on it, directly or through others, nearest first.
 func Rework(graph Graph, task string) []string {
-	if task == "" {
-		return []string{}
-	}
-	return slices.DeleteFunc(reach(task, graph.Dependents), func(other string) bool { return other != task && !graph.Started(other) })
+	return slices.DeleteFunc(list.Reach(task, graph.Dependents), func(other string) bool { return other != task && !graph.Started(other) })
 }
 
 // Weight is how much work rests on a decision, beyond its own task.
@@ -58,10 +43,7 @@ type Ranked struct {
 // a started task counts twice, and then oldest first.
 func Rank(graph Graph, flags []*Flag) []Ranked {
 	weights := weigher{graph: graph, nodes: map[string]*node{}}
-	ranked := make([]Ranked, len(flags))
-	for i, flag := range flags {
-		ranked[i] = Ranked{*flag, weights.weigh(flag.Task)}
-	}
+	ranked := list.Map(flags, func(flag *Flag) Ranked { return Ranked{*flag, weights.weigh(flag.Task)} })
 	reviewed := func(r *Ranked) int {
 		if r.Status == Open {
 			return 0
@@ -132,7 +114,7 @@ func (s *Set) InForce(graph Graph, task string) []*Flag {
 	if len(s.All) == 0 {
 		return binding
 	}
-	for _, source := range reach(task, graph.Dependencies) {
+	for _, source := range list.Reach(task, graph.Dependencies) {
 		binding = append(binding, s.On(source)...)
 	}
 	return binding

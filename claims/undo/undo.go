@@ -13,16 +13,19 @@ import (
 	"collab/internal/leaf/text"
 )
 
-// Undone is what undoing an import changed.
+// Undone lists the tasks that an import had added, and those that it had changed.
 type Undone struct {
-	Removed, Restored []*claims.Task
+	Number   int      `json:"number"`
+	Removed  []string `json:"removed"`
+	Restored []string `json:"restored"`
 }
 
 // Import takes back an import, if none of its tasks has been touched since and nothing else has come
 // to wait for one that it added. inUse says whether records beside the tasks refer to one.
-func Import(tx *gitstate.Tx, now lease.Now, number int, inUse func(*claims.Task) bool) (undone Undone, err error) {
+func Import(tx *gitstate.Tx, now lease.Now, number int, inUse func(*claims.Task) bool) (Undone, error) {
 	board := claims.Read(&tx.View, now)
 	marks := map[*claims.Task]claims.ImportMark{}
+	var added, changed []*claims.Task
 	var touched []string
 	for _, task := range board.Tasks() {
 		at := slices.IndexFunc(task.Imports, func(m claims.ImportMark) bool { return m.Number == number })
@@ -32,18 +35,18 @@ func Import(tx *gitstate.Tx, now lease.Now, number int, inUse func(*claims.Task)
 		mark := task.Imports[at]
 		marks[task] = mark
 		if mark.Added {
-			undone.Removed = append(undone.Removed, task)
+			added = append(added, task)
 		} else {
-			undone.Restored = append(undone.Restored, task)
+			changed = append(changed, task)
 		}
 		if !task.AsImported(mark) || mark.Added && (board.Claim(task.ID) != nil || board.State(task) == claims.Claimed || inUse(task)) {
 			touched = append(touched, task.ID)
 		}
 	}
 	if len(marks) == 0 {
-		return undone, fault.New(fault.NotFound, "There is no such import to undo.").WithHint("Drop a task with `collab task cancel ID`.")
+		return Undone{}, fault.New(fault.NotFound, "There is no such import to undo.").WithHint("Drop a task with `collab task cancel ID`.")
 	}
-	for _, task := range undone.Removed {
+	for _, task := range added {
 		if slices.ContainsFunc(board.Dependents(task.ID), func(later *claims.Task) bool { return marks[later].Number == 0 }) {
 			touched = append(touched, task.ID)
 		}
@@ -52,13 +55,13 @@ func Import(tx *gitstate.Tx, now lease.Now, number int, inUse func(*claims.Task)
 		return Undone{}, fault.New(fault.Invalid, "Import %d cannot be undone: since then, someone has claimed, changed or built on %s.", number, text.List(list.Distinct(touched), 10)).
 			WithHint("Undo any later import first, or drop the tasks that you do not want with `collab task cancel ID`.")
 	}
-	for _, task := range undone.Removed {
+	for _, task := range added {
 		claims.Remove(tx, task)
 	}
-	for _, task := range undone.Restored {
+	for _, task := range changed {
 		claims.Update(tx, task, func(t *claims.Task) { revert(t, marks[task]) })
 	}
-	return undone, nil
+	return Undone{Number: number, Removed: claims.IDs(added), Restored: claims.IDs(changed)}, nil
 }
 
 func revert(t *claims.Task, m claims.ImportMark) {

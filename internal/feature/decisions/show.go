@@ -103,12 +103,9 @@ var Show = ops.LocalRead(spec.Op{
 	if err != nil {
 		return Detail{}, err
 	}
-	detail := Detail{Flag: *flag, WouldRework: claims.IDs(r.RestingOn(flag))}
+	detail := Detail{Flag: *flag, Title: r.Board().Title(flag.Task), WouldRework: claims.IDs(r.RestingOn(flag))}
 	if flag.Persona {
 		detail.PrivateWhy = worker.Open(r.Call.Service.Local).Reason(string(flag.Decision))
-	}
-	if task := r.Board().Find(flag.Task); task != nil {
-		detail.Title = string(task.Title)
 	}
 	return detail, nil
 }, sayDetail)

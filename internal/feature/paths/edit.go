@@ -81,8 +81,9 @@ func lostTaskOf(r *ops.Reading, edit EditRequest) *LostTask {
 			losses = append(losses, ifLost(r.Reader, id, ""))
 		}
 	}
+	covers := func(glob claims.Glob) bool { return glob.Match(edit.Path) }
 	return list.Find(losses, func(loss *LostTask) bool {
-		return loss != nil && (len(held) == 0 || likelyToTouch(r.Board().Find(loss.Task), edit.Path))
+		return loss != nil && (len(held) == 0 || r.Board().Find(loss.Task).AnyPath(covers))
 	})
 }
 
@@ -98,11 +99,4 @@ func ifLost(r *team.Reader, id, notice string) *LostTask {
 		lost.Holder = claim.Holder
 	}
 	return lost
-}
-
-func likelyToTouch(task *claims.Task, path string) bool {
-	return slices.ContainsFunc(task.Paths, func(typed string) bool {
-		glob, err := claims.CleanGlob(typed, nil)
-		return err == nil && glob.Match(path)
-	})
 }

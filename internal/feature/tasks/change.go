@@ -15,6 +15,7 @@ import (
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
 	"collab/internal/state/team"
+	"collab/internal/state/view"
 )
 
 // Fields are what a new task may have, and what an edit may change. Those that are nil stay as they are.
@@ -73,7 +74,7 @@ func add(w *team.Writer, request AddRequest) (_ AddResult, err error) {
 	if draft.For, err = assignee(w, draft.For); err != nil {
 		return AddResult{}, err
 	}
-	added, err := claims.Add(w.Tx, w.Now, w.Me.Agent, []claims.Task{draft})
+	added, err := claims.Add(w.Tx, w.Now, w.Me.Agent, []claims.Task{*draft})
 	if err != nil {
 		return AddResult{}, err
 	}
@@ -95,22 +96,14 @@ type AddRequest struct {
 	Fields
 }
 
-func (r *AddRequest) draft() claims.Task {
-	draft := claims.Task{ID: r.ID, Title: gitstate.Text(strings.TrimSpace(r.Title))}
-	r.change(&draft)
+func (r *AddRequest) draft() *claims.Task {
+	draft := &claims.Task{ID: r.ID, Title: gitstate.Text(strings.TrimSpace(r.Title))}
+	r.change(draft)
 	return draft
 }
 
 // Validate checks what needs no state.
-func (r *AddRequest) Validate() error { return checkDraft(r.draft()) }
-
-func checkDraft(draft claims.Task) error {
-	_, err := claims.ParseType(string(draft.Type))
-	if draft.ID != "" && err == nil {
-		_, err = claims.ParseID(draft.ID)
-	}
-	return cmp.Or(err, draft.Check())
-}
+func (r *AddRequest) Validate() error { return r.draft().Normalize() }
 
 // Edit changes a task.
 var Edit = ops.Write(spec.Op{
@@ -128,16 +121,14 @@ func edit(w *team.Writer, id string, change func(*claims.Task)) (summary claims.
 	if err != nil {
 		return summary, err
 	}
-	changed := *before
-	change(&changed)
-	if changed.For != before.For {
-		if changed.For, err = assignee(w, changed.For); err != nil {
+	task := new(*before)
+	change(task)
+	if task.For != before.For {
+		if task.For, err = assignee(w, task.For); err != nil {
 			return summary, err
 		}
 	}
-	wasBlocked := board.State(before) == claims.Blocked
-	task, err := claims.Edit(w.Tx, w.Now, id, func(task *claims.Task) { *task = changed })
-	if err != nil {
+	if err := claims.Edit(w.Tx, w.Now, before, task); err != nil {
 		return summary, err
 	}
 	if task.For != before.For {
@@ -145,7 +136,7 @@ func edit(w *team.Writer, id string, change func(*claims.Task)) (summary claims.
 	} else {
 		w.Event("edited", task.ID, "edited %s", task.Label())
 	}
-	if wasBlocked {
+	if board.State(before) == claims.Blocked {
 		w.AnnounceReady([]*claims.Task{task})
 	}
 	summary = w.Board().Summarize(task)
@@ -169,7 +160,7 @@ func (r *EditRequest) Validate() error {
 	}
 	trial := claims.Task{Title: "unchanged"}
 	r.change(&trial)
-	return trial.Check()
+	return trial.Normalize()
 }
 
 func (r *EditRequest) change(task *claims.Task) {
@@ -203,12 +194,6 @@ type ReopenRequest struct {
 
 func sayChanged(verb string) func(*words.Printer, claims.Summary) {
 	return func(p *words.Printer, task claims.Summary) {
-		state := string(task.State)
-		if task.State == claims.Blocked {
-			state = "waits for " + text.List(task.BlockedBy, 5)
-		}
-		state += text.Optional("; labelled %s", text.List(task.Labels, 5))
-		state += text.Optional("; for %s", task.For)
-		p.Line("%s %s: %s (%s)", verb, task.ID, words.Short(task.Title), words.Short(state))
+		p.Line("%s %s: %s (%s)", verb, task.ID, words.Short(task.Title), text.Line(text.Join("; ", string(task.State), view.Remarks(task)), 200))
 	}
 }

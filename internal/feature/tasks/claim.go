@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"collab/claims"
-	"collab/internal/domain/landings"
 	"collab/internal/domain/session"
 	"collab/internal/leaf/words"
 	"collab/internal/runtime/ops"
@@ -18,17 +17,17 @@ var Claim = ops.Write(spec.Op{
 	Name: "claim", Summary: "claim a task, or renew your claim",
 	Tool:   spec.Tool{Name: "claim", Action: "claim", About: "only claim it"},
 	Action: spec.Action{Label: "Claim", Key: "c"},
-}, claim, sayClaimed)
+}, func(w *team.Writer, request ClaimRequest) (view.Grant, error) {
+	grant, err := w.Claim(request.ID, request.length(), request.Steal)
+	return granted(w, grant, err)
+}, sayClaimed)
 
 // Next picks and claims the best ready task, in one transaction.
 var Next = ops.Write(spec.Op{
 	Name: "next", Summary: "claim the best ready task", Tool: Claim.Spec().Tool,
 }, func(w *team.Writer, request NextRequest) (view.Grant, error) {
 	grant, err := w.ClaimNext(request.Match, request.length())
-	if err != nil {
-		return view.Grant{}, err
-	}
-	return view.NewGrant(&w.Reader, grant), nil
+	return granted(w, grant, err)
 }, sayClaimed)
 
 // ClaimRequest asks for one task.
@@ -60,8 +59,8 @@ func (r *Length) length() time.Duration {
 	return length
 }
 
-func claim(w *team.Writer, request ClaimRequest) (view.Grant, error) {
-	grant, err := w.Claim(request.ID, request.length(), request.Steal)
+// granted describes the outcome of a claim.
+func granted(w *team.Writer, grant claims.Grant, err error) (view.Grant, error) {
 	if err != nil {
 		return view.Grant{}, err
 	}
@@ -69,10 +68,14 @@ func claim(w *team.Writer, request ClaimRequest) (view.Grant, error) {
 }
 
 func sayClaimed(p *words.Printer, grant view.Grant) {
-	view.SayGrant(p, grant)
-	if !grant.Renewed {
-		p.Advise("Finish with `collab done %s`, or give it back with `collab release %[1]s`.", grant.Task)
+	if grant.Renewed {
+		p.Line("You already hold %s: %s. The lease is renewed.", grant.Task, words.Short(grant.Title))
+		return
 	}
+	p.Line("Claimed %s: %s", grant.Task, words.Short(grant.Title))
+	p.Optional("%s held it before you.", words.Short(grant.PreviousHolder))
+	grant.SayDetails(p)
+	p.Advise("Finish with `collab done %s`, or give it back with `collab release %[1]s`.", grant.Task)
 }
 
 // Claims lists who holds what.
@@ -96,7 +99,7 @@ var Release = ops.Write(spec.Op{
 	Name: "release", Summary: "give a task back",
 	Tool:   spec.Tool{Name: "finish", Action: "release", About: "give it back"},
 	Action: spec.Action{Label: "Release", Key: "b"},
-}, func(w *team.Writer, request ReleaseRequest) (FinishResult, error) {
+}, func(w *team.Writer, request ReleaseRequest) (view.Finish, error) {
 	return finish(w, request.Held, claims.Ending{Note: request.Note})
 }, sayFinished)
 
@@ -104,7 +107,7 @@ var Release = ops.Write(spec.Op{
 var Fail = ops.Write(spec.Op{
 	Name: "fail", Summary: "give a task up as one that cannot be done",
 	Tool: spec.Tool{Name: "finish", Action: "fail", About: "it cannot be done; say why"},
-}, func(w *team.Writer, request FailRequest) (FinishResult, error) {
+}, func(w *team.Writer, request FailRequest) (view.Finish, error) {
 	return finish(w, request.Held, claims.Ending{Status: claims.Failed, Note: request.Reason})
 }, sayFinished)
 
@@ -114,12 +117,9 @@ var Handoff = ops.Write(spec.Op{
 	Tool: spec.Tool{Name: "finish", Action: "handoff", About: "pass it to another agent"},
 }, func(w *team.Writer, request HandoffRequest) (view.Grant, error) {
 	grant, err := w.Handoff(request.ID, request.Generation, request.To, request.Note)
-	if err != nil {
-		return view.Grant{}, err
-	}
-	handed := view.NewGrant(&w.Reader, grant)
+	handed, err := granted(w, grant, err)
 	handed.Details = nil // They are for the new holder.
-	return handed, nil
+	return handed, err
 }, func(p *words.Printer, grant view.Grant) {
 	p.Line("Handed %s to %s, who has been told.", grant.Task, grant.Holder)
 })
@@ -148,34 +148,19 @@ type HandoffRequest struct {
 	To string `json:"to" cli:"AGENT" help:"an agent, like ben or ben/api"`
 }
 
-// FinishResult is a task that has no claim any more.
-type FinishResult struct {
-	view.Finish
-	// Unlanded names the task's branch, if it was finished without its pushed commits.
-	Unlanded string `json:"unlanded,omitempty"`
+func finish(w *team.Writer, held Held, ending claims.Ending) (view.Finish, error) {
+	task, repeated, err := w.MayEnd(held.ID, held.Generation, ending)
+	switch {
+	case err != nil:
+		return view.Finish{}, err
+	case repeated:
+		return view.Unchanged(&w.Reader, task), nil
+	default:
+		return view.EndTask(w, task, ending), nil
+	}
 }
 
-func finish(w *team.Writer, held Held, ending claims.Ending) (result FinishResult, err error) {
-	task, repeated, err := w.Board().MayEnd(w.Me.Actor, held.ID, held.Generation, ending)
-	if err != nil {
-		return result, err
-	}
-	if repeated {
-		return FinishResult{Finish: view.Unchanged(&w.Reader, task)}, nil
-	}
-	if err := landings.CheckSettled(w.View, task.ID); err != nil {
-		return result, err
-	}
-	if ending.Status == claims.Done {
-		if err := w.Flags().MayFinish(task.ID); err != nil {
-			return result, err
-		}
-	}
-	result.Finish = view.EndTask(w, task, ending)
-	return result, nil
-}
-
-func sayFinished(p *words.Printer, r FinishResult) {
+func sayFinished(p *words.Printer, r view.Finish) {
 	switch {
 	case r.Already:
 		p.Line("%s was already %s; nothing changed.", r.Task, r.State)

@@ -14,6 +14,7 @@ import (
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
 	"collab/internal/state/team"
+	"collab/internal/state/view"
 )
 
 // Done finishes a task, and unblocks what waited for it.
@@ -31,7 +32,7 @@ type DoneRequest struct {
 }
 
 // done looks at the remote's code only for a task that has commits, so any other costs one push.
-func done(ctx context.Context, call *ops.Call, request DoneRequest) (result FinishResult, err error) {
+func done(ctx context.Context, call *ops.Call, request DoneRequest) (result view.Finish, err error) {
 	code, checked := call.Service.Code(ctx, call.Caller), checkedDone{DoneRequest: request}
 	if !request.WithoutCode {
 		if checked.Local, err = localCommits(ctx, call, code, request.ID); err != nil {
@@ -68,20 +69,20 @@ type checkedDone struct {
 	Built bool `json:"built,omitempty"`
 }
 
-var markDone = ops.Write(spec.Op{Name: "done checked"}, func(w *team.Writer, request checkedDone) (FinishResult, error) {
+var markDone = ops.Write(spec.Op{Name: "done checked"}, func(w *team.Writer, request checkedDone) (view.Finish, error) {
 	ending := claims.Ending{Status: claims.Done, Note: request.Note, Result: request.Result, WithoutCode: request.WithoutCode}
-	task, repeated, err := w.Board().MayEnd(w.Me.Actor, request.ID, request.Generation, ending)
+	task, repeated, err := w.MayEnd(request.ID, request.Generation, ending)
 	if err != nil || repeated {
 		return finish(w, request.Held, ending)
 	}
 	waiting := codeOf(&w.Reader, task, request.Local)
 	unlanded := slices.ContainsFunc(waiting.commits, func(commit string) bool { return !slices.Contains(request.Landed, commit) })
 	if !request.WithoutCode && w.RunsJobOn(task) && !attempts.MayFinishItself(task, request.Built, unlanded) {
-		return FinishResult{}, fault.New(fault.Unlanded, "%s is done only once its commits have landed, and its runner lands them.", task.ID).
+		return view.Finish{}, fault.New(fault.Unlanded, "%s is done only once its commits have landed, and its runner lands them.", task.ID).
 			WithHint("Commit your work, and end your turn. If there is nothing to build, say why: `collab fail %s REASON`.", task.ID)
 	}
 	if unlanded && !request.WithoutCode {
-		return FinishResult{}, cmp.Or(landings.CheckSettled(w.View, task.ID), w.Flags().MayFinish(task.ID), errUnlanded(task))
+		return view.Finish{}, errUnlanded(task)
 	}
 	if len(request.Landed) > 0 {
 		claims.AddMerged(w.Tx, task, request.Landed)

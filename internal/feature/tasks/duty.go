@@ -12,7 +12,7 @@ import (
 // to ops.Await with a timeout of some seconds, since a lease expires without a commit.
 var Duty = ops.LocalRead(spec.Op{Name: "duty"}, func(r *ops.Reading, request DutyRequest) (DutyResult, error) {
 	duty, err := r.Duty(request.Match, request.Skip...)
-	return DutyResult{Duty: duty, Tip: r.Snapshot.Tip().String(), Age: r.Age}, err
+	return DutyResult{Duty: duty, Tip: r.Snapshot.Tip().String()}, err
 }, nil).ForMembers()
 
 // DutyRequest says which tasks the caller cares for.

@@ -120,19 +120,19 @@ func draftOf(item tasklist.Item) (draft claims.Task, err error) {
 	draft = claims.Task{
 		ID: item.ID, Title: gitstate.Text(strings.TrimSpace(item.Title)), Body: gitstate.Text(item.Body), After: item.After,
 		Type: claims.Type(item.Type), Priority: item.Priority, Category: item.Category, Paths: item.Paths, For: item.For,
-		Status: item.Status, Result: gitstate.Text(item.Result),
+		Labels: item.Labels, Status: item.Status, Result: gitstate.Text(item.Result),
 	}
 	switch item.Status {
 	case "", claims.Review, claims.Done, claims.Failed, claims.Cancelled:
 	default:
 		return draft, fault.New(fault.Invalid, "%s is not a status.", tasklist.Quote(string(item.Status))).WithHint("Use done, cancelled, failed or review, or none.")
 	}
-	draft.Labels, err = claims.ParseLabels(item.Labels)
+	err = draft.Normalize()
 	for _, note := range item.Notes {
 		err = cmp.Or(err, text.Check("a note", note.By+string(note.Text)))
 		draft.AddNote(note.By, note.At, string(note.Text))
 	}
-	return draft, cmp.Or(err, text.Check("the result", item.Result), text.Check("the task", item.For), checkDraft(draft))
+	return draft, cmp.Or(err, text.Check("the result", item.Result), text.Check("the task", item.For))
 }
 
 func announceImport(w *team.Writer, result ImportResult) {
@@ -177,23 +177,22 @@ func sayImported(p *words.Printer, r ImportResult) {
 
 func (r ImportResult) say(p *words.Printer, added, closed string) {
 	const mostIgnored = 200
-	for _, group := range []struct {
-		verb, which string
-		ids         []string
-	}{
-		{added, "", r.Added}, {"Skipped", " that the team already has", r.Skipped},
-		{closed, " that the list has closed", r.Closed}, {"Left open", " that the list has closed, but that someone holds", r.Held},
-		{added + " dependencies to", " that the team already has", r.Waiting},
-	} {
-		if len(group.ids) > 0 {
-			p.Line("%s %s%s: %s.", group.verb, text.Count(len(group.ids), "task"), group.which, text.List(group.ids, 10))
-		}
-	}
+	sayTasks(p, added, r.Added, "")
+	sayTasks(p, "Skipped", r.Skipped, " that the team already has")
+	sayTasks(p, closed, r.Closed, " that the list has closed")
+	sayTasks(p, "Left open", r.Held, " that the list has closed, but that someone holds")
+	sayTasks(p, added+" dependencies to", r.Waiting, " that the team already has")
 	if len(r.Ignored) > 0 {
 		p.Line("Left out: %s.", strings.Join(list.First(r.Ignored, mostIgnored), "; "))
 		p.More(len(r.Ignored)-mostIgnored, "--json names them all")
 	}
 	for _, remark := range list.First(r.Remarks, mostIgnored) {
 		p.Line("%s", remark)
+	}
+}
+
+func sayTasks(p *words.Printer, verb string, ids []string, which string) {
+	if len(ids) > 0 {
+		p.Line("%s %s%s: %s.", verb, text.Count(len(ids), "task"), which, text.List(ids, 10))
 	}
 }

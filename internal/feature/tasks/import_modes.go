@@ -2,7 +2,6 @@ package tasks
 
 import (
 	"cmp"
-	"fmt"
 	"strconv"
 
 	"collab/claims"
@@ -14,6 +13,7 @@ import (
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
 	"collab/internal/state/team"
+	"collab/internal/state/view"
 )
 
 // PreviewImport runs an import on a copy of the state.
@@ -55,16 +55,9 @@ func previewImport(r *team.Reader, request ImportRequest) (Preview, error) {
 func sayPreview(p *words.Printer, preview Preview) {
 	p.Line("Read as %s.", preview.Format)
 	p.Table(list.Map(preview.Tasks, func(task PreviewTask) []string {
-		remarks := []string{
-			text.Optional("after %s", text.List(task.After, 5)),
-			text.Optional("for %s", task.For),
-			text.Optional("labels %s", text.List(task.Labels, 5)),
-			text.Optional("in %s", text.List(task.Paths, 3)),
-		}
-		if task.Priority != 0 {
-			remarks = append(remarks, fmt.Sprint("priority ", task.Priority))
-		}
-		return []string{task.ID, string(task.State), words.Short(task.Title), text.Join("; ", remarks...)}
+		task.BlockedBy = nil // After names them.
+		remarks := text.Join("; ", text.Optional("after %s", text.List(task.After, 5)), view.Remarks(task.Summary), text.Optional("in %s", text.List(task.Paths, 3)))
+		return []string{task.ID, string(task.State), words.Short(task.Title), remarks}
 	}))
 	p.Optional("Ready at once, in this order: %s.", text.List(preview.Ready, 10))
 	preview.say(p, "Would add", "Would close")
@@ -74,14 +67,10 @@ func sayPreview(p *words.Printer, preview Preview) {
 // UndoImport takes an import back.
 var UndoImport = ops.Write(spec.Op{
 	Name: "task import --undo", Summary: "take back the latest import, or the one of that number, while its tasks are untouched",
-}, undoImport, func(p *words.Printer, r UndoResult) {
+}, undoImport, func(p *words.Printer, r undo.Undone) {
 	p.Line("Undid import %d.", r.Number)
-	if len(r.Removed) > 0 {
-		p.Line("Removed %s: %s.", text.Count(len(r.Removed), "task"), text.List(r.Removed, 10))
-	}
-	if len(r.Restored) > 0 {
-		p.Line("Put back %s: %s.", text.Count(len(r.Restored), "task"), text.List(r.Restored, 10))
-	}
+	sayTasks(p, "Removed", r.Removed, "")
+	sayTasks(p, "Put back", r.Restored, "")
 })
 
 // UndoRequest names an import.
@@ -89,24 +78,14 @@ type UndoRequest struct {
 	Number string `json:"number,omitempty" cli:"[NUMBER]"`
 }
 
-// UndoResult lists the tasks that the import had added, and those that it had changed.
-type UndoResult struct {
-	Number   int      `json:"number"`
-	Removed  []string `json:"removed"`
-	Restored []string `json:"restored"`
-}
-
-func undoImport(w *team.Writer, request UndoRequest) (UndoResult, error) {
+func undoImport(w *team.Writer, request UndoRequest) (undo.Undone, error) {
 	number, err := strconv.Atoi(cmp.Or(request.Number, strconv.Itoa(w.Board().LastImport())))
 	if err != nil {
-		return UndoResult{}, fault.New(fault.Invalid, "%q is not the number of an import.", text.Line(request.Number, 40)).
+		return undo.Undone{}, fault.New(fault.Invalid, "%q is not the number of an import.", text.Line(request.Number, 40)).
 			WithHint("Give the number that the import printed, or none for the latest.")
 	}
 	flags := w.Flags()
 	undone, err := undo.Import(w.Tx, w.Now, number, func(task *claims.Task) bool { return len(flags.On(task.ID)) > 0 })
-	if err != nil {
-		return UndoResult{}, err
-	}
 	w.Event("edited", "", "undid import %d, removing %s", number, text.Count(len(undone.Removed), "task"))
-	return UndoResult{Number: number, Removed: claims.IDs(undone.Removed), Restored: claims.IDs(undone.Restored)}, nil
+	return undone, err
 }

@@ -15,12 +15,19 @@ var List = ops.Read(spec.Op{
 	Name: "task list", Summary: "list tasks that are not finished; with --json, all",
 	Tool: spec.Tool{Name: "show", Action: "tasks", About: "the backlog"},
 }, func(r *team.Reader, request ListRequest) (ListResult, error) {
-	board := r.Board()
-	filter, err := request.filter()
-	if err == nil {
-		filter.Match, err = r.Resolve(request.Match)
+	match, err := r.Resolve(request.Match)
+	if err != nil {
+		return ListResult{}, err
 	}
-	return ListResult{Tasks: board.Summaries(board.Select(filter), request.Limit), Counts: board.Counts()}, err
+	board, filter := r.Board(), claims.Filter{Match: match, Unfinished: request.Unfinished}
+	for _, typed := range request.States {
+		state, err := claims.ParseState(typed)
+		if err != nil {
+			return ListResult{}, err
+		}
+		filter.States = append(filter.States, state)
+	}
+	return ListResult{Tasks: board.Summaries(board.Select(filter), request.Limit), Counts: board.Counts()}, nil
 }, func(p *words.Printer, r ListResult) {
 	p.Table(list.Map(r.Tasks, func(task claims.Summary) []string {
 		return []string{task.ID, string(task.State), words.Short(task.Title), view.Remarks(task)}
@@ -42,24 +49,6 @@ type ListRequest struct {
 
 // ForPeople leaves out what is over, unless they ask for it.
 func (r *ListRequest) ForPeople() { r.Unfinished = !r.All }
-
-// Validate checks the states.
-func (r *ListRequest) Validate() error {
-	_, err := r.filter()
-	return err
-}
-
-func (r *ListRequest) filter() (claims.Filter, error) {
-	filter := claims.Filter{Unfinished: r.Unfinished}
-	for _, typed := range r.States {
-		state, err := claims.ParseState(typed)
-		if err != nil {
-			return filter, err
-		}
-		filter.States = append(filter.States, state)
-	}
-	return filter, nil
-}
 
 // ListResult is tasks, oldest first.
 type ListResult struct {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"collab/claims"
-	"collab/internal/domain/landings"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
@@ -121,14 +120,13 @@ func split(w *team.Writer, request SplitRequest) (result SplitResult, err error)
 	if err != nil {
 		return result, err
 	}
-	if err := landings.CheckSettled(w.View, task.ID); err != nil {
-		return result, err
-	}
 	task, parts, err := claims.Split(w.Tx, w.Now, w.Me.Agent, task, request.Titles, request.InOrder)
 	if err != nil {
 		return result, err
 	}
-	w.EndTask(task, claims.Ending{Status: claims.Cancelled, Note: "split into " + text.List(task.Parts, 20)})
+	if _, err := finish(w, Held{ID: task.ID}, claims.Ending{Status: claims.Cancelled, Note: "split into " + text.List(task.Parts, 20)}); err != nil {
+		return result, err
+	}
 	for _, part := range parts {
 		w.Event("added", part.ID, "added %s", part.Label())
 	}
@@ -142,7 +140,7 @@ var Cancel = ops.Write(spec.Op{
 	Action: spec.Action{Label: "Cancel task", Key: "x", Note: "Whoever holds it is told to stop, and what came after it no longer waits."},
 }, cancel, func(p *words.Printer, r CancelResult) {
 	for _, task := range r.Tasks {
-		sayFinished(p, FinishResult{Finish: task})
+		sayFinished(p, task)
 	}
 })
 
@@ -160,18 +158,11 @@ type CancelResult struct {
 
 func cancel(w *team.Writer, request CancelRequest) (result CancelResult, err error) {
 	for _, id := range list.Distinct(list.Map(request.IDs, claims.Key)) {
-		task, repeated, err := w.Board().MayCancel(id)
+		cancelled, err := finish(w, Held{ID: id}, claims.Ending{Status: claims.Cancelled, Note: request.Note})
 		if err != nil {
 			return result, err
 		}
-		if repeated {
-			result.Tasks = append(result.Tasks, view.Unchanged(&w.Reader, task))
-			continue
-		}
-		if err := landings.CheckSettled(w.View, task.ID); err != nil {
-			return result, err
-		}
-		result.Tasks = append(result.Tasks, view.EndTask(w, task, claims.Ending{Status: claims.Cancelled, Note: request.Note}))
+		result.Tasks = append(result.Tasks, cancelled)
 	}
 	board := w.Board()
 	for i, task := range result.Tasks {

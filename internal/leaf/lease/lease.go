@@ -4,7 +4,10 @@ package lease
 
 import (
 	"fmt"
+	"strings"
 	"time"
+
+	"collab/internal/leaf/text"
 )
 
 // Default is how long a lease lasts unless the team sets another length.
@@ -97,4 +100,17 @@ func (l Lease) Used(now Now) float64 {
 		age = max(age, now.Stood(l))
 	}
 	return float64(age) / float64(l.Length())
+}
+
+// Describe says how the lease stands: "renewed 40s ago, 9m left".
+func (l Lease) Describe(now Now) string {
+	age := text.Span(now.Time.Sub(l.RenewedAt))
+	switch standing := l.Standing(now); {
+	case l.RenewedAt.IsZero():
+		return "never renewed"
+	case standing == Live:
+		return fmt.Sprintf("renewed %s ago, %s left", age, text.Span(min(l.ExpiresAt().Sub(now.Time), l.Length())))
+	default:
+		return fmt.Sprintf("renewed %s ago, %s", age, strings.ReplaceAll(string(standing), "_", " "))
+	}
 }

@@ -42,3 +42,17 @@ func InOrder[T comparable](items []T, needs func(T) []T) (ordered, cycle []T) {
 	}
 	return ordered, nil
 }
+
+// Reach lists start and everything that next leads to from it, nearest first.
+func Reach[T comparable](start T, next func(T) []T) []T {
+	found, seen := []T{start}, map[T]bool{start: true}
+	for i := 0; i < len(found); i++ {
+		for _, item := range next(found[i]) {
+			if !seen[item] {
+				seen[item] = true
+				found = append(found, item)
+			}
+		}
+	}
+	return found
+}

@@ -46,8 +46,7 @@ func (w *Writer) Enrol(rejoin bool) {
 		verb = "is back"
 	}
 	if existing != nil && existing.Clone != w.Me.Clone {
-		moved := claims.Resume(w.Tx, w.Now, claims.Actor{Agent: id, Clone: existing.Clone}, w.Me.Actor, w.Session.GenerationFloor)
-		w.inherited = len(moved) > 0
+		w.inherited = claims.Resume(w.Tx, w.Now, claims.Actor{Agent: id, Clone: existing.Clone}, w.Me.Actor, w.Session.GenerationFloor)
 	}
 	w.saveAgent(*agent)
 	if w.Roster().Person(w.Me.Handle) == nil {

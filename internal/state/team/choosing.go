@@ -7,7 +7,6 @@ import (
 	"collab/brainstorm"
 	"collab/claims"
 	"collab/internal/domain/presence"
-	"collab/internal/leaf/list"
 )
 
 // A chooser judges tasks for the caller.
@@ -101,15 +100,6 @@ func (c *chooser) obstacle(task *claims.Task) Obstacle {
 }
 
 func (c *chooser) claimable(task *claims.Task) bool { return c.wants(task) && c.obstacle(task) == "" }
-
-// Claimable returns the ready tasks that the caller could be given, in the board's order.
-func (r *Reader) Claimable(match claims.Match) ([]*claims.Task, error) {
-	c, err := r.chooser(match, nil)
-	if err != nil {
-		return nil, err
-	}
-	return list.Keep(c.board.Ready(), c.claimable), nil
-}
 
 // preference orders equally urgent tasks; higher is better.
 func (c *chooser) preference(task *claims.Task) int {

@@ -17,14 +17,10 @@ import (
 // UnblockedEvent marks the history's note that a task became ready.
 const UnblockedEvent = "unblocked"
 
-// Claim takes a task, or renews the caller's claim on it. Without an id it takes the ready task
-// that suits the caller best. Without a length, the claim lasts as before, or else as is usual.
+// Claim takes a task, or renews the caller's claim on it. Without a length, the claim lasts as
+// before, or else as is usual.
 func (w *Writer) Claim(id string, length time.Duration, steal bool) (claims.Grant, error) {
-	board := w.Board()
-	if id == "" {
-		return w.ClaimNext(claims.Match{}, length)
-	}
-	if held := board.Claim(id); held.HeldBy(w.Me.Actor) {
+	if held := w.Board().Claim(id); held.HeldBy(w.Me.Actor) {
 		length = cmp.Or(length, held.Length())
 	}
 	grant, err := claims.Take(w.Tx, w.Now, w.Me.Actor, id, claims.Terms{TTL: cmp.Or(length, w.Session.Lease), Steal: steal, Floor: w.Session.GenerationFloor})
@@ -32,9 +28,6 @@ func (w *Writer) Claim(id string, length time.Duration, steal bool) (claims.Gran
 		return grant, err
 	}
 	task, displaced := grant.Task, grant.Displaced
-	if err := landings.CheckSettled(w.View, task.ID); err != nil {
-		return grant, err
-	}
 	if err := w.mayTake(task); err != nil {
 		return grant, err
 	}
@@ -52,36 +45,39 @@ func (w *Writer) Claim(id string, length time.Duration, steal bool) (claims.Gran
 	return grant, nil
 }
 
-// mayTake refuses a task in a freeze, or one that the caller's role does not take.
+// mayTake refuses a task that the caller's role does not take, or that cannot change hands now.
 func (r *Reader) mayTake(task *claims.Task) error {
 	if role := r.role(); !r.roleTakes(role, task) {
 		return fault.New(fault.Invalid, "%s is not for the role %s, which takes only %s.", task.ID, role.Name, text.Line(text.List(role.Takes, 8), 200)).
 			WithHint("`collab next` finds one that is. A task that is assigned to you is yours in any role.")
 	}
-	return r.Session.CheckThawed(task.IsFix())
+	return cmp.Or(landings.CheckSettled(r.View, task.ID), r.Session.CheckThawed(task.IsFix()))
 }
 
 // ClaimNext takes the ready task that suits the caller best among those that match.
 func (w *Writer) ClaimNext(match claims.Match, length time.Duration) (claims.Grant, error) {
-	duty, err := w.Next(match)
-	if w.inherited { // The caller does not know of those claims, and nobody else can take them now.
-		duty, err = w.Duty(match)
-	}
+	chooser, err := w.chooser(match, nil)
 	if err != nil {
 		return claims.Grant{}, err
 	}
-	return w.Follow(duty, length)
+	if w.inherited { // The caller does not know of those claims, and nobody else can take them now.
+		return w.Follow(chooser.duty(), length)
+	}
+	return w.Follow(chooser.next(), length)
 }
 
 // Follow claims the task of a duty, or refuses with its reason to park or stop.
 func (w *Writer) Follow(duty Duty, length time.Duration) (claims.Grant, error) {
-	if duty.Why == Frozen {
+	switch {
+	case duty.Task != "":
+		return w.Claim(duty.Task, length, false)
+	case duty.Why == Frozen:
 		return claims.Grant{}, w.Session.CheckThawed(false)
+	case duty.Step == Park:
+		return claims.Grant{}, fault.New(fault.NothingReady, "%s", duty.Reason).WithHint("Work remains: `collab wait` returns when there is a task for you.")
+	default:
+		return claims.Grant{}, fault.New(fault.NothingReady, "%s", duty.Reason).WithHint("Add more with `collab task add TITLE`.")
 	}
-	if err := duty.Refusal(); err != nil {
-		return claims.Grant{}, err
-	}
-	return w.Claim(duty.Task, length, false)
 }
 
 // Handoff passes the caller's claim to another agent, under a new generation.
@@ -115,16 +111,27 @@ func (w *Writer) Handoff(id string, generation int, agent, note string) (claims.
 	return grant, nil
 }
 
+// MayEnd is the board's, and also refuses while a push of the task's code may still arrive, and to
+// finish a task with an override that has not been acknowledged.
+func (r *Reader) MayEnd(id string, generation int, ending claims.Ending) (task *claims.Task, repeated bool, err error) {
+	task, repeated, err = r.Board().MayEnd(r.Me.Actor, id, generation, ending)
+	if err != nil || repeated {
+		return task, repeated, err
+	}
+	err = landings.CheckSettled(r.View, task.ID)
+	if err == nil && ending.Status == claims.Done {
+		err = r.Flags().MayFinish(task.ID)
+	}
+	return task, false, err
+}
+
 // EndTask drops any claim on a task, stores the outcome, and tells whoever it concerns. It checks
 // nothing: the caller has passed the fence, or has the right to go over it.
 func (w *Writer) EndTask(task *claims.Task, ending claims.Ending) (ended *claims.Task, unblocked []*claims.Task) {
 	ending.By = w.Me.Agent
 	claim := w.Board().Claim(task.ID)
 	ended = claims.End(w.Tx, w.Now, task, ending)
-	verb, note := endingVerb(ending.Status), ""
-	if ending.Note != "" {
-		note = " (" + text.Line(ending.Note, 120) + ")"
-	}
+	verb, note := endingVerb(ending.Status), text.Optional(" (%s)", text.Line(ending.Note, 120))
 	w.Event(cmp.Or(string(ending.Status), "released"), task.ID, "%s %s%s", verb, task.Label(), note)
 	if claim != nil {
 		w.Notify(claim.Holder, inbox.LeaseLost, task.ID, "You no longer hold %s. %s %s it; stop work on it.", task.Label(), w.Me.Agent, verb)

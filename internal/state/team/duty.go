@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"collab/claims"
-	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
@@ -39,11 +38,9 @@ const (
 type Duty struct {
 	Step Step `json:"step"`
 	// Task is the one to resume or take.
-	Task  string `json:"task,omitempty"`
-	Title string `json:"title,omitempty"`
-	// Why is the first reason to park, and Waiting counts the tasks behind each.
-	Why     Obstacle         `json:"why,omitempty"`
-	Waiting map[Obstacle]int `json:"waiting,omitempty"`
+	Task string `json:"task,omitempty"`
+	// Why is the first reason to park.
+	Why Obstacle `json:"why,omitempty"`
 	// Reason says in a sentence why to park or stop.
 	Reason string `json:"reason,omitempty"`
 }
@@ -55,49 +52,25 @@ func (r *Reader) Duty(match claims.Match, skip ...string) (Duty, error) {
 	if err != nil {
 		return Duty{}, err
 	}
-	if r.Session.Ended() {
-		return Duty{Step: Stop, Reason: "The session has ended."}, nil
-	}
-	if task := chooser.resumable(); task != nil {
-		return Duty{Step: Resume, Task: task.ID, Title: string(task.Title)}, nil
-	}
-	return chooser.next(), nil
+	return chooser.duty(), nil
 }
 
-// Next is Duty for a caller that wants a further task, whatever it holds.
-func (r *Reader) Next(match claims.Match) (Duty, error) {
-	chooser, err := r.chooser(match, nil)
-	if err != nil {
-		return Duty{}, err
+func (c *chooser) duty() Duty {
+	if c.Session.Ended() {
+		return Duty{Step: Stop, Reason: "The session has ended."}
 	}
-	return chooser.next(), nil
-}
-
-// Refusal is nil if there is a task, and otherwise says why not, and whether to wait.
-func (d Duty) Refusal() error {
-	switch {
-	case d.Task != "":
-		return nil
-	case d.Step == Park:
-		return fault.New(fault.NothingReady, "%s", d.Reason).WithHint("Work remains: `collab wait` returns when there is a task for you.")
-	default:
-		return fault.New(fault.NothingReady, "%s", d.Reason).WithHint("Add more with `collab task add TITLE`.")
-	}
-}
-
-// resumable is a task that the caller holds and can go on with.
-func (c *chooser) resumable() *claims.Task {
 	for _, claim := range c.Held() {
 		if task := c.board.Find(claim.Task); task != nil && task.Open() && c.matches(task) && len(c.board.Blockers(task)) == 0 {
-			return task
+			return Duty{Step: Resume, Task: task.ID}
 		}
 	}
-	return nil
+	return c.next()
 }
 
+// next is the duty of a caller that wants a further task, whatever it holds.
 func (c *chooser) next() Duty {
 	if task := c.best(); task != nil {
-		return Duty{Step: Take, Task: task.ID, Title: string(task.Title)}
+		return Duty{Step: Take, Task: task.ID}
 	}
 	waiting, attainable := map[Obstacle]int{}, list.Keep(c.board.Attainable(c.notOnHold), c.wants)
 	for _, task := range attainable {
@@ -120,7 +93,7 @@ func (c *chooser) next() Duty {
 }
 
 func parked(waiting map[Obstacle]int) Duty {
-	duty := Duty{Step: Park, Waiting: waiting}
+	duty := Duty{Step: Park}
 	var parts []string
 	for _, reason := range []struct {
 		Obstacle

@@ -39,7 +39,7 @@ func TestTheOrderInWhichTasksAreTaken(t *testing.T) {
 	}...)
 	w.Tx.Put(brainstorm.InputPath("ana"), []byte("- Postgres schema"))
 	var got []string
-	for grant, err := w.Claim("", 0, false); err == nil; grant, err = w.Claim("", 0, false) {
+	for grant, err := w.ClaimNext(claims.Match{}, 0); err == nil; grant, err = w.ClaimNext(claims.Match{}, 0) {
 		got = append(got, grant.Task.ID)
 	}
 	if want := "urgent rework assigned proposed long wide fits plain bens-idea later"; strings.Join(got, " ") != want {

@@ -27,7 +27,8 @@ type Offer struct {
 // Offer returns what is new to an agent that knows of known, or nil. ifUntold is what it knows
 // now, and ifTold what it will know once it has the offer.
 func (r *Reader) Offer(known Offers) (offer *Offer, ifUntold, ifTold Offers) {
-	duty, _ := r.Duty(claims.Match{}) // Only a filter can be refused.
+	chooser, _ := r.chooser(claims.Match{}, nil) // Only a filter can be refused.
+	duty := chooser.duty()
 	if duty.Step == Resume {
 		if slices.Contains(known.Stalled, duty.Task) {
 			return &Offer{duty.Task, duty.Task + " no longer waits for anything. Go on with it: collab work " + duty.Task}, known, Offers{}
@@ -45,7 +46,7 @@ func (r *Reader) Offer(known Offers) (offer *Offer, ifUntold, ifTold Offers) {
 	for _, key := range known.Told {
 		told[key] = true
 	}
-	claimable, _ := r.Claimable(claims.Match{})
+	claimable := list.Keep(chooser.board.Ready(), chooser.claimable)
 	ifTold.Told = list.Map(claimable, offerKey)
 	ifUntold = ifTold
 	ifUntold.Told = list.Keep(ifTold.Told, func(key string) bool { return told[key] })

@@ -60,13 +60,12 @@ func (w *Writer) ReportBase(branch string, report queue.BaseFailure, suspects []
 	report.Clone = w.Me.Clone
 	before := queue.ReadBase(w.View, branch)
 	base, cause := before.Failed(report)
+	base.Save(w.Tx)
 	if task := w.FixTask(base); task != nil {
-		base.Save(w.Tx)
 		return queue.BrokenBase, task.ID, nil
 	}
 	dismissed := base.Fix != "" && before.Failing == report.Tree
 	if cause != queue.BrokenBase || dismissed { // Someone has closed the task for this very tree.
-		base.Save(w.Tx)
 		return cause, "", nil
 	}
 	task, err := w.addFixTask(base, report.Point, suspects)

@@ -29,14 +29,10 @@ type Claim struct {
 func Claims(r *team.Reader, held ...*claims.Claim) []Claim {
 	board := r.Board()
 	return list.Map(held, func(claim *claims.Claim) Claim {
-		described := Claim{
-			Task: claim.Task, Holder: claim.Holder, Generation: claim.Generation, RenewedAt: claim.RenewedAt.UTC().Truncate(time.Second),
+		return Claim{
+			Task: claim.Task, Title: board.Title(claim.Task), Holder: claim.Holder, Generation: claim.Generation, RenewedAt: claim.RenewedAt.UTC().Truncate(time.Second),
 			ExpiresAt: claim.ExpiresAt(), Standing: claim.Standing(r.Now), Lease: claim.Describe(r.Now),
 		}
-		if task := board.Find(claim.Task); task != nil {
-			described.Title = string(task.Title)
-		}
-		return described
 	})
 }
 
@@ -77,19 +73,6 @@ func NewGrant(r *team.Reader, grant claims.Grant) Grant {
 	return described
 }
 
-// SayGrant says that the caller holds a task, and what they should know before they start.
-func SayGrant(p *words.Printer, grant Grant) {
-	if grant.Renewed {
-		p.Line("You already hold %s: %s. The lease is renewed.", grant.Task, words.Short(grant.Title))
-	} else {
-		p.Line("Claimed %s: %s", grant.Task, words.Short(grant.Title))
-	}
-	p.Optional("%s held it before you.", words.Short(grant.PreviousHolder))
-	if !grant.Renewed {
-		grant.SayDetails(p)
-	}
-}
-
 // SayDetails prints all that is needed to build the task.
 func (g Grant) SayDetails(p *words.Printer) {
 	if p.NoAdvice {
@@ -118,6 +101,8 @@ type Finish struct {
 	Unblocked []string `json:"unblocked"`
 	// Already says that it stood so before, and nothing changed.
 	Already bool `json:"already"`
+	// Unlanded names the task's branch, if it was finished without its pushed commits.
+	Unlanded string `json:"unlanded,omitempty"`
 }
 
 // EndTask is Writer.EndTask, with its outcome described.

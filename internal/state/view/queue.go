@@ -26,14 +26,10 @@ type Queued struct {
 // Queue lists the landings in the order of their turns.
 func Queue(r *team.Reader) []Queued {
 	places := map[string]int{}
-	return list.OrEmpty(list.Map(r.Queue(""), func(entry queue.Entry) Queued {
+	return list.Map(r.Queue(""), func(entry queue.Entry) Queued {
 		places[entry.Onto]++
-		queued := Queued{Place: places[entry.Onto], Task: entry.Task, Holder: entry.Holder, Stage: entry.Stage, Onto: entry.Onto, Since: entry.Since}
-		if task := r.Board().Find(entry.Task); task != nil {
-			queued.Title = string(task.Title)
-		}
-		return queued
-	}))
+		return Queued{Place: places[entry.Onto], Task: entry.Task, Title: r.Board().Title(entry.Task), Holder: entry.Holder, Stage: entry.Stage, Onto: entry.Onto, Since: entry.Since}
+	})
 }
 
 // SayQueue prints nothing for an empty queue.

@@ -31,7 +31,7 @@ func Reviews(r *team.Reader, limit int) []Review {
 			})
 		}
 	}
-	slices.SortFunc(reviews, func(a, b Review) int { return cmp.Or(len(a.Task)-len(b.Task), cmp.Compare(a.Task, b.Task)) })
+	slices.SortFunc(reviews, func(a, b Review) int { return claims.CompareIDs(a.Task, b.Task) })
 	return list.First(reviews, cmp.Or(limit, len(reviews)))
 }
 
