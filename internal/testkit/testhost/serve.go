@@ -3,14 +3,18 @@ package testhost
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
 	"io"
 	"log"
 	"maps"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
+	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -141,7 +145,7 @@ func backend(root string, w http.ResponseWriter, r *http.Request, request Reques
 	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(request.Body)), int64(len(request.Body)), nil
 	r.Header.Del("Content-Encoding")
 	handler := cgi.Handler{
-		Path: systemGit(), Args: []string{"http-backend"}, Dir: root,
+		Path: httpBackend(), Dir: root,
 		Env: []string{
 			"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1", "GIT_CONFIG_NOSYSTEM=1",
 			"GIT_PROTOCOL=" + r.Header.Get("Git-Protocol"), "REMOTE_USER=member",
@@ -150,3 +154,14 @@ func backend(root string, w http.ResponseWriter, r *http.Request, request Reques
 	}
 	handler.ServeHTTP(w, r)
 }
+
+// httpBackend is started as web servers start it. Through git it would cost each request a further process.
+var httpBackend = sync.OnceValue(func() string {
+	cmd := exec.CommandContext(context.Background(), systemGit(), "--exec-path")
+	cmd.Env = baseEnv()
+	folder, err := cmd.Output()
+	if err != nil {
+		panic(err)
+	}
+	return filepath.Join(strings.TrimSpace(string(folder)), "git-http-backend")
+})
