@@ -18,8 +18,8 @@ import (
 // Assignment is one attempt at a task, for a client that edits files and runs commands.
 type Assignment struct {
 	Worktree git.Repo
-	// Prompt is the brief for a model, and Brief the same as JSON for a program.
-	Prompt, Brief string
+	// Prompt is the brief: in words for a model, and as JSON for a program.
+	Prompt string
 	// Env is added to this process's environment. Collab is the program that serves the tools.
 	Env    []string
 	Collab string

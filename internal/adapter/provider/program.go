@@ -41,7 +41,7 @@ func programAnswer(r *report) (answer []byte, err error) {
 }
 
 func buildWithProgram(_ Spec, job Assignment) (invocation, error) {
-	return invocation{stdin: job.Brief}, nil
+	return invocation{stdin: job.Prompt}, nil
 }
 
 // readProgram passes over a line that gives the usage. The others are the program's last message.

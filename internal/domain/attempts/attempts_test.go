@@ -121,7 +121,7 @@ func TestOnlyTheAgentsOwnFailuresGoBackToIt(t *testing.T) {
 		attempts.Halt:      {fault.Untrusted, fault.LocalDisk, fault.FormatTooNew, fault.ProviderFailed},
 	} {
 		for _, code := range codes {
-			if got := attempts.Respond(code); got != want {
+			if got := attempts.Respond(fault.New(code, "It failed.")); got != want {
 				t.Errorf("%s: got %v", code, got)
 			}
 		}

@@ -26,15 +26,15 @@ const (
 )
 
 // Respond judges a failure by its code.
-func Respond(code fault.Code) Response {
-	switch code {
-	case fault.Unreachable, fault.Throttled, fault.UnknownOutcome, fault.Unsettled, fault.Timeout, fault.Reserved:
+func Respond(err error) Response {
+	switch {
+	case fault.Is(err, fault.Unreachable, fault.Throttled, fault.UnknownOutcome, fault.Unsettled, fault.Timeout, fault.Reserved):
 		return Retry
-	case fault.LeaseLost, fault.NotHeld, fault.Held, fault.Finished, fault.NotFound, fault.Blocked, fault.NothingReady, fault.Ended:
+	case fault.Is(err, fault.LeaseLost, fault.NotHeld, fault.Held, fault.Finished, fault.NotFound, fault.Blocked, fault.NothingReady, fault.Ended):
 		return LookAgain
-	case fault.BaseBroken, fault.Frozen:
+	case fault.Is(err, fault.BaseBroken, fault.Frozen):
 		return WaitOut
-	case fault.MergeConflict, fault.VerifyFailed, fault.Outdated, fault.Invalid, fault.TooLarge, fault.Secret, fault.Unlanded:
+	case fault.Is(err, fault.MergeConflict, fault.VerifyFailed, fault.Outdated, fault.Invalid, fault.TooLarge, fault.Secret, fault.Unlanded):
 		return SendBack
 	default:
 		return Halt

@@ -133,6 +133,13 @@ func (c *Client) Cached() *Client {
 	return &cached
 }
 
+// Fresh returns a client whose reads ask the remote.
+func (c *Client) Fresh() *Client {
+	fresh := *c
+	fresh.Caller.Cached, fresh.Caller.Fresh = false, true
+	return &fresh
+}
+
 // Do calls an operation.
 func Do[Q, R any](ctx context.Context, c *Client, op *Op[Q, R], request Q) (result R, err error) {
 	if err := op.spec.Check(&request); err != nil {

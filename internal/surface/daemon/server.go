@@ -41,7 +41,7 @@ func Run(ctx context.Context, options ops.Options) error {
 	s.greeting.Build, s.greeting.Since = build(), time.Now().UTC().Truncate(time.Second)
 	s.greeting.Doorbell, s.greeting.Access = doorbellDigest(), accessDigest()
 	s.greeting.Addresses = addressDigest()
-	s.greeting.Process, _ = proc.Find(os.Getpid())
+	s.greeting.Process = proc.Self()
 	unlock, err := s.acquire(ctx)
 	if unlock == nil {
 		return err

@@ -2,11 +2,11 @@ package runner
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"collab/claims"
@@ -70,10 +70,6 @@ func (t *task) assign(ctx context.Context, record attempts.Record) (provider.Ass
 	if err != nil {
 		return provider.Assignment{}, err
 	}
-	encoded, err := json.Marshal(brief)
-	if err != nil {
-		return provider.Assignment{}, err
-	}
 	prompt, err := brief.prompt(t.spec.Agent)
 	if err != nil {
 		return provider.Assignment{}, err
@@ -82,10 +78,9 @@ func (t *task) assign(ctx context.Context, record attempts.Record) (provider.Ass
 	if err != nil {
 		return provider.Assignment{}, err
 	}
-	t.log.close()
-	t.log = &attemptLog{file: file}
+	t.log.replace(file)
 	return provider.Assignment{
-		Worktree: t.worktree, Prompt: prompt, Brief: string(encoded) + "\n", Log: t.log,
+		Worktree: t.worktree, Prompt: prompt, Log: &t.log,
 		Env:    []string{"COLLAB_AGENT=" + t.name, "COLLAB_TASK=" + t.id, "COLLAB_DIR=" + t.place.Path, "PATH=" + t.kit.path, "GIT_EDITOR=true"},
 		Collab: t.kit.collab, Plugin: t.kit.plugin, Withheld: withheldTools(), Allowed: brief.Allowed, MaxCost: t.caps.TaskCost - record.Charge,
 		Started: func(client proc.Process) {
@@ -99,53 +94,44 @@ func (t *task) assign(ctx context.Context, record attempts.Record) (provider.Ass
 // A meter moves a running client's time and charge into the ledger, where they survive a kill.
 type meter struct {
 	*task
-	mu             sync.Mutex
-	charge, booked float64
-	bookedAt       time.Duration
+	booked   float64
+	bookedAt time.Duration
 }
 
-func (m *meter) set(charge float64) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.charge = charge
-}
-
-func (m *meter) book() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
+func (m *meter) book(charge float64) {
 	now := m.client.Service.Clock()
-	spend := func(ledger *attempts.Ledger) { ledger.Spend(m.id, now.Wall, now.Uptime-m.bookedAt, m.charge-m.booked) }
+	spend := func(ledger *attempts.Ledger) { ledger.Spend(m.id, now.Wall, now.Uptime-m.bookedAt, charge-m.booked) }
 	if m.store.changeLedger(spend) == nil { // Otherwise the next booking has it.
-		m.booked, m.bookedAt = m.charge, now.Uptime
+		m.booked, m.bookedAt = charge, now.Uptime
 	}
 }
 
 // runClient stops the client once its task is lost, or its time or the day's budget is spent.
 func (t *task) runClient(ctx context.Context, assignment provider.Assignment) (provider.Outcome, error) {
 	m := &meter{task: t, bookedAt: t.client.Service.Clock().Uptime}
+	var charged atomic.Pointer[float64]
+	charged.Store(new(0.0))
 	assignment.Progress = func(doing string, charge float64) {
-		m.set(charge)
-		t.display.detail(t.name, doing)
+		charged.Store(&charge)
+		t.detail(doing)
 	}
 	running, stop := context.WithCancelCause(ctx)
 	var watcher sync.WaitGroup
 	watcher.Go(func() {
 		for running.Err() == nil {
-			changed := t.changes.next()
-			m.book()
-			now, err := look(running, t.agent, t.standing)
+			m.book(*charged.Load())
+			now, err := t.current(running)
 			left := t.caps.TaskTime - t.record().Time
 			if now.lost || fault.Is(err, fault.Ended, fault.NotFound) || left <= 0 || t.overBudget() != "" {
 				stop(errCalledOff)
 			}
-			await(running, changed, min(left, lookInterval))
+			t.await(running, min(left, lookInterval))
 		}
 	})
 	outcome, err := provider.Build(running, t.spec, assignment)
 	stop(nil)
 	watcher.Wait()
-	m.set(outcome.Charge())
-	m.book()
+	m.book(outcome.Charge())
 	return outcome, err
 }
 
@@ -166,7 +152,7 @@ func (t *task) account(ctx context.Context, outcome provider.Outcome) {
 
 // judge looks at what a client has left, and marks it as built or sends it back.
 func (t *task) judge(ctx context.Context, before standing, outcome provider.Outcome) error {
-	now, err := look(ctx, t.agent, t.standing)
+	now, err := t.current(ctx)
 	if err != nil || !now.held || len(now.blockers) > 0 {
 		return err
 	}

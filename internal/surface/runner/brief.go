@@ -56,7 +56,7 @@ type Neighbour struct {
 }
 
 func (t *task) brief(ctx context.Context, record attempts.Record) (Brief, error) {
-	brief, err := look(ctx, t.agent, t.teamsPart)
+	brief, err := look(ctx, t.agent.Cached(), t.teamsPart)
 	if err != nil {
 		return brief, err
 	}

@@ -35,7 +35,7 @@ func (t *task) deliver(ctx context.Context, now standing, record attempts.Record
 	if err == nil {
 		return true, nil
 	}
-	switch attempts.Respond(codeOf(err)) {
+	switch attempts.Respond(err) {
 	case attempts.SendBack:
 		return false, t.rejected(ctx, err, now, record)
 	case attempts.WaitOut:
@@ -82,8 +82,7 @@ func (t *task) handInResult(ctx context.Context, result string, hasCommits bool)
 
 // rejected sends work back with landing's own words.
 func (t *task) rejected(ctx context.Context, rejection error, before standing, record attempts.Record) error {
-	t.catchUp(ctx)
-	now, failed := look(ctx, t.agent, t.standing)
+	now, failed := look(ctx, t.agent.Fresh(), t.standing)
 	if failed != nil || !now.held || now.terms != before.terms {
 		return failed // The next step sees what has changed.
 	}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"collab/internal/leaf/list"
+	"collab/internal/leaf/proc"
 	"collab/internal/leaf/text"
 )
 
@@ -20,8 +22,7 @@ const longestLine = 600
 type display struct {
 	out io.Writer
 	// size is nil where there is no terminal.
-	size    func() (columns, rows int)
-	stopped chan struct{}
+	size func() (columns, rows int)
 
 	mu   sync.Mutex
 	jobs []*jobLine
@@ -29,39 +30,15 @@ type display struct {
 	drawn int
 }
 
-type jobLine struct {
-	name, status, detail string
-	since                time.Time
-}
-
-func newDisplay(out io.Writer, size func() (int, int), names []string) *display {
-	d := &display{out: out, size: size, stopped: make(chan struct{})}
-	for _, name := range names {
-		d.jobs = append(d.jobs, &jobLine{name: name, status: "Starting.", since: time.Now()})
-	}
-	if size != nil {
-		go d.refresh()
-	}
-	return d
-}
-
-func (d *display) refresh() {
-	for tick := time.Tick(500 * time.Millisecond); ; {
-		select {
-		case <-tick:
-			d.change(func() string { return "" })
-		case <-d.stopped:
-			return
-		}
+// refresh keeps the live lines current until ctx ends.
+func (d *display) refresh(ctx context.Context) {
+	for d.size != nil && proc.Sleep(ctx, 500*time.Millisecond) {
+		d.say("")
 	}
 }
 
-func (d *display) close() {
-	close(d.stopped)
-	d.change(func() string {
-		d.jobs = nil
-		return ""
-	})
+func (d *display) say(format string, args ...any) {
+	d.change(func() string { return fmt.Sprintf(format, args...) })
 }
 
 // change prints the line that edit returns, if any, and draws the live lines again.
@@ -79,7 +56,7 @@ func (d *display) change(edit func() string) {
 		columns, rows := d.size()
 		shown := list.First(d.jobs, max(rows-2, 1))
 		for _, job := range shown {
-			words := text.Line(job.status+" "+job.detail, longestLine)
+			words := text.Line(job.stage+" "+job.doing, longestLine)
 			// A line that wrapped could not be erased.
 			out.WriteString(ansi.Truncate(fmt.Sprintf("%-6s %4s  %s", job.name, text.Span(time.Since(job.since)), words), max(columns-1, 1), "…") + "\n")
 		}
@@ -90,48 +67,58 @@ func (d *display) change(edit func() string) {
 	}
 }
 
-func (d *display) job(name string) *jobLine {
-	return list.Find(d.jobs, func(job *jobLine) bool { return job.name == name })
+// A jobLine is one job's part of the display.
+type jobLine struct {
+	shownOn            *display
+	name, stage, doing string
+	since              time.Time
 }
 
-func stamped(name, line string) string {
-	return time.Now().Format(time.TimeOnly) + " " + name + ": " + line
+// add is for before anything else uses the display.
+func (d *display) add(name string) *jobLine {
+	line := &jobLine{shownOn: d, name: name, stage: "Starting.", since: time.Now()}
+	d.jobs = append(d.jobs, line)
+	return line
 }
 
-func (d *display) say(format string, args ...any) {
-	d.change(func() string { return fmt.Sprintf(format, args...) })
+func (l *jobLine) stamped(line string) string {
+	return time.Now().Format(time.TimeOnly) + " " + l.name + ": " + line
 }
 
-func (d *display) event(name, line string) { d.change(func() string { return stamped(name, line) }) }
+// event says what has happened, on a line that stays.
+func (l *jobLine) event(format string, args ...any) {
+	l.shownOn.say("%s", l.stamped(fmt.Sprintf(format, args...)))
+}
 
-func (d *display) status(name, status string) {
+// status says what the job is at. A plain display prints it only if it is new.
+func (l *jobLine) status(format string, args ...any) {
+	d, stage := l.shownOn, fmt.Sprintf(format, args...)
 	d.change(func() string {
-		job := d.job(name)
-		if job.status == status {
+		if l.stage == stage {
 			return ""
 		}
 		// Jobs wait for the same reason, which needs saying once.
-		said := slices.ContainsFunc(d.jobs, func(other *jobLine) bool { return other.status == status })
-		job.status, job.detail, job.since = status, "", time.Now()
+		said := slices.ContainsFunc(d.jobs, func(other *jobLine) bool { return other.stage == stage })
+		l.stage, l.doing, l.since = stage, "", time.Now()
 		if d.size != nil || said {
 			return ""
 		}
-		return stamped(name, status)
+		return l.stamped(stage)
 	})
 }
 
 // detail is shown only in a terminal, at the next refresh.
-func (d *display) detail(name, detail string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if job := d.job(name); job != nil && detail != "" {
-		job.detail = text.Redact(text.Line(detail, longestLine))
+func (l *jobLine) detail(doing string) {
+	l.shownOn.mu.Lock()
+	defer l.shownOn.mu.Unlock()
+	if doing != "" {
+		l.doing = text.Redact(text.Line(doing, longestLine))
 	}
 }
 
-func (d *display) remove(name string) {
-	d.change(func() string {
-		d.jobs = list.Without(d.jobs, d.job(name))
+func (l *jobLine) remove() {
+	l.shownOn.change(func() string {
+		l.shownOn.jobs = list.Without(l.shownOn.jobs, l)
 		return ""
 	})
 }

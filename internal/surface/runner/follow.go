@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"collab/internal/leaf/proc"
@@ -12,35 +11,20 @@ import (
 // lookInterval is how often a job looks although nothing was committed, since leases expire.
 const lookInterval = 2 * time.Second
 
-// A signal wakes everyone who waits for it. The zero value is ready.
-type signal struct {
-	mu     sync.Mutex
-	raised chan struct{}
-}
-
-// next is closed by the next raise. Take it before reading what the signal is about.
-func (s *signal) next() <-chan struct{} {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.raised == nil {
-		s.raised = make(chan struct{})
+// wake ends each job's wait, or else its next one.
+func (r *runner) wake() {
+	for _, j := range r.jobs {
+		select {
+		case j.woken <- struct{}{}:
+		default:
+		}
 	}
-	return s.raised
-}
-
-func (s *signal) raise() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.raised != nil {
-		close(s.raised)
-	}
-	s.raised = nil
 }
 
 // await returns at a change, at the end of ctx, or after at most longest.
-func await(ctx context.Context, changed <-chan struct{}, longest time.Duration) {
+func (j *job) await(ctx context.Context, longest time.Duration) {
 	select {
-	case <-changed:
+	case <-j.woken:
 	case <-time.After(longest):
 	case <-ctx.Done():
 	}
@@ -57,7 +41,7 @@ func (r *runner) follow(ctx context.Context) {
 			continue
 		}
 		tip = moved.Tip
-		r.changes.raise()
+		r.wake()
 	}
 }
 

@@ -39,7 +39,7 @@ func Guard(ctx context.Context, c *ops.Client, lifeline io.Reader, pid int) {
 	for runner.Alive() && proc.Sleep(ctx, 10*time.Millisecond) {
 		continue // A dying process closes its files first.
 	}
-	store{c.Service.Local.Path("run")}.sweep(ctx, c)
+	storeOf(c).sweep(ctx, c)
 }
 
 // sweep clears up after the jobs of dead runners. A task that cannot be given back now is free

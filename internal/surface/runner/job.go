@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"collab/claims"
@@ -23,24 +22,11 @@ import (
 // A job is one agent, which works on one task at a time.
 type job struct {
 	*runner
-	name  string
+	*jobLine
 	agent *ops.Client
+	woken chan struct{}
 	// stumbles counts the operations that have failed in a row.
 	stumbles int
-}
-
-func (r *runner) newJob(name string) *job {
-	return &job{runner: r, name: name, agent: asAgent(r.client, name)}
-}
-
-// status says what the job is at. A plain display prints it only if it is new.
-func (j *job) status(format string, args ...any) {
-	j.display.status(j.name, fmt.Sprintf(format, args...))
-}
-
-// event says what has happened, on a line that stays.
-func (j *job) event(format string, args ...any) {
-	j.display.event(j.name, fmt.Sprintf(format, args...))
 }
 
 // tellTeam puts the job's state on the board. Work goes on whether or not that succeeds.
@@ -50,7 +36,7 @@ func (j *job) tellTeam(ctx context.Context, report presence.Job, cause string) {
 }
 
 func (j *job) run(ctx context.Context) {
-	defer j.display.remove(j.name)
+	defer j.remove()
 	defer j.releaseAll(ctx)
 	for ctx.Err() == nil && !j.isHalted() {
 		over, err := j.step(ctx)
@@ -66,7 +52,6 @@ func (j *job) run(ctx context.Context) {
 
 // step works on one task, or parks for a moment. It reports whether nothing more can be done.
 func (j *job) step(ctx context.Context) (over bool, err error) {
-	changed := j.changes.next()
 	duty, err := j.duty(ctx)
 	if err != nil {
 		return false, err
@@ -92,7 +77,7 @@ func (j *job) step(ctx context.Context) (over bool, err error) {
 		// The choice is made again in the transaction, so that jobs which race get different tasks.
 		return false, j.work(ctx, landing.WorkRequest{Match: j.request.Match})
 	}
-	await(ctx, changed, lookInterval)
+	j.await(ctx, lookInterval)
 	return false, nil
 }
 
@@ -103,13 +88,11 @@ func (j *job) duty(ctx context.Context) (tasks.DutyResult, error) {
 	if err != nil || duty.Step != team.Stop || j.request.Stay {
 		return duty, err
 	}
-	fresh := *j.agent
-	fresh.Caller.Fresh = true
-	return ops.Do(ctx, &fresh, tasks.Duty, request)
+	return ops.Do(ctx, j.agent.Fresh(), tasks.Duty, request)
 }
 
 func (j *job) sessionEnded(ctx context.Context) bool {
-	ended, _ := look(ctx, j.agent, func(r *ops.Reading) (bool, error) { return r.Session.Ended(), nil })
+	ended, _ := look(ctx, j.agent.Cached(), func(r *ops.Reading) (bool, error) { return r.Session.Ended(), nil })
 	return ended
 }
 
@@ -127,7 +110,7 @@ func (j *job) endure(ctx context.Context, err error) error {
 	}
 	j.stumbles++
 	failure := fault.From(err)
-	switch attempts.Respond(failure.Code) {
+	switch attempts.Respond(err) {
 	case attempts.Retry, attempts.WaitOut:
 		j.status("Waiting: %s", text.Redact(failure.Message))
 	case attempts.LookAgain:

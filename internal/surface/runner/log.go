@@ -4,44 +4,36 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"sync"
+	"sync/atomic"
 )
 
 // mostLogged bounds a log when a program never stops printing.
 const mostLogged = 64 << 20
 
-// An attemptLog has one attempt's brief, its client's output and what landing made of it. A nil
-// one takes nothing, and no failure to write stops the work.
+// An attemptLog has one attempt's brief, its client's output and what landing made of it. Without
+// a file it takes nothing, and no failure to write stops the work.
 type attemptLog struct {
-	file *os.File
-
-	mu      sync.Mutex
-	written int
+	file    *os.File
+	written atomic.Int64
 }
 
 func (l *attemptLog) Write(p []byte) (int, error) {
-	if l == nil {
-		return len(p), nil
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.written < mostLogged {
+	if l.written.Load() < mostLogged {
 		n, _ := l.file.Write(p)
-		l.written += n
+		l.written.Add(int64(n))
 	}
 	return len(p), nil
 }
 
 func (l *attemptLog) note(heading, words string) {
-	if l != nil {
-		_, _ = fmt.Fprintf(l.file, "\n==== %s\n%s\n", heading, words)
-	}
+	_, _ = fmt.Fprintf(l.file, "\n==== %s\n%s\n", heading, words)
 }
 
-func (l *attemptLog) close() {
-	if l != nil {
-		_ = l.file.Close()
-	}
+// replace closes the file, and goes on in another, which may be nil.
+func (l *attemptLog) replace(file *os.File) {
+	_ = l.file.Close()
+	l.file = file
+	l.written.Store(0)
 }
 
 // progress takes what an operation and its programs print, for the log and the job's live line.
@@ -49,6 +41,6 @@ type progress struct{ *task }
 
 func (p progress) Write(printed []byte) (int, error) {
 	lines := strings.TrimSpace(string(printed))
-	p.display.detail(p.name, lines[strings.LastIndexByte(lines, '\n')+1:])
+	p.detail(lines[strings.LastIndexByte(lines, '\n')+1:])
 	return p.log.Write(printed)
 }

@@ -2,6 +2,7 @@ package runner
 
 import (
 	_ "embed"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"text/template"
@@ -14,9 +15,13 @@ import (
 //go:embed prompt.md
 var promptText string
 
-// prompt is the brief in words. A teammate's text is either quoted or kept to one line, so that it
-// cannot pass for ours.
+// prompt is the brief as JSON for a program, and otherwise in words. There a teammate's text is
+// either quoted or kept to one line, so that it cannot pass for ours.
 func (b Brief) prompt(agent provider.Name) (string, error) {
+	if agent == provider.Command {
+		encoded, err := json.Marshal(b)
+		return string(encoded) + "\n", err
+	}
 	form, err := template.New("").Funcs(template.FuncMap{
 		"quote": func(words any) string {
 			return "> " + strings.ReplaceAll(text.Terminal(text.Newlines(strings.TrimSpace(fmt.Sprint(words)))), "\n", "\n> ")

@@ -26,12 +26,8 @@ func (j *job) releaseAll(ctx context.Context) {
 func releaseHeld(ctx context.Context, agent *ops.Client, why string) (released []string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	call, err := agent.Member(ctx)
-	if err != nil {
-		return nil, err
-	}
 	// Fresh, since a claim that was interrupted may have reached the remote.
-	held, err := ops.Look(ctx, call.Fresh(), func(r *ops.Reading) ([]string, error) { return r.HeldIDs(), nil })
+	held, err := look(ctx, agent.Fresh(), func(r *ops.Reading) ([]string, error) { return r.HeldIDs(), nil })
 	for _, id := range held {
 		failed := release(ctx, agent, id, why)
 		if failed == nil {

@@ -30,8 +30,8 @@ type runner struct {
 	caps    attempts.Caps
 	store   store
 	kit     kit
-	display *display
-	changes signal
+	display display
+	jobs    []*job
 	tidying sync.WaitGroup
 
 	mu     sync.Mutex
@@ -44,7 +44,7 @@ type runner struct {
 // Run works until nothing more can be done, or ctx ends. It tells its progress to out, with a live
 // line for each job if size gives a terminal's columns and rows. The result is valid with an error too.
 func Run(ctx context.Context, c *ops.Client, request Request, out io.Writer, size func() (int, int)) (Result, error) {
-	r := &runner{request: request, client: c, store: store{c.Service.Local.Path("run")}}
+	r := &runner{request: request, client: c, store: storeOf(c), display: display{out: out, size: size}}
 	count, err := r.check(ctx)
 	if err != nil {
 		return Result{}, err
@@ -64,16 +64,18 @@ func Run(ctx context.Context, c *ops.Client, request Request, out io.Writer, siz
 	defer r.store.discharge(names...)
 	r.store.pruneLogs()
 
-	r.display = newDisplay(out, size, names)
-	defer r.display.close()
 	r.announce(count)
+	for _, name := range names {
+		r.jobs = append(r.jobs, &job{runner: r, jobLine: r.display.add(name), agent: asAgent(c, name), woken: make(chan struct{}, 1)})
+	}
 	background, stop := context.WithCancel(ctx)
 	var upkeep, jobs sync.WaitGroup
+	upkeep.Go(func() { r.display.refresh(background) })
 	upkeep.Go(func() { r.follow(background) })
 	upkeep.Go(func() { r.standInForDaemon(background) })
 	upkeep.Go(func() { r.store.sweep(background, c) })
-	for _, name := range names {
-		jobs.Go(func() { r.newJob(name).run(ctx) })
+	for _, j := range r.jobs {
+		jobs.Go(func() { j.run(ctx) })
 	}
 	jobs.Wait()
 	r.tidying.Wait()
@@ -96,7 +98,7 @@ func (r *runner) check(ctx context.Context) (jobs int, err error) {
 	if _, err := ops.Do(ctx, r.client, tasks.Duty, tasks.DutyRequest{Match: r.request.Match}); err != nil {
 		return 0, err
 	}
-	if _, err := look(ctx, r.client, commandsInForce); err != nil {
+	if _, err := look(ctx, r.client.Cached(), commandsInForce); err != nil {
 		return 0, err
 	}
 	const question = "auto_push is off. May this run push every task's commits without asking?"
@@ -119,7 +121,7 @@ func (r *runner) announce(jobs int) {
 func (r *runner) summary(ctx context.Context) Result {
 	result := r.result
 	for _, ids := range []*[]string{&result.Landed, &result.Done, &result.Review, &result.Failed, &result.Released, &result.Denied} {
-		*ids = list.OrEmpty(list.Distinct(*ids))
+		*ids = list.Distinct(*ids)
 	}
 	result.Logs = r.store.logs()
 	switch {
@@ -141,7 +143,7 @@ func (r *runner) locked(change func()) {
 // halt lets each job finish its task, and take no other.
 func (r *runner) halt(err error) {
 	r.locked(func() { r.halted = cmp.Or(r.halted, err) })
-	r.changes.raise()
+	r.wake()
 }
 
 func (r *runner) isHalted() (halted bool) {
@@ -170,11 +172,11 @@ func asAgent(c *ops.Client, name string) *ops.Client {
 	return &agent
 }
 
-// look reads the state as this clone last saw it.
+// look reads the state in this process.
 func look[R any](ctx context.Context, c *ops.Client, read func(*ops.Reading) (R, error)) (none R, err error) {
 	call, err := c.Member(ctx)
 	if err != nil {
 		return none, err
 	}
-	return ops.Look(ctx, call.Cached(), read)
+	return ops.Look(ctx, call, read)
 }

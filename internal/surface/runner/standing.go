@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"fmt"
 
 	"collab/claims"
@@ -24,6 +25,11 @@ type standing struct {
 	terms string
 	// overrides are those that must be acknowledged before it can be finished.
 	overrides []string
+}
+
+// current is the task's standing as this clone last saw it.
+func (t *task) current(ctx context.Context) (standing, error) {
+	return look(ctx, t.agent.Cached(), t.standing)
 }
 
 func (t *task) standing(r *ops.Reading) (standing, error) {

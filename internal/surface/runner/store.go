@@ -11,10 +11,13 @@ import (
 	"collab/internal/domain/attempts"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/proc"
+	"collab/internal/runtime/ops"
 )
 
 // A store is the folder that a clone's runners share.
 type store struct{ dir string }
+
+func storeOf(c *ops.Client) store { return store{c.Service.Local.Path("run")} }
 
 func (s store) ledgerPath() string { return filepath.Join(s.dir, "ledger.json") }
 
@@ -46,11 +49,6 @@ func (s store) changeJobs(change func(map[string]jobEntry)) error {
 	})
 }
 
-func thisProcess() proc.Process {
-	self, _ := proc.Find(os.Getpid())
-	return self
-}
-
 // enlist takes the first names that no living runner has, so that a restart is the same agents
 // again. It ends any client that was left running under them.
 func (s store) enlist(count int) (names []string, err error) {
@@ -60,7 +58,7 @@ func (s store) enlist(count int) (names []string, err error) {
 			name := fmt.Sprint("run-", n)
 			if entry := jobs[name]; !entry.Runner.Alive() {
 				names, left = append(names, name), append(left, entry.Client)
-				jobs[name] = jobEntry{Runner: thisProcess(), Client: entry.Client}
+				jobs[name] = jobEntry{Runner: proc.Self(), Client: entry.Client}
 			}
 		}
 	})
@@ -77,7 +75,7 @@ func (s store) adoptOrphans() map[string]proc.Process {
 	_ = s.changeJobs(func(jobs map[string]jobEntry) {
 		for name, entry := range jobs {
 			if !entry.Runner.Alive() {
-				clients[name], jobs[name] = entry.Client, jobEntry{Runner: thisProcess(), Client: entry.Client}
+				clients[name], jobs[name] = entry.Client, jobEntry{Runner: proc.Self(), Client: entry.Client}
 			}
 		}
 	})
@@ -85,7 +83,7 @@ func (s store) adoptOrphans() map[string]proc.Process {
 }
 
 func (s store) noteClient(name string, client proc.Process) error {
-	return s.changeJobs(func(jobs map[string]jobEntry) { jobs[name] = jobEntry{Runner: thisProcess(), Client: client} })
+	return s.changeJobs(func(jobs map[string]jobEntry) { jobs[name] = jobEntry{Runner: proc.Self(), Client: client} })
 }
 
 func (s store) discharge(names ...string) {

@@ -31,7 +31,7 @@ type task struct {
 	start  string
 	litter []string
 	// log is the latest attempt's.
-	log *attemptLog
+	log attemptLog
 	// waits counts the landings that a broken base has refused in a row.
 	waits int
 }
@@ -42,15 +42,16 @@ func (j *job) work(ctx context.Context, request landing.WorkRequest) error {
 	if err != nil {
 		return err
 	}
-	defer func() { t.log.close() }()
+	defer t.log.replace(nil)
 	for {
 		over, err := t.advance(ctx)
 		if over {
 			t.tidy(ctx)
 			return err
 		}
-		if attempts.Respond(codeOf(err)) == attempts.LookAgain {
-			t.catchUp(ctx)
+		if attempts.Respond(err) == attempts.LookAgain {
+			// The refusal has shown that this clone's state is behind. The next step meets any failure again.
+			_, _ = look(ctx, t.agent.Fresh(), t.standing)
 		}
 		if err := t.endure(ctx, err); err != nil {
 			return err
@@ -61,17 +62,10 @@ func (j *job) work(ctx context.Context, request landing.WorkRequest) error {
 // tidy removes the worktree of a task that is done, while the job goes on. `collab clean` gets any that stays.
 func (t *task) tidy(ctx context.Context) {
 	t.tidying.Go(func() {
-		if now, err := look(ctx, t.agent, t.standing); err == nil && now.task.Status == claims.Done {
+		if now, err := t.current(ctx); err == nil && now.task.Status == claims.Done {
 			_, _ = ops.Do(ctx, t.agent, landing.Clean, landing.CleanRequest{Only: t.id})
 		}
 	})
-}
-
-func codeOf(err error) fault.Code {
-	if err == nil {
-		return ""
-	}
-	return fault.From(err).Code
 }
 
 func (j *job) take(ctx context.Context, request landing.WorkRequest) (t *task, err error) {
@@ -99,7 +93,7 @@ func (j *job) take(ctx context.Context, request landing.WorkRequest) (t *task, e
 
 // forgetFinished drops the records of finished tasks, so that one that is reopened starts afresh.
 func (j *job) forgetFinished(ctx context.Context) error {
-	_, err := look(ctx, j.agent, func(r *ops.Reading) (ops.None, error) {
+	_, err := look(ctx, j.agent.Cached(), func(r *ops.Reading) (ops.None, error) {
 		board := r.Board()
 		return ops.None{}, j.store.changeLedger(func(ledger *attempts.Ledger) {
 			maps.DeleteFunc(ledger.Tasks, func(id string, _ attempts.Record) bool { return board.Find(id) == nil || !board.Find(id).Open() })
@@ -123,16 +117,9 @@ func (t *task) changeRecord(change func(*attempts.Record)) error {
 	return t.store.changeLedger(func(ledger *attempts.Ledger) { ledger.Change(t.id, change) })
 }
 
-// catchUp fetches the state, after a refusal has shown that this clone's is behind.
-func (t *task) catchUp(ctx context.Context) {
-	if call, err := t.agent.Member(ctx); err == nil {
-		_ = call.Fresh().Read(ctx, func(*ops.Reading) error { return nil }) // The next step meets any failure again.
-	}
-}
-
 // advance takes the next step, whichever that is, and reports whether the job is through with the task.
 func (t *task) advance(ctx context.Context) (over bool, err error) {
-	now, err := look(ctx, t.agent, t.standing)
+	now, err := t.current(ctx)
 	if err != nil {
 		return fault.Is(err, fault.NotFound, fault.Ended), err
 	}

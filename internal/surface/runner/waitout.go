@@ -28,7 +28,7 @@ func (t *task) waitOut(ctx context.Context, refusal error) error {
 	if err != nil {
 		return err
 	}
-	known, err := look(ctx, t.agent, func(r *ops.Reading) (queue.Base, error) { return queue.ReadBase(r.View, broken.Branch), nil })
+	known, err := look(ctx, t.agent.Cached(), func(r *ops.Reading) (queue.Base, error) { return queue.ReadBase(r.View, broken.Branch), nil })
 	if err != nil {
 		return err
 	}
@@ -65,8 +65,7 @@ func errUnmended(branch, fix string) error {
 // waitWhile also ends when the task is lost or changed.
 func (t *task) waitWhile(ctx context.Context, fixes claims.Match, why string, lasts func(*ops.Reading) (bool, error)) error {
 	for ctx.Err() == nil {
-		changed := t.changes.next()
-		waiting, err := look(ctx, t.agent, func(r *ops.Reading) (bool, error) {
+		waiting, err := look(ctx, t.agent.Cached(), func(r *ops.Reading) (bool, error) {
 			if now, err := t.standing(r); err != nil || !now.held {
 				return false, err
 			}
@@ -81,7 +80,7 @@ func (t *task) waitWhile(ctx context.Context, fixes claims.Match, why string, la
 			return err
 		}
 		if !mended {
-			await(ctx, changed, lookInterval)
+			t.await(ctx, lookInterval)
 		}
 	}
 	return ctx.Err()

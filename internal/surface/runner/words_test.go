@@ -41,13 +41,15 @@ func TestThePromptHasEveryFactAndQuotesTeammates(t *testing.T) {
 
 func TestATerminalKeepsOneLineForEachJob(t *testing.T) {
 	var out strings.Builder
-	d := newDisplay(&out, func() (int, int) { return 40, 24 }, []string{"run-1", "run-2"})
-	d.status("run-1", "Building T1.")
-	d.detail("run-1", "\x1b]0;title\x07"+strings.Repeat("long ", 50))
-	d.event("run-2", "Landed T2.")
-	d.close()
+	d := &display{out: &out, size: func() (int, int) { return 40, 24 }}
+	first, second := d.add("run-1"), d.add("run-2")
+	first.status("Building T1.")
+	first.detail("\x1b]0;title\x07" + strings.Repeat("long ", 50))
+	second.event("Landed T2.")
+	first.remove()
+	second.remove()
 	frames := strings.Split(out.String(), "\r"+ansi.CursorUp(2)+ansi.EraseScreenBelow)
-	if last := frames[len(frames)-1]; last != "" || strings.Contains(out.String(), "\x1b]") {
+	if !strings.HasSuffix(out.String(), "\r"+ansi.CursorUp(1)+ansi.EraseScreenBelow) || strings.Contains(out.String(), "\x1b]") {
 		t.Fatalf("it printed %q", out.String())
 	}
 	lines := strings.Split(strings.TrimSuffix(frames[len(frames)-2], "\n"), "\n")
