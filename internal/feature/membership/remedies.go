@@ -92,19 +92,21 @@ func (r *recovering) migrate(ctx context.Context) error {
 	}
 	call.Caller = r.client.Caller
 	snapshot, err := call.Link.Engine.Sync(ctx)
-	if errors.Is(err, gitstate.ErrNoBranch) {
+	var record *session.Session
+	if err == nil {
+		record, _, err = session.Read(snapshot.View())
+	}
+	switch place := call.Link.Place(); {
+	case errors.Is(err, gitstate.ErrNoBranch):
 		err = requireCode(ctx, call)
-	} else if err == nil {
-		record, _, _ := session.Read(snapshot.View()) // Joining names what is wrong with it.
-		if record != nil && record.Code == old.Session {
-			return r.follow(ctx, call, record)
-		}
-		if record != nil && !record.LivesAt(call.Link.Place()) && !record.IsCalled(call.Caller.SameAs, old.Branch) {
-			err = record.NotHome(call.Link.Place()).WithHint("Run `collab leave --all`, then `collab join`.")
-		}
+	case err != nil:
+	case record.Code == old.Session:
+		return r.follow(ctx, call, record)
+	case !record.LivesAt(place) && !record.IsCalled(call.Caller.SameAs, old.Branch):
+		err = record.NotHome(place).WithHint("Run `collab leave --all`, then `collab join`.")
 	}
 	if err != nil {
-		return err
+		return call.Explain(err)
 	}
 	if call, err = openJoined(ctx, r.client, old); err != nil {
 		return err
