@@ -6,14 +6,15 @@ import (
 	"strings"
 	"time"
 
+	"collab/gitstate"
 	"collab/gitstate/git"
-	"collab/internal/domain/session"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/proc"
 	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
+	"collab/internal/state/team"
 	recovery "collab/recover"
 )
 
@@ -76,17 +77,24 @@ func doctor(ctx context.Context, c *ops.Client, _ ops.None) (DoctorResult, error
 	result := DoctorResult{OK: true}
 	result.checkGit(ctx)
 	participant, facts := c.Service.Local.Facts()
+	ended := false
 	if call, err := c.Service.Reach(ctx, c.Caller, participant); err != nil {
 		result.passes("remote", "", err)
 	} else {
 		result.passes("remote", call.Link.String(), nil)
-		call.Participant = participant
-		facts.Repointed = participant != nil && c.Caller.Means(participant) && !call.Link.Leads(participant.URL)
-		result.checkRemote(ctx, call)
+		ours := participant != nil && c.Caller.Means(participant)
+		facts.Repointed = ours && !call.Link.Leads(participant.URL)
+		if ours && !facts.Repointed {
+			call.Participant = participant
+		}
+		ended = result.checkRemote(ctx, call)
 	}
 	switch diagnosis := recovery.Classify(facts); diagnosis.Class {
 	case recovery.Healthy:
 		result.passes("markers", "joined as "+participant.Handle, c.Service.Local.CheckSettings())
+		if ended {
+			break // No daemon runs, and no work lands.
+		}
 		result.checkDaemon(ctx, c)
 		result.checkWorkflow(ctx, c)
 		if realtime, err := ops.Do(ctx, c, health, ops.None{}); err == nil {
@@ -114,25 +122,36 @@ func (r *DoctorResult) checkGit(ctx context.Context) {
 	}
 }
 
-func (r *DoctorResult) checkRemote(ctx context.Context, call *ops.Call) {
-	engine, started := call.Link.Engine, time.Now()
-	snapshot, err := engine.Sync(ctx)
+// checkRemote reports whether it found a session that has ended.
+func (r *DoctorResult) checkRemote(ctx context.Context, call *ops.Call) (ended bool) {
+	started := time.Now()
+	snapshot, err := call.Link.Engine.Sync(ctx)
 	if call.GoHome(snapshot) {
 		r.passes("home", call.Link.String(), nil)
-		r.checkRemote(ctx, call)
-		return
+		return r.checkRemote(ctx, call)
 	}
+	var state *team.Reader
 	if err == nil {
-		if record, _, unread := session.Read(snapshot.View()); unread == nil {
-			err = call.CheckHome(record)
-		}
+		state, err = call.Reader(snapshot.View(), team.Identity{})
 	}
 	err = call.Explain(err)
 	if fault.Is(err, fault.NoSession) && call.Participant == nil {
 		r.add("read", Warn, err.Error(), fault.From(err).Hint)
 	} else if !r.passes("read", fmt.Sprintf("answered in %s", time.Since(started).Round(time.Millisecond)), err) {
-		return
+		return false
 	}
+	r.checkHost(ctx, call, snapshot)
+	ended = err == nil && state.Session.Ended()
+	if ended {
+		refusal := fault.From(state.Session.CheckOpen())
+		r.add("session", Warn, refusal.Message, refusal.Hint)
+	}
+	return ended
+}
+
+// checkHost takes a nil snapshot where there is no branch yet.
+func (r *DoctorResult) checkHost(ctx context.Context, call *ops.Call, snapshot *gitstate.Snapshot) {
+	engine := call.Link.Engine
 	if remote, err := engine.Transport(ctx); err == nil {
 		direct, how := remote.Name() == "http", "system git"
 		if direct {

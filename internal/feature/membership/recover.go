@@ -66,6 +66,9 @@ func (r *recovering) run(ctx context.Context) error {
 	r.result.Diagnosis = recovery.Classify(facts)
 	switch {
 	case unreachable != nil:
+		if r.result.Class == recovery.Healthy {
+			r.result.Finding = "Nothing is wrong on this machine."
+		}
 		r.note("The remote could not be checked: %s", unreachable)
 	case r.result.Class == recovery.Healthy:
 		return r.finishInterrupted(ctx)
