@@ -116,5 +116,5 @@ func (p *plan) restart(client, then string) {
 	if _, err := exec.LookPath("collab"); err != nil {
 		p.note("collab is not on PATH, where %s will look for it. Move it to a folder that is.", client)
 	}
-	p.note("Restart %s in your team's clone, and %s.", client, then)
+	p.afterwards("Restart %s in your team's clone, and %s.", client, then)
 }

@@ -51,11 +51,13 @@ func (p *plan) editor(ctx context.Context, e, other editor) {
 	if p.Undo && other.registered(repo.Dir()) {
 		return
 	}
+	p.skill(filepath.Join(repo.Dir(), ".agents"), plugin.Skill)
+	if !p.Undo && len(p.changes) > 0 {
+		p.afterwards("Commit these files to set up the whole team.")
+	}
 	if !p.Undo {
-		p.note("Commit these files to set up the whole team.")
 		p.restart(e.name, askForTask)
 	}
-	p.skill(filepath.Join(repo.Dir(), ".agents"), plugin.Skill)
 }
 
 func (e editor) file(top string) (path string) {

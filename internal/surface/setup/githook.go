@@ -31,7 +31,7 @@ func (p *plan) gitHook(ctx context.Context) {
 		return
 	}
 	if !p.Undo {
-		p.note("A commit is now refused if it touches paths that a teammate holds. To commit anyway: git commit --no-verify")
+		p.afterwards("A commit is now refused if it touches paths that a teammate holds. To commit anyway: git commit --no-verify")
 	}
 	info, absent := os.Stat(hook)
 	script, _, err := read(hook)

@@ -51,6 +51,13 @@ func (p *plan) note(format string, args ...any) {
 	p.notes = append(p.notes, fmt.Sprintf(format, args...))
 }
 
+// afterwards notes what holds only once the changes have been made.
+func (p *plan) afterwards(format string, args ...any) {
+	if !p.DryRun {
+		p.note(format, args...)
+	}
+}
+
 // fail keeps the first error.
 func (p *plan) fail(err error) { p.err = cmp.Or(p.err, err) }
 

@@ -84,12 +84,15 @@ func TestEveryTargetIsIdempotentAndUndone(t *testing.T) {
 			if len(planned.Changes) == 0 || !maps.Equal(before, filesIn(t, m.Home)) {
 				t.Fatalf("a dry run must plan and not write: %+v", planned)
 			}
+			if said := strings.Join(planned.Notes, "\n"); strings.Contains(said, "Restart") || strings.Contains(said, "is now") {
+				t.Errorf("a dry run speaks as if it had acted: %s", said)
+			}
 			mustRun(t, m, Request{Target: c.target})
 			if c.file != "" && !strings.Contains(contentOf(t, m.Path(c.file)), c.added) {
 				t.Errorf("%q is missing from:\n%s", c.added, contentOf(t, m.Path(c.file)))
 			}
-			if again := mustRun(t, m, Request{Target: c.target}); len(again.Changes) != 0 {
-				t.Errorf("a second run changed %+v", again.Changes)
+			if again := mustRun(t, m, Request{Target: c.target}); len(again.Changes) != 0 || strings.Contains(strings.Join(again.Notes, ""), "these files") {
+				t.Errorf("a second run gave %+v", again)
 			}
 			mustRun(t, m, Request{Target: c.target, Undo: true})
 			after := filesIn(t, m.Home)
