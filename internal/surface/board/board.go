@@ -16,12 +16,14 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"collab/internal/domain/overview"
+	"collab/internal/feature/views"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
@@ -110,24 +112,20 @@ func fromThisPage(r *http.Request) bool {
 }
 
 func serveAsset(w http.ResponseWriter, r *http.Request) {
-	name := r.PathValue("name")
-	if name == "" {
-		name = "index.html"
-	}
+	name := path.Join("assets", r.PathValue("name"))
 	// The system's table of types may be wrong about scripts, and browsers then refuse them.
 	if strings.HasSuffix(name, ".js") {
 		w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
 	}
-	http.ServeFileFS(w, r, assets, "assets/"+name)
+	http.ServeFileFS(w, r, assets, name)
 }
 
 func (b *Board) look(w http.ResponseWriter, r *http.Request) {
 	query := r.URL.Query()
-	wanted := live.Query{After: query.Get("after")}
-	wanted.Filter = query.Get("filter")
+	wanted := views.OverviewRequest{Filter: query.Get("filter")}
 	wanted.Rows, _ = strconv.Atoi(query.Get("rows")) // Anything else asks for the usual number.
 	wanted.Open = list.Map(query["open"], func(ref string) overview.Ref { return overview.Ref(ref) })
-	seen, err := b.team.Look(r.Context(), wanted)
+	seen, err := b.team.Look(r.Context(), query.Get("after"), wanted)
 	respond(w, reply{Overview: seen, Actions: b.actions, Error: fault.From(err)})
 }
 

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"collab/internal/domain/overview"
+	"collab/internal/feature/views"
 	"collab/internal/leaf/fault"
 	"collab/internal/surface/live"
 )
@@ -20,7 +21,7 @@ import (
 // countingTeam counts the calls that get past the guard.
 type countingTeam struct{ calls atomic.Int32 }
 
-func (c *countingTeam) Look(context.Context, live.Query) (*overview.Overview, error) {
+func (c *countingTeam) Look(context.Context, string, views.OverviewRequest) (*overview.Overview, error) {
 	c.calls.Add(1)
 	return &overview.Overview{Project: "shop"}, nil
 }

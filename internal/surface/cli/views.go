@@ -2,7 +2,6 @@ package cli
 
 import (
 	"os"
-	"strings"
 
 	"collab/internal/feature/views"
 	"collab/internal/leaf/words"
@@ -33,7 +32,7 @@ func runWatch(in *invocation, _ ops.None) error {
 		return err
 	}
 	if once {
-		return in.show(first, func(p *words.Printer) { p.Line("%s", strings.TrimSuffix(watch.Snapshot(first), "\n")) })
+		return in.show(first, func(p *words.Printer) { p.Line("%s", watch.Snapshot(first)) })
 	}
 	return watch.Run(in.ctx, live.New(in.client), first, in.env.Stdin, in.env.Stdout)
 }

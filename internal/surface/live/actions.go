@@ -107,14 +107,11 @@ func (r Request) build() (ops.Operation, any, error) {
 	about := op.Spec()
 	request, form := about.NewRequest(), formFields(about)
 	for _, field := range about.Fields() {
-		var err error
+		// Neither can be refused: a target is text, and a revision a number.
 		if field.IsTarget() {
-			err = field.Set(request, r.ID)
+			_ = field.Set(request, r.ID)
 		} else if field.IsRevision() {
-			err = field.Set(request, strconv.Itoa(r.Revision))
-		}
-		if err != nil {
-			return nil, nil, err
+			_ = field.Set(request, strconv.Itoa(r.Revision))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Values)) {

@@ -16,18 +16,11 @@ import (
 
 // Team is all that a live view needs of the rest of the program.
 type Team interface {
-	// Look returns the overview. If query.After is the present version, it first waits until the
+	// Look returns the overview. If after is the present version, it first waits until the
 	// state changes, or for a few seconds, since leases and connections lapse without a change.
-	Look(ctx context.Context, query Query) (*overview.Overview, error)
+	Look(ctx context.Context, after string, request views.OverviewRequest) (*overview.Overview, error)
 	// Do acts as the viewer, and says what happened. That may take several lines.
 	Do(ctx context.Context, request Request) (string, error)
-}
-
-// Query asks for an overview.
-type Query struct {
-	// After is the version that the viewer has already.
-	After string
-	views.OverviewRequest
 }
 
 // heartbeat is how long a view goes without an answer when nothing changes.
@@ -39,13 +32,13 @@ func New(client *ops.Client) Team { return team{client} }
 type team struct{ client *ops.Client }
 
 // Look is a background call: a screen that was left on must not keep its owner's claims alive.
-func (t team) Look(ctx context.Context, query Query) (*overview.Overview, error) {
+func (t team) Look(ctx context.Context, after string, request views.OverviewRequest) (*overview.Overview, error) {
 	c := t.client.Cached()
 	c.Caller.Background = true
-	if _, err := ops.Do(ctx, c, ops.Await, ops.AwaitRequest{Tip: query.After, Timeout: heartbeat}); err != nil {
+	if _, err := ops.Do(ctx, c, ops.Await, ops.AwaitRequest{Tip: after, Timeout: heartbeat}); err != nil {
 		return nil, explain(err)
 	}
-	seen, err := ops.Do(ctx, c, views.Overview, query.OverviewRequest)
+	seen, err := ops.Do(ctx, c, views.Overview, request)
 	if err != nil {
 		return nil, explain(err)
 	}

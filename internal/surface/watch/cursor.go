@@ -15,7 +15,7 @@ const (
 // a key press does not change what the key acts on.
 type cursor struct {
 	section, index int
-	id             string
+	row            row
 	// placed is set once the user has moved. Until then the cursor stays with the first section.
 	placed bool
 	// top is the first row in sight of the cursor's section.
@@ -24,41 +24,33 @@ type cursor struct {
 	// had are the actions that it had until then.
 	slipped time.Time
 	had     []string
-	shown   row
-}
-
-func (c *cursor) row(all []section) row {
-	if rows := all[c.section].rows; c.index < len(rows) {
-		return rows[c.index]
-	}
-	return row{}
 }
 
 // settle finds the selected row again after the sections have changed.
 func (c *cursor) settle(all []section) {
-	before := c.shown
-	defer func() {
-		c.shown = c.row(all)
-		if c.shown.id != before.id || c.shown.revision != before.revision {
-			c.slipped, c.had = time.Now(), before.actions
-		}
-	}()
-	if first := nextWithRows(all, len(all)-1, 1); !c.placed && first != c.section {
+	before, rows := c.row, all[c.section].rows
+	at := slices.IndexFunc(rows, func(r row) bool { return r.id == before.id })
+	switch first := nextWithRows(all, len(all)-1, 1); {
+	case !c.placed && first != c.section:
 		c.put(all, first, 0)
-	}
-	rows := all[c.section].rows
-	if at := slices.IndexFunc(rows, func(r row) bool { return r.id == c.id }); at >= 0 {
-		c.index = at
-	} else if len(rows) > 0 {
+	case at >= 0:
+		c.put(all, c.section, at)
+	case len(rows) > 0:
 		c.put(all, c.section, c.index)
-	} else {
+	default:
 		c.put(all, nextWithRows(all, c.section, 1), 0)
+	}
+	if c.row.id != before.id || c.row.revision != before.revision {
+		c.slipped, c.had = time.Now(), before.actions
 	}
 }
 
 func (c *cursor) put(all []section, section, index int) {
-	c.section, c.index = section, max(min(index, len(all[section].rows)-1), 0)
-	c.id = c.row(all).id
+	rows := all[section].rows
+	c.section, c.index, c.row = section, max(min(index, len(rows)-1), 0), row{}
+	if len(rows) > 0 {
+		c.row = rows[c.index]
+	}
 }
 
 func (c *cursor) move(all []section, key string) {
@@ -66,11 +58,13 @@ func (c *cursor) move(all []section, key string) {
 	last := len(all[section].rows) - 1
 	switch key {
 	case "down", "j":
-		if index++; index > last {
+		index++
+		if index > last {
 			section, index = nextWithRows(all, section, 1), 0
 		}
 	case "up", "k":
-		if index--; index < 0 {
+		index--
+		if index < 0 {
 			section = nextWithRows(all, section, len(all)-1)
 			index = len(all[section].rows) - 1
 		}
@@ -91,7 +85,6 @@ func (c *cursor) move(all []section, key string) {
 	}
 	c.placed, c.had = true, nil
 	c.put(all, section, index)
-	c.shown = c.row(all)
 }
 
 // meantAnother reports whether a key for an action may have been meant for the row that was here before.

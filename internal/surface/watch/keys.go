@@ -46,10 +46,9 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		return tea.Quit
 	case "?":
 		m.reading, m.readTop = help(m.actions), 0
-		m.opened = ""
 	case "enter":
-		m.reading, m.readTop = m.cursor.row(m.sections).details, 0
-		return m.open(m.cursor.row(m.sections).ref)
+		m.reading, m.readTop = m.cursor.row.details, 0
+		return m.open(m.cursor.row.ref)
 	case "z":
 		m.zoomed = !m.zoomed
 	case "/":
@@ -84,7 +83,7 @@ func (m *model) pressInText(name string) {
 func (m *model) offered() []live.Action {
 	mayAct := m.seen.Me != "" && !m.seen.Ended
 	var offered []live.Action
-	for _, name := range m.cursor.row(m.sections).actions {
+	for _, name := range m.cursor.row.actions {
 		offered = append(offered, list.Keep(m.actions, func(action live.Action) bool { return action.Op == name })...)
 	}
 	return append(offered, list.Keep(m.actions, func(action live.Action) bool {
@@ -97,13 +96,12 @@ func (m *model) act(key string) tea.Cmd {
 	if action.Op == "" || m.sending {
 		return nil
 	}
-	p := &prompt{request: live.Request{Op: action.Op}, inputs: action.Inputs}
+	var target row
 	if action.Targeted {
-		// The target is fixed now: rows may move while the user types.
-		selected := m.cursor.row(m.sections)
-		p.request.ID, p.request.Revision = cmp.Or(selected.target, selected.id), selected.revision
-		p.about, p.ref = selected.details, selected.ref
+		target = m.cursor.row // It is fixed now: rows may move while the user types.
 	}
+	request := live.Request{Op: action.Op, ID: cmp.Or(target.target, target.id), Revision: target.revision}
+	p := &prompt{request: request, inputs: action.Inputs, about: target.details}
 	if len(p.inputs) == 0 && action.Targeted && m.cursor.meantAnother(action.Op) {
 		m.notice = notice{text: "Nothing was done, as the list had only just moved. Read the row, and press again.", failed: true}
 		return nil
@@ -121,7 +119,7 @@ func (m *model) act(key string) tea.Cmd {
 	p.request.Values = m.drafts[draft]
 	p.show(0)
 	m.prompt = p
-	return m.open(p.ref)
+	return m.open(target.ref)
 }
 
 // open asks for all of one thing along with the overview.

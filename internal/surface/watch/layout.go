@@ -49,8 +49,11 @@ func (m *model) body(room int) []string {
 // stack draws sections one below the other, with a blank line above each if there is room.
 func (m *model) stack(shown []int, width, room int) []string {
 	const comfortable = 5
-	gap := 0
-	if needed := m.heights(shown, room); room >= comfortable*len(shown) || sum(needed)+len(shown) <= room {
+	gap, needed := 0, 0
+	for _, i := range shown {
+		needed += 1 + m.sections[i].height()
+	}
+	if room >= min(needed, comfortable*len(shown)) {
 		gap = 1
 	}
 	var lines []string
@@ -92,13 +95,6 @@ func (m *model) heights(shown []int, room int) []int {
 		grow(neediest, 1)
 	}
 	return heights
-}
-
-func sum(numbers []int) (total int) {
-	for _, n := range numbers {
-		total += n
-	}
-	return total
 }
 
 func (m *model) drawSection(index, width, height int) []string {

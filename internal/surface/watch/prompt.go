@@ -7,7 +7,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"collab/internal/domain/overview"
 	"collab/internal/leaf/text"
 	"collab/internal/surface/live"
 )
@@ -21,7 +20,6 @@ type prompt struct {
 	label string
 	// about is what the user is replying to.
 	about []string
-	ref   overview.Ref
 	// request has the values that the user has typed, and start those that the target has.
 	request live.Request
 	start   map[string]string

@@ -2,6 +2,7 @@ package watch
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -24,11 +25,7 @@ func Snapshot(seen *overview.Overview) string {
 			lines = append(append(lines, ""), m.drawSection(i, width, min(s.height(), 1+rowsEach))...)
 		}
 	}
-	var plain strings.Builder
-	for _, line := range lines {
-		plain.WriteString(strings.TrimRight(ansi.Strip(line), " ") + "\n")
-	}
-	return plain.String()
+	return strings.Join(list.Map(lines, func(line string) string { return strings.TrimRight(ansi.Strip(line), " ") }), "\n")
 }
 
 func (m *model) View() tea.View {
@@ -44,11 +41,9 @@ func (m *model) View() tea.View {
 		// A tall footer covers the last sections rather than moving them all.
 		copy(body, m.body(max(m.height-len(header)-1, 0)))
 	}
-	lines := append(append(header, body...), footer...)
-	lines = lines[max(len(lines)-m.height, 0):]
-	for i := range lines {
-		lines[i] = fit(lines[i], m.width)
-	}
+	lines := slices.Concat(header, body, footer)
+	lines = list.Last(lines, m.height)
+	lines = list.Map(lines, func(line string) string { return fit(line, m.width) })
 	view := tea.NewView(strings.Join(lines, "\n"))
 	view.AltScreen = true
 	if m.prompt != nil {
@@ -117,7 +112,7 @@ func (m *model) countdown() string {
 func (m *model) footer() (lines []string, column int) {
 	if m.prompt != nil && m.prompt.about != nil {
 		about := wrap(m.prompt.about, m.width)
-		lines = append([]string{faint(strings.Repeat("─", m.width))}, about[:min(len(about), m.height/3)]...)
+		lines = append([]string{faint(strings.Repeat("─", m.width))}, list.First(about, m.height/3)...)
 	}
 	if m.notice.text != "" {
 		mark, colour := "✓ ", good

@@ -5,6 +5,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -51,13 +52,7 @@ func spread(left, right string, width int) string {
 
 // join is strings.Join without the empty parts.
 func join(separator string, parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, separator)
+	return strings.Join(list.Without(parts, ""), separator)
 }
 
 // when is s if the condition holds, and otherwise nothing.
@@ -69,9 +64,6 @@ func when(condition bool, s string) string {
 }
 
 func wrap(lines []string, width int) []string {
-	var wrapped []string
-	for line := range strings.SplitSeq(ansi.Wrap(strings.Join(lines, "\n"), max(width-2, 1), ""), "\n") {
-		wrapped = append(wrapped, " "+line)
-	}
-	return wrapped
+	wrapped := ansi.Wrap(strings.Join(lines, "\n"), max(width-2, 1), "")
+	return list.Map(strings.Split(wrapped, "\n"), func(line string) string { return " " + line })
 }

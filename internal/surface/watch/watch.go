@@ -12,6 +12,7 @@ import (
 
 	"collab/internal/domain/overview"
 	"collab/internal/feature/decisions"
+	"collab/internal/feature/views"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/surface/live"
@@ -130,10 +131,9 @@ func (m *model) lookAgain(after string, delay time.Duration) tea.Cmd {
 	m.cancelLook()
 	ctx, cancel := context.WithCancel(m.ctx)
 	m.look, m.cancelLook = m.look+1, cancel
-	look, query := m.look, live.Query{After: after}
-	query.Filter, query.Open = m.filter, list.Without([]overview.Ref{m.opened}, "")
+	look, request := m.look, views.OverviewRequest{Filter: m.filter, Open: list.Without([]overview.Ref{m.opened}, "")}
 	return tea.Tick(delay, func(time.Time) tea.Msg {
-		seen, err := m.team.Look(ctx, query)
+		seen, err := m.team.Look(ctx, after, request)
 		return looked{look, seen, err}
 	})
 }

@@ -60,7 +60,8 @@ func press(m *model, keys ...string) {
 		if key.Code == 0 {
 			key = tea.KeyPressMsg{Code: []rune(name)[0], Text: name}
 		}
-		if _, cmd := m.Update(key); m.sending {
+		_, cmd := m.Update(key)
+		if m.sending {
 			m.Update(cmd())
 		}
 	}
@@ -102,8 +103,8 @@ func TestACrowdedSmallScreenShowsEverySectionAndTheCursor(t *testing.T) {
 	}
 	for range 100 {
 		press(m, "j")
-		if _, marked, _ := strings.Cut(screen(m), "❯ "); !strings.HasPrefix(marked, ansi.Strip(m.cursor.row(m.sections).label)) {
-			t.Fatalf("the cursor is not on %s:\n%s", m.cursor.id, screen(m))
+		if _, marked, _ := strings.Cut(screen(m), "❯ "); !strings.HasPrefix(marked, ansi.Strip(m.cursor.row.label)) {
+			t.Fatalf("the cursor is not on %s:\n%s", m.cursor.row.id, screen(m))
 		}
 	}
 }
