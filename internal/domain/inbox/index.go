@@ -35,7 +35,7 @@ func (x *Index) CatchUp(v *gitstate.View, r Recipient) {
 		if Acked(v, r, n) {
 			continue
 		}
-		if message := Get(v, n).Value; message != nil {
+		if message := Get(v, n); message != nil {
 			if rank, concerns := message.RankFor(r); concerns {
 				added[rank] = append(added[rank], n)
 			}
@@ -89,7 +89,7 @@ func (x Index) List(v *gitstate.View, unseen bool, limit int) (entries []Entry, 
 			if len(entries) >= limit {
 				break
 			}
-			if message := Get(v, n).Value; message != nil {
+			if message := Get(v, n); message != nil {
 				entries = append(entries, Entry{Message: message, Rank: rank, Seen: x.Seen.Has(n)})
 			} else {
 				total--

@@ -6,6 +6,7 @@
 package inbox
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -16,6 +17,7 @@ import (
 	"unicode"
 
 	"collab/gitstate"
+	"collab/internal/domain/presence"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
 )
@@ -23,7 +25,6 @@ import (
 const (
 	messagesDir  = "messages"
 	questionsDir = "questions"
-	everyone     = "all"
 )
 
 // Kind says what a message is.
@@ -42,6 +43,9 @@ const (
 	Flag       Kind = "flag"
 	Conflict   Kind = "conflict"
 	Blocked    Kind = "blocked"
+	Freeze     Kind = "freeze"
+	Thaw       Kind = "thaw"
+	Brief      Kind = "brief"
 )
 
 // Spoken reports whether a teammate wrote the message, rather than an operation.
@@ -78,8 +82,8 @@ type Message struct {
 
 // Validate checks a decoded message.
 func (m *Message) Validate(file string) error {
-	var numbered bool
-	if m.Number, numbered = Number(strings.TrimSuffix(path.Base(file), ".yaml")); !numbered || m.From == "" {
+	m.Number = NumberOfFile(file)
+	if m.Number == 0 || m.From == "" {
 		return errors.New("it has no number or no sender")
 	}
 	m.ID = ID(m.Number)
@@ -89,14 +93,26 @@ func (m *Message) Validate(file string) error {
 	return nil
 }
 
+// Recipients are the people and agents that it is addressed to.
+func (m *Message) Recipients() []string { return slices.Concat(m.To, m.Agents) }
+
+// ThreadID is the first message of its exchange, which may be this one.
+func (m *Message) ThreadID() string { return cmp.Or(m.Thread, m.ID) }
+
 // ID is the id of the nth message.
 func ID(n int) string { return "M" + strconv.Itoa(n) }
 
-// Number reads an id in any spelling: M4, m004 or 4.
-func Number(id string) (int, bool) {
+// Number reads an id in any spelling: M4, m004 or 4. It is zero for anything else.
+func Number(id string) int {
 	n, err := strconv.ParseUint(strings.TrimPrefix(strings.ToUpper(strings.TrimSpace(id)), "M"), 10, 31)
-	return int(n), err == nil && n > 0
+	if err != nil {
+		return 0
+	}
+	return int(n)
 }
+
+// NumberOfFile is Number for a record that is named after a message.
+func NumberOfFile(file string) int { return Number(strings.TrimSuffix(path.Base(file), ".yaml")) }
 
 func pathOf(dir string, n int) string {
 	return fmt.Sprintf("%s/%02d/%02d/M%d.yaml", dir, n/10_000, n/100%100, n)
@@ -108,7 +124,7 @@ func Last(v *gitstate.View) int {
 	for hundred := lastHundred(v); hundred >= 0 && last == 0; hundred-- {
 		dir := path.Dir(pathOf(messagesDir, hundred*100))
 		for _, entry := range v.List(dir) {
-			if n, ok := Number(strings.TrimSuffix(entry.Name, ".yaml")); ok && pathOf(messagesDir, n) == dir+"/"+entry.Name {
+			if n := NumberOfFile(entry.Name); pathOf(messagesDir, n) == dir+"/"+entry.Name {
 				last = max(last, n)
 			}
 		}
@@ -130,24 +146,27 @@ func lastHundred(v *gitstate.View) int {
 	return hundred
 }
 
-// Get returns the nth message; Value is nil if it is missing or broken.
-func Get(v *gitstate.View, n int) gitstate.Record[Message] {
-	return gitstate.Load[Message](v, pathOf(messagesDir, n))
+// Get returns the nth message, or nil if it is missing or broken.
+func Get(v *gitstate.View, n int) *Message {
+	if n == 0 {
+		return nil
+	}
+	return gitstate.Load[Message](v, pathOf(messagesDir, n)).Value
 }
 
 // Find returns a message by its id, or by the id that it had in an outbox.
 func Find(v *gitstate.View, id string) (*Message, error) {
 	const recent = 2000
-	if n, numbered := Number(id); numbered && v.Exists(pathOf(messagesDir, n)) {
-		record := Get(v, n)
+	if n := Number(id); n > 0 && v.Exists(pathOf(messagesDir, n)) {
+		record := gitstate.Load[Message](v, pathOf(messagesDir, n))
 		if record.Err != nil {
 			return nil, record.Broken().Fault()
 		}
 		return record.Value, nil
-	} else if !numbered && id != "" {
+	} else if n == 0 && id != "" {
 		last := Last(v)
 		for n := last; n > max(0, last-recent); n-- {
-			if message := Get(v, n).Value; message != nil && strings.EqualFold(message.Ref, id) {
+			if message := Get(v, n); message != nil && strings.EqualFold(message.Ref, id) {
 				return message, nil
 			}
 		}
@@ -182,8 +201,7 @@ func Settle(tx *gitstate.Tx, n int) { tx.Delete(pathOf(questionsDir, n)) }
 func OpenQuestions(v *gitstate.View) []*Message {
 	var open []*Message
 	for _, record := range gitstate.LoadAll[openQuestion](v, questionsDir) {
-		n, _ := Number(strings.TrimSuffix(path.Base(record.Path), ".yaml"))
-		if message := Get(v, n).Value; message != nil {
+		if message := Get(v, NumberOfFile(record.Path)); message != nil {
 			open = append(open, message)
 		}
 	}
@@ -199,7 +217,7 @@ func Mentions(s string, known func(name string) bool) []string {
 	var names []string
 	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return !inName(r) }) {
 		name, mentioned := strings.CutPrefix(strings.ToLower(strings.Trim(word, "._-/")), "@")
-		if mentioned && !slices.Contains(names, name) && (name == everyone || known(name)) {
+		if mentioned && !slices.Contains(names, name) && (name == presence.Everyone || known(name)) {
 			names = append(names, name)
 		}
 	}

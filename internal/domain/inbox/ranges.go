@@ -87,17 +87,14 @@ func (r Ranges) without(other Ranges) (rest Ranges) {
 
 // MarshalText writes the set.
 func (r Ranges) MarshalText() ([]byte, error) {
-	var out []byte
-	for i, s := range r {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = strconv.AppendInt(out, int64(s.first), 10)
-		if s.last > s.first {
-			out = strconv.AppendInt(append(out, '-'), int64(s.last), 10)
-		}
+	return []byte(strings.Join(list.Map(r, span.String), ",")), nil
+}
+
+func (s span) String() string {
+	if s.first == s.last {
+		return strconv.Itoa(s.first)
 	}
-	return out, nil
+	return strconv.Itoa(s.first) + "-" + strconv.Itoa(s.last)
 }
 
 // UnmarshalText reads the set.
@@ -105,12 +102,11 @@ func (r *Ranges) UnmarshalText(data []byte) error {
 	var spans Ranges
 	for part := range strings.FieldsFuncSeq(string(data), func(c rune) bool { return c == ',' || c == ' ' }) {
 		from, to, isSpan := strings.Cut(part, "-")
-		first, ok := Number(from)
-		last := first
-		if isSpan && ok {
-			last, ok = Number(to)
+		if !isSpan {
+			to = from
 		}
-		if !ok || last < first {
+		first, last := Number(from), Number(to)
+		if first == 0 || last < first {
 			return fmt.Errorf("%q is not a range of message numbers", part)
 		}
 		spans = append(spans, span{first, last})

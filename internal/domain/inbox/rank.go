@@ -2,7 +2,8 @@ package inbox
 
 import (
 	"slices"
-	"strings"
+
+	"collab/internal/domain/presence"
 )
 
 // Rank orders what an agent is told, most important first.
@@ -31,12 +32,7 @@ type Recipient struct {
 	FirstPersonal, FirstGroup int
 }
 
-func (r Recipient) handle() string { return handleOf(r.Agent) }
-
-func handleOf(agent string) string {
-	handle, _, _ := strings.Cut(agent, "/")
-	return handle
-}
+func (r Recipient) handle() string { return presence.Handle(r.Agent) }
 
 // personal reports whether the message is for the reader's person, so that any of their agents
 // can deal with it for all of them.
@@ -48,7 +44,7 @@ func (m *Message) personal(r Recipient) bool {
 func (m *Message) RankFor(r Recipient) (Rank, bool) {
 	rank, concerns := m.rankByAddress(r)
 	// A person who speaks to everyone means to be heard by those at work. What models say can wait.
-	if rank == RankGroup && slices.Contains(m.To, everyone) && m.Kind.Spoken() && !m.ByModel && m.Via == "" {
+	if rank == RankGroup && slices.Contains(m.To, presence.Everyone) && m.Kind.Spoken() && !m.ByModel && m.Via == "" {
 		return RankMention, true
 	}
 	return rank, concerns
@@ -62,9 +58,9 @@ func (m *Message) Calls(r Recipient) bool {
 
 func (m *Message) rankByAddress(r Recipient) (Rank, bool) {
 	named := slices.Contains(m.To, r.handle()) || slices.Contains(m.Agents, r.Agent)
-	toEveryone := slices.Contains(m.To, everyone) && m.Number >= r.FirstGroup
+	toEveryone := slices.Contains(m.To, presence.Everyone) && m.Number >= r.FirstGroup
 	mentioned := slices.Contains(m.Mentions, r.handle()) || slices.Contains(m.Mentions, r.Agent) ||
-		slices.Contains(m.Mentions, everyone) && (named || toEveryone)
+		slices.Contains(m.Mentions, presence.Everyone) && (named || toEveryone)
 	// What a worker or persona writes to its owner bears the owner's name, but is news to them.
 	fromAssistant := m.Via != "" && named
 	own := m.From == r.Agent && (m.Kind.Spoken() || m.Kind == Flag) && !fromAssistant && !m.answersOwnAgent()

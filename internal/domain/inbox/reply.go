@@ -1,9 +1,9 @@
 package inbox
 
 import (
-	"cmp"
 	"slices"
 
+	"collab/internal/domain/presence"
 	"collab/internal/leaf/list"
 )
 
@@ -16,7 +16,7 @@ type Speaker struct {
 }
 
 // Handle is the person whom the speaker is, or acts for.
-func (s Speaker) Handle() string { return handleOf(s.Agent) }
+func (s Speaker) Handle() string { return presence.Handle(s.Agent) }
 
 // Wrote reports whether the message is the speaker's own.
 func (s Speaker) Wrote(m *Message) bool {
@@ -30,17 +30,17 @@ func (s Speaker) Closes(question *Message) bool {
 	if question.Kind != Question || s.Wrote(question) {
 		return false
 	}
-	toEveryone := slices.Contains(question.To, everyone)
+	toEveryone := slices.Contains(question.To, presence.Everyone)
 	if s.Via != "" && (toEveryone || question.Room != "") {
 		return false
 	}
-	return toEveryone || slices.Contains(list.Map(slices.Concat(question.To, question.Agents), handleOf), s.Handle())
+	return toEveryone || slices.Contains(list.Map(question.Recipients(), presence.Handle), s.Handle())
 }
 
 // Reply addresses the speaker's reply to a message: to its author, or to its recipients if the
 // speaker wrote it. A reply that leaves a question open is a note, not an answer.
 func (s Speaker) Reply(to *Message) Message {
-	reply := Message{Kind: Answer, Agents: []string{to.From}, ReplyTo: to.ID, Thread: cmp.Or(to.Thread, to.ID), Subject: to.Subject}
+	reply := Message{Kind: Answer, Agents: []string{to.From}, ReplyTo: to.ID, Thread: to.ThreadID(), Subject: to.Subject}
 	if to.Kind == Question && !s.Closes(to) {
 		reply.Kind = Note
 	}

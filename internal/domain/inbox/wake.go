@@ -13,7 +13,7 @@ func (x Index) Wakes(v *gitstate.View, r Recipient, after int) bool {
 			if n <= after {
 				continue
 			}
-			if message := Get(v, n).Value; message != nil && message.Calls(r) && (!message.Kind.Spoken() || !prolongsExchange(v, r, n, after)) {
+			if message := Get(v, n); message != nil && message.Calls(r) && (!message.Kind.Spoken() || !prolongsExchange(v, r, n, after)) {
 				return true
 			}
 		}
@@ -26,7 +26,7 @@ func prolongsExchange(v *gitstate.View, r Recipient, n, after int) bool {
 	const farthest = 500
 	run := 0
 	for i := n; i > max(after, n-farthest) && run <= longestExchange; i-- {
-		message := Get(v, i).Value
+		message := Get(v, i)
 		if message == nil || !message.Kind.Spoken() {
 			continue
 		}

@@ -13,7 +13,7 @@ func TestWakes(t *testing.T) {
 	worker := Message{Kind: Note, From: "ben", To: []string{"ana"}, Via: "worker"}
 	own := Message{Kind: Note, From: "ana", To: []string{"ben"}, ByModel: true}
 	others := Message{Kind: Note, From: "ben", To: []string{"cai"}}
-	group := Message{Kind: Note, From: "ben", To: []string{everyone}}
+	group := Message{Kind: Note, From: "ben", To: []string{"all"}}
 	notice := Message{Kind: Override, From: "ben", Agents: []string{"ana"}, ByModel: true}
 	exchange := []Message{model, own, model, own, model}
 	then := func(more ...Message) []Message { return slices.Concat(exchange, more) }

@@ -71,7 +71,7 @@ func TestWhatNoAgentMaySettle(t *testing.T) {
 		tx := gitstate.NewTx()
 		question := ask(tx, c.from, "ana", c.words)
 		post(t, tx, question, c.escalation)
-		notice := inbox.Get(&tx.View, inbox.Last(&tx.View)).Value
+		notice := inbox.Get(&tx.View, inbox.Last(&tx.View))
 		_, answering := mail.Reply(tx.Fork(), anaAgent, question)
 		_, dismissing := mail.Dismiss(tx.Fork(), anaAgent, notice.ID)
 		for _, err := range []error{answering, dismissing, mail.RefuseModel(&tx.View, anaAgent, notice)} {

@@ -36,9 +36,9 @@ type Pending struct {
 
 // Validate takes the id from the file's name.
 func (p *Pending) Validate(file string) error {
-	var numbered bool
-	p.number, numbered = inbox.Number(strings.TrimSuffix(path.Base(file), ".yaml"))
-	if p.ID = inbox.ID(p.number); !numbered || path.Base(file) != p.ID+".yaml" {
+	p.number = inbox.NumberOfFile(file)
+	p.ID = inbox.ID(p.number)
+	if p.number == 0 || path.Base(file) != p.ID+".yaml" {
 		return errors.New("it is not named after a message")
 	}
 	return nil
@@ -67,7 +67,7 @@ func escalate(tx *gitstate.Tx, now time.Time, owner string, event *inbox.Message
 		notice += fmt.Sprintf("\n%s waits for the same answer, and one reply goes to both.", first.ID)
 	}
 	inbox.Post(tx, inbox.Message{
-		Kind: inbox.Escalation, From: owner, To: []string{owner}, Via: ViaWorker, At: now, ReplyTo: event.ID, Thread: threadOf(event), Text: gitstate.Text(notice),
+		Kind: inbox.Escalation, From: owner, To: []string{owner}, Via: ViaWorker, At: now, ReplyTo: event.ID, Thread: event.ThreadID(), Text: gitstate.Text(notice),
 	})
 	gitstate.Save(tx, pendingPath(owner, id), &pending)
 	tx.Record(gitstate.Event{Kind: ViaWorker, By: owner, Subject: id, Text: fmt.Sprintf("is needed for %s from %s (via worker)", event.ID, event.From)})
@@ -82,7 +82,7 @@ func Waiting(v *gitstate.View, owner string) []Pending {
 
 // Find returns an escalation by its own id, or by that of the message behind it.
 func Find(v *gitstate.View, owner, id string) (Pending, error) {
-	n, _ := inbox.Number(id)
+	n := inbox.Number(id)
 	for _, p := range Waiting(v, owner) {
 		if p.number == n || p.InReplyTo == inbox.ID(n) {
 			return p, nil

@@ -27,12 +27,15 @@ type progress struct {
 
 func cursorPath(owner string) string { return workersDir + "/" + owner + "/cursor.yaml" }
 
-// postedUpTo disbelieves a cursor past the last message, which would silence the worker.
-func postedUpTo(v *gitstate.View, owner string) int {
-	if stored := gitstate.Load[progress](v, cursorPath(owner)).Value; stored != nil && stored.Cursor <= inbox.Last(v) {
-		return stored.Cursor
+// loadProgress disbelieves a cursor past the last message, which would silence the worker.
+func loadProgress(v *gitstate.View, owner string) (found progress) {
+	if stored := gitstate.Load[progress](v, cursorPath(owner)).Value; stored != nil {
+		found = *stored
 	}
-	return 0
+	if found.Cursor > inbox.Last(v) {
+		found.Cursor = 0
+	}
+	return found
 }
 
 // Decide records a persona's answer to a question, and returns the flag's id.
@@ -42,9 +45,9 @@ type Decide func(question *inbox.Message, answer turn.Reply) (flag string, err e
 // so a batch that comes twice, or from two machines, counts once; and what is about a message that
 // has been dealt with meanwhile, so the owner's own word comes first.
 func Post(tx *gitstate.Tx, now time.Time, owner string, batch Batch, decide Decide) error {
-	before, posted := tx.Fork(), postedUpTo(&tx.View, owner)
+	before, posted := tx.Fork(), loadProgress(&tx.View, owner)
 	open := func(id string) *inbox.Message {
-		if m := byID(&before.View, id); m != nil && m.Number > posted && !dealtWith(&before.View, m, owner) {
+		if m := byID(&before.View, id); m != nil && m.Number > posted.Cursor && !dealtWith(&before.View, m, owner) {
 			return m
 		}
 		return nil
@@ -61,8 +64,10 @@ func Post(tx *gitstate.Tx, now time.Time, owner string, batch Batch, decide Deci
 		if event == nil || escalated && batch.Mode == turn.Persona {
 			continue
 		}
-		message := replyTo(event, owner, now, reply.Text)
-		message.Via, message.ByModel = via, true
+		message := inbox.Message{
+			Kind: inbox.Note, From: owner, Agents: []string{event.From}, At: now, Via: via, ByModel: true,
+			ReplyTo: event.ID, Thread: event.ThreadID(), Text: gitstate.Text(reply.Text),
+		}
 		switch {
 		case reply.To != event.From && strings.Contains(reply.To, "/"):
 			message.Agents = []string{reply.To}
@@ -87,13 +92,8 @@ func Post(tx *gitstate.Tx, now time.Time, owner string, batch Batch, decide Deci
 			escalate(tx, now, owner, event, escalation)
 		}
 	}
-	if batch.Cursor > posted {
-		updated := progress{}
-		if stored := gitstate.Load[progress](&tx.View, cursorPath(owner)).Value; stored != nil {
-			updated = *stored
-		}
-		updated.Cursor = batch.Cursor
-		gitstate.Save(tx, cursorPath(owner), &updated)
+	if batch.Cursor > posted.Cursor {
+		gitstate.Save(tx, cursorPath(owner), &progress{Cursor: batch.Cursor, Unknown: posted.Unknown})
 	}
 	return before.Err()
 }
@@ -101,13 +101,6 @@ func Post(tx *gitstate.Tx, now time.Time, owner string, batch Batch, decide Deci
 // Provenance tells an agent who decided, and how much that counts.
 func Provenance(owner, flag string) string {
 	return fmt.Sprintf("Decided by %s's persona and recorded as %s; anything %[1]s says in person outranks it.", owner, flag)
-}
-
-func replyTo(event *inbox.Message, from string, now time.Time, words string) inbox.Message {
-	return inbox.Message{
-		Kind: inbox.Note, From: from, Agents: []string{event.From}, At: now,
-		ReplyTo: event.ID, Thread: threadOf(event), Text: gitstate.Text(words),
-	}
 }
 
 // repeats escalates each question that got only a reply, though the same words already wait for
@@ -131,7 +124,7 @@ func repeats(v *gitstate.View, owner string, batch Batch) (escalations []turn.Es
 // PersonaFlag returns the flag with which a persona answered a question, if one did.
 func PersonaFlag(v *gitstate.View, question *inbox.Message) string {
 	for n, last := question.Number+1, inbox.Last(v); n <= last; n++ {
-		if m := inbox.Get(v, n).Value; m != nil && m.Via == ViaPersona && m.ReplyTo == question.ID {
+		if m := inbox.Get(v, n); m != nil && m.Via == ViaPersona && m.ReplyTo == question.ID {
 			return m.Subject
 		}
 	}

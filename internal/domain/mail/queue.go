@@ -3,7 +3,6 @@
 package mail
 
 import (
-	"cmp"
 	"slices"
 
 	"collab/gitstate"
@@ -36,13 +35,13 @@ func FirstCursor(v *gitstate.View) int {
 // backlog, which are older than the worker, it takes only open questions.
 func Queue(v *gitstate.View, owner string, cursor, backlog int) []turn.Incoming {
 	var queue []turn.Incoming
-	for n, last := max(cursor, postedUpTo(v, owner))+1, inbox.Last(v); n <= last; n++ {
+	for n, last := max(cursor, loadProgress(v, owner).Cursor)+1, inbox.Last(v); n <= last; n++ {
 		if n <= backlog && !inbox.Pending(v, n) {
 			continue
 		}
-		if m := inbox.Get(v, n).Value; m != nil && concerns(m, owner) && !dealtWith(v, m, owner) {
+		if m := inbox.Get(v, n); m != nil && concerns(m, owner) && !dealtWith(v, m, owner) {
 			event := turn.Event{ID: m.ID, Kind: string(m.Kind), From: m.From, Text: string(m.Text), At: m.At, Via: m.Via, Earlier: earlier(v, m)}
-			queue = append(queue, turn.Incoming{Event: event, Number: n, Thread: threadOf(m), ByWorkers: byWorkers(v, m)})
+			queue = append(queue, turn.Incoming{Event: event, Number: n, Thread: m.ThreadID(), ByWorkers: byWorkers(v, m)})
 		}
 	}
 	return queue
@@ -73,14 +72,7 @@ func dealtWith(v *gitstate.View, m *inbox.Message, owner string) bool {
 		acked(owner) || slices.ContainsFunc(m.Agents, acked) || slices.ContainsFunc(m.Mentions, acked)
 }
 
-func threadOf(m *inbox.Message) string { return cmp.Or(m.Thread, m.ID) }
-
-func byID(v *gitstate.View, id string) *inbox.Message {
-	if n, numbered := inbox.Number(id); numbered {
-		return inbox.Get(v, n).Value
-	}
-	return nil
-}
+func byID(v *gitstate.View, id string) *inbox.Message { return inbox.Get(v, inbox.Number(id)) }
 
 func earlier(v *gitstate.View, m *inbox.Message) []turn.Said {
 	var said []turn.Said
@@ -93,11 +85,10 @@ func earlier(v *gitstate.View, m *inbox.Message) []turn.Said {
 
 // byWorkers counts the workers' messages in m's thread, from m back to the last one that a person wrote.
 func byWorkers(v *gitstate.View, m *inbox.Message) int {
-	first, _ := inbox.Number(threadOf(m))
 	count := 0
-	for n := m.Number; n >= min(first, m.Number) && count < turn.MaxWorkerMessages; n-- {
-		said := inbox.Get(v, n).Value
-		if said == nil || !said.Kind.Spoken() || threadOf(said) != threadOf(m) {
+	for n := m.Number; n >= min(inbox.Number(m.ThreadID()), m.Number) && count < turn.MaxWorkerMessages; n-- {
+		said := inbox.Get(v, n)
+		if said == nil || !said.Kind.Spoken() || said.ThreadID() != m.ThreadID() {
 			continue
 		}
 		if said.Via != "" {

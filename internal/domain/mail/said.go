@@ -24,7 +24,7 @@ func OwnerSaid(v *gitstate.View, owner string) []turn.Statement {
 	inPerson, byAgents := 0, 0
 	last := inbox.Last(v)
 	for n := last; n > max(0, last-saidWithin) && inPerson < saidInPerson; n-- {
-		m := inbox.Get(v, n).Value
+		m := inbox.Get(v, n)
 		switch {
 		case m == nil || presence.Handle(m.From) != owner || m.Via != "" || !m.Kind.Spoken() || m.Kind == inbox.Question:
 			continue
@@ -35,7 +35,7 @@ func OwnerSaid(v *gitstate.View, owner string) []turn.Statement {
 		default:
 			continue
 		}
-		statement := turn.Statement{To: slices.Concat(m.To, m.Agents), Text: turn.Clip(string(m.Text), saidText), At: m.At, ByAgent: m.ByModel}
+		statement := turn.Statement{To: m.Recipients(), Text: turn.Clip(string(m.Text), saidText), At: m.At, ByAgent: m.ByModel}
 		if asked := byID(v, m.ReplyTo); asked != nil {
 			statement.Asked = turn.Clip(string(asked.Text), saidText)
 		}

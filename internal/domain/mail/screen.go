@@ -26,8 +26,7 @@ func EscalateFromScreen(tx *gitstate.Tx, now time.Time, agent, question string) 
 // SettleFromScreen closes such a question, which the owner has answered there. Their words stay off the branch.
 func SettleFromScreen(tx *gitstate.Tx, agent, question string) {
 	for _, p := range onScreen(&tx.View, agent, question) {
-		n, _ := inbox.Number(p.InReplyTo)
-		inbox.Settle(tx, n)
+		inbox.Settle(tx, inbox.Number(p.InReplyTo))
 		Close(tx, presence.Handle(agent), p)
 		tx.Record(gitstate.Event{Kind: "settled", By: presence.Handle(agent), Subject: p.ID, Text: "answered " + p.InReplyTo + " on their agent's screen"})
 	}

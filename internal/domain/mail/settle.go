@@ -64,7 +64,7 @@ func Withdraw(tx *gitstate.Tx, by inbox.Speaker, question *inbox.Message) ([]inb
 			}
 		}
 	}
-	return []inbox.Message{{Kind: inbox.Note, To: question.To, Agents: question.Agents, Room: question.Room, ReplyTo: question.ID, Thread: threadOf(question)}}, nil
+	return []inbox.Message{{Kind: inbox.Note, To: question.To, Agents: question.Agents, Room: question.Room, ReplyTo: question.ID, Thread: question.ThreadID()}}, nil
 }
 
 // Dismiss closes one of the speaker's escalations. Its question stays open.

@@ -54,29 +54,30 @@ type Vertex struct {
 func Draw(tasks []Vertex) (Graph, []int) {
 	d := measure(tasks)
 	path := d.criticalPath()
-	graph := Graph{Nodes: []Node{}, Edges: []Edge{}, Path: List[string]{Items: []string{}}}
+	d.Graph = Graph{Nodes: []Node{}, Edges: []Edge{}, Path: FirstAs(path, graphColumns, func(i int) string { return tasks[i].ID })}
 	for _, i := range path {
-		graph.Path.Add(graphColumns, func() string { return tasks[i].ID })
-		d.place(&graph, i, true)
+		d.place(i, true)
 	}
 	// Placing by depth lets each task sit near the rows of those that it follows.
 	for depth := range graphColumns {
-		d.placeColumn(&graph, depth)
+		d.placeColumn(depth)
 	}
-	d.placeFinished(&graph)
+	d.Hidden = len(d.order) - len(d.placed)
+	d.placeFinished()
 	for _, i := range d.placed {
 		for _, before := range tasks[i].After {
 			if from, drawn := d.node[before]; drawn && tasks[i].State != claims.Done {
 				to := d.node[i]
-				a, b := graph.Nodes[from], graph.Nodes[to]
-				graph.Edges = append(graph.Edges, Edge{From: from, To: to, Critical: a.Critical && b.Critical && b.Column == a.Column+1})
+				a, b := d.Nodes[from], d.Nodes[to]
+				d.Edges = append(d.Edges, Edge{From: from, To: to, Critical: a.Critical && b.Critical && b.Column == a.Column+1})
 			}
 		}
 	}
-	return graph, path
+	return d.Graph, path
 }
 
 type drawing struct {
+	Graph
 	tasks []Vertex
 	// order lists the linked, unfinished tasks, each after its dependencies.
 	order []int
@@ -135,7 +136,7 @@ func (d *drawing) criticalPath() []int {
 	return path
 }
 
-func (d *drawing) placeColumn(graph *Graph, depth int) {
+func (d *drawing) placeColumn(depth int) {
 	var column []int
 	for _, i := range d.order {
 		if _, drawn := d.node[i]; !drawn && d.depth[i] == depth {
@@ -143,23 +144,22 @@ func (d *drawing) placeColumn(graph *Graph, depth int) {
 		}
 	}
 	slices.SortStableFunc(column, func(a, b int) int {
-		return cmp.Or(cmp.Compare(d.rowBefore(graph, a), d.rowBefore(graph, b)), cmp.Compare(d.height[b], d.height[a]))
+		return cmp.Or(cmp.Compare(d.rowBefore(a), d.rowBefore(b)), cmp.Compare(d.height[b], d.height[a]))
 	})
 	for _, i := range column {
 		// A task with none of its dependencies drawn would look as if it had none.
-		if depth == 0 || d.rowBefore(graph, i) < graphRows {
-			d.place(graph, i, false)
+		if depth == 0 || d.rowBefore(i) < graphRows {
+			d.place(i, false)
 		}
 	}
-	graph.Hidden = len(d.order) - len(d.placed)
 }
 
 // rowBefore is the mean row of the task's drawn dependencies, or graphRows if it has none.
-func (d *drawing) rowBefore(graph *Graph, i int) float64 {
+func (d *drawing) rowBefore(i int) float64 {
 	var sum, count int
 	for _, before := range d.tasks[i].After {
 		if at, drawn := d.node[before]; drawn {
-			sum, count = sum+graph.Nodes[at].Row, count+1
+			sum, count = sum+d.Nodes[at].Row, count+1
 		}
 	}
 	if count == 0 {
@@ -168,22 +168,22 @@ func (d *drawing) rowBefore(graph *Graph, i int) float64 {
 	return float64(sum) / float64(count)
 }
 
-func (d *drawing) place(graph *Graph, i int, critical bool) {
+func (d *drawing) place(i int, critical bool) {
 	column := d.depth[i]
 	if column >= graphColumns {
 		return
 	}
 	wanted := 0
 	if !critical && column > 0 {
-		wanted = int(d.rowBefore(graph, i))
+		wanted = int(d.rowBefore(i))
 	}
 	if row := freeRow(&d.taken[column], wanted); row >= 0 {
-		d.add(graph, i, column, row, critical)
+		d.add(i, column, row, critical)
 	}
 }
 
 // placeFinished adds a first column of the finished tasks that the drawn ones follow.
-func (d *drawing) placeFinished(graph *Graph) {
+func (d *drawing) placeFinished() {
 	var taken [graphRows]bool
 	unfinished := len(d.placed)
 	for _, i := range d.placed[:unfinished] {
@@ -191,23 +191,23 @@ func (d *drawing) placeFinished(graph *Graph) {
 			if _, drawn := d.node[before]; drawn || d.depth[i] > 0 || d.tasks[before].State != claims.Done {
 				continue
 			}
-			if row := freeRow(&taken, graph.Nodes[d.node[i]].Row); row >= 0 {
-				d.add(graph, before, -1, row, false)
+			if row := freeRow(&taken, d.Nodes[d.node[i]].Row); row >= 0 {
+				d.add(before, -1, row, false)
 			}
 		}
 	}
 	if len(d.placed) > unfinished {
-		for i := range graph.Nodes {
-			graph.Nodes[i].Column++
+		for i := range d.Nodes {
+			d.Nodes[i].Column++
 		}
 	}
 }
 
-func (d *drawing) add(graph *Graph, i, column, row int, critical bool) {
+func (d *drawing) add(i, column, row int, critical bool) {
 	node := d.tasks[i].Node
 	node.Column, node.Row, node.Critical = column, row, critical
-	d.node[i], d.placed = len(graph.Nodes), append(d.placed, i)
-	graph.Nodes = append(graph.Nodes, node)
+	d.node[i], d.placed = len(d.Nodes), append(d.placed, i)
+	d.Nodes = append(d.Nodes, node)
 }
 
 // freeRow takes the first free row from wanted on, wrapping round. It is -1 in a full column.

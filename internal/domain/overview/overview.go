@@ -4,9 +4,11 @@
 package overview
 
 import (
+	"slices"
 	"time"
 
 	"collab/claims"
+	"collab/internal/leaf/list"
 )
 
 // Overview is the team as the views draw it, in the order that views show it.
@@ -69,7 +71,12 @@ func (l *List[T]) Add(limit int, item func() T) {
 
 // First lists at most limit of all.
 func First[T any](all []T, limit int) List[T] {
-	return List[T]{Items: append([]T{}, all[:min(limit, len(all))]...), Total: len(all)}
+	return List[T]{Items: list.OrEmpty(list.First(all, limit)), Total: len(all)}
+}
+
+// FirstAs is First for things that must be converted. It converts only those that it lists.
+func FirstAs[T, U any](all []T, limit int, convert func(T) U) List[U] {
+	return List[U]{Items: list.Map(list.First(all, limit), convert), Total: len(all)}
 }
 
 // Hidden counts the things that are not listed.
@@ -172,14 +179,9 @@ func NewColumns() []Column {
 	}
 }
 
-// Column returns the column of a state, or nil if it has none.
+// Column returns the column of a state. Every state has one.
 func (o *Overview) Column(state claims.State) *Column {
-	for i := range o.Columns {
-		if o.Columns[i].State == state {
-			return &o.Columns[i]
-		}
-	}
-	return nil
+	return &o.Columns[slices.IndexFunc(o.Columns, func(column Column) bool { return column.State == state })]
 }
 
 // Progress counts the tasks that are done, and all that are not cancelled.

@@ -9,6 +9,7 @@ import (
 
 	"collab/claims"
 	"collab/internal/domain/overview"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -65,13 +66,13 @@ func summary(o *overview.Overview) string {
 	return strings.Join(append(parts, "session "+name(o.Session)), " · ")
 }
 
-func section[T any](page *strings.Builder, title string, list overview.List[T], line func(T) string) {
-	if list.Total == 0 {
+func section[T any](page *strings.Builder, title string, all overview.List[T], line func(T) string) {
+	if all.Total == 0 {
 		return
 	}
-	fmt.Fprintf(page, "\n## %s (%d)\n\n", title, list.Total)
+	fmt.Fprintf(page, "\n## %s (%d)\n\n", title, all.Total)
 	shown, limit := 0, page.Len()+maxSection
-	for _, item := range list.Items[:min(Rows, len(list.Items))] {
+	for _, item := range list.First(all.Items, Rows) {
 		entry := "- " + line(item) + "\n"
 		if shown > 0 && page.Len()+len(entry) > limit {
 			break
@@ -79,8 +80,8 @@ func section[T any](page *strings.Builder, title string, list overview.List[T], 
 		page.WriteString(entry)
 		shown++
 	}
-	if shown < list.Total {
-		fmt.Fprintf(page, "- *and %d more*\n", list.Total-shown)
+	if shown < all.Total {
+		fmt.Fprintf(page, "- *and %d more*\n", all.Total-shown)
 	}
 }
 

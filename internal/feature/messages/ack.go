@@ -56,7 +56,7 @@ func prepareAck(ctx context.Context, call *ops.Call, request AckRequest) (AckReq
 	return ops.Look(ctx, call, func(r *ops.Reading) (AckRequest, error) {
 		ids := list.Keep(request.IDs, func(id string) bool { return !isOffer(id) && !inHistory(r, id) })
 		if request.All {
-			ids = append(ids, Items(r, false, math.MaxInt).IDs()...)
+			ids = append(ids, Items(r, math.MaxInt).IDs()...)
 		}
 		return AckRequest{IDs: ids, All: request.All}, nil
 	})
@@ -95,8 +95,10 @@ func ack(w *team.Writer, request AckRequest) (AckResult, error) {
 			result.Left = append(result.Left, message.ID)
 			continue
 		}
-		if err := heedOverride(w, message); err != nil {
-			return result, err
+		if flag := OverrideNoticed(&w.Reader, message); flag != nil {
+			if _, err := flags.Heed(w.Tx, flag, w.Me.Agent, w.AwaitingMe(flag)); err != nil {
+				return result, err
+			}
 		}
 		messages, result.Acked = append(messages, message), append(result.Acked, message.ID)
 	}
@@ -104,16 +106,16 @@ func ack(w *team.Writer, request AckRequest) (AckResult, error) {
 	return result, nil
 }
 
-// heedOverride confirms a flag's latest override, if the message is the notice of it.
-func heedOverride(w *team.Writer, message *inbox.Message) (err error) {
+// OverrideNoticed returns a flag if the message is the notice of its latest override.
+func OverrideNoticed(r *team.Reader, message *inbox.Message) *flags.Flag {
 	if message.Kind != inbox.Override {
 		return nil
 	}
-	flag, _ := w.Flags().Find(message.Subject) // A flag that is gone needs no confirming.
-	if flag != nil && len(flag.History) > 0 && flag.History[len(flag.History)-1].Notice == message.Number {
-		_, err = flags.Heed(w.Tx, flag, w.Me.Agent, w.AwaitingMe(flag))
+	flag, _ := r.Flags().Find(message.Subject) // It may be gone.
+	if flag == nil || len(flag.History) == 0 || flag.History[len(flag.History)-1].Notice != message.Number {
+		return nil
 	}
-	return err
+	return flag
 }
 
 func sayAcked(p *words.Printer, result AckResult) {

@@ -21,7 +21,7 @@ var Inbox = ops.LocalRead(spec.Op{
 	Name: "inbox", Summary: "your messages, until you acknowledge them",
 	Tool: spec.Tool{Name: "show", Action: "inbox", About: "your messages, until you ack them"},
 }, func(r *ops.Reading, request InboxRequest) (ItemsResult, error) {
-	result := Items(r, false, min(request.Skip, math.MaxInt/2)+request.limit())
+	result := Items(r, min(request.Skip, math.MaxInt/2)+request.limit())
 	result.Items, result.Skipped = result.Items[min(request.Skip, len(result.Items)):], request.Skip
 	result.fit()
 	if result.More > 0 {
@@ -66,13 +66,12 @@ var Thread = ops.Read(spec.Op{
 
 // ThreadOf lists the exchange that a message is part of, oldest first.
 func ThreadOf(v *gitstate.View, named *inbox.Message) (thread []*inbox.Message) {
-	root := cmp.Or(named.Thread, named.ID)
-	first, _ := inbox.Number(root)
+	first := inbox.Number(named.ThreadID())
 	for n, last := min(first, named.Number), inbox.Last(v); n <= last; n++ {
 		if n-first > recentMessages && n != named.Number {
 			continue
 		}
-		if message := inbox.Get(v, n).Value; message != nil && cmp.Or(message.Thread, message.ID) == root {
+		if message := inbox.Get(v, n); message != nil && message.ThreadID() == named.ThreadID() {
 			thread = append(thread, message)
 		}
 	}
@@ -90,7 +89,7 @@ var Sent = ops.Read(spec.Op{
 }, func(r *team.Reader, request SentRequest) (ListResult, error) {
 	sent, last := []Message{}, inbox.Last(r.View)
 	for n := last; n > max(0, last-recentMessages) && len(sent) < cmp.Or(request.Limit, 20); n-- {
-		if message := inbox.Get(r.View, n).Value; message != nil && message.From == r.Me.Agent && message.Kind.Spoken() {
+		if message := inbox.Get(r.View, n); message != nil && message.From == r.Me.Agent && message.Kind.Spoken() {
 			sent = append(sent, newMessage(r, message))
 		}
 	}

@@ -48,7 +48,7 @@ type Item struct {
 
 func newItem(r *team.Reader, entry inbox.Entry) Item {
 	return Item{
-		ID: entry.ID, Kind: string(entry.Kind), From: entry.From, Text: string(entry.Text), At: entry.At, To: slices.Concat(entry.To, entry.Agents),
+		ID: entry.ID, Kind: string(entry.Kind), From: entry.From, Text: string(entry.Text), At: entry.At, To: entry.Recipients(),
 		Room: entry.Room, Subject: entry.Subject, ReplyTo: entry.ReplyTo, Thread: entry.Thread, Via: entry.Via, ByModel: entry.ByModel,
 		Pending: entry.Kind == inbox.Question && inbox.Pending(r.View, entry.Number), Seen: entry.Seen, Urgent: entry.Rank.Urgent(), Wakes: true, rank: entry.Rank,
 	}
@@ -89,17 +89,14 @@ type ItemsResult struct {
 	Tip string `json:"tip"`
 }
 
-// Items returns the caller's open messages, or with unseen what they have not seen, news included.
-func Items(r *ops.Reading, unseen bool, limit int) ItemsResult {
-	if unseen {
-		return unseenItems(r, limit, nil, func(Item) bool { return true })
-	}
+// Items returns the first of the caller's open messages.
+func Items(r *ops.Reading, limit int) ItemsResult {
 	entries, total := r.Cursor().Index.List(r.View, false, limit)
 	return firstItems(r, newItems(r, entries), total, limit)
 }
 
-// unseenItems returns the unseen messages, some further items, and the unseen news that is wanted.
-func unseenItems(r *ops.Reading, limit int, further []Item, wanted func(Item) bool) ItemsResult {
+// unseenItems is a command's output: the unseen messages, some further items, and the unseen news that is wanted.
+func unseenItems(r *ops.Reading, command string, limit int, further []Item, wanted func(Item) bool) ItemsResult {
 	cursor := r.Cursor()
 	entries, total := cursor.Index.List(r.View, true, limit)
 	further = append(further, list.Keep(news(r, cursor), func(item Item) bool { return !item.Seen && wanted(item) })...)
@@ -107,6 +104,10 @@ func unseenItems(r *ops.Reading, limit int, further []Item, wanted func(Item) bo
 	slices.SortStableFunc(items, func(a, b Item) int { return int(a.rank - b.rank) })
 	result := firstItems(r, items, total+len(further), limit)
 	result.Wakes = slices.ContainsFunc(items, func(item Item) bool { return item.Wakes })
+	result.fit()
+	if result.More > 0 {
+		result.LeftOut = fmt.Sprintf("%d more: run `%s` again.", result.More, command)
+	}
 	return result
 }
 

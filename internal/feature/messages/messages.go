@@ -11,7 +11,7 @@ import (
 func Feature() ops.Feature {
 	return ops.Feature{Title: "Messages", Ops: []ops.Operation{
 		Send, Ask, Answer, Inbox, Ack, AckAll, Wait, Peek, Sync, Thread, Sent,
-		Activity, ReportJob, RoleList, RoleSet, RoomJoin, RoomLeave, MarkSeen, TakeUrgent, ShouldWake, TakeOffer, needs,
+		Activity, ReportJob, RoleList, RoleSet, RoomJoin, RoomLeave, MarkSeen, TakeUrgent, ShouldWake, needs,
 	}}
 }
 

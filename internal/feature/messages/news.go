@@ -16,38 +16,32 @@ import (
 const (
 	newsKind = "news"
 	// Older news than this is left to `collab log`.
-	mostNews, mostNewsCommits = 200, 2000
+	mostNews = 200
 )
 
 // news returns what others did since the cursor, oldest first, whether seen or not.
 func news(r *ops.Reading, cursor local.Cursor) (items []Item) {
-	commits, routine, idle := 0, 0, len(r.Held()) == 0
-	r.History(func(commit *gitstate.Commit) bool {
-		commits++
-		if commit.Hash.String() == cursor.NewsTip || commits > mostNewsCommits {
-			return false
+	routine, idle := 0, len(r.Held()) == 0
+	updates, _ := r.Recall(cursor.NewsTip)
+	for _, update := range updates {
+		update, inMyName := WithWorkerWords(r.Reader, update)
+		if update.By == r.Me.Agent && !inMyName || update.Kind == team.MessageEvent {
+			continue
 		}
-		for _, update := range ops.UpdatesIn(commit) {
-			update, inMyName := WithWorkerWords(r.Reader, update)
-			if update.By == r.Me.Agent && !inMyName || update.Kind == team.MessageEvent {
-				continue
-			}
-			item := Item{
-				ID: update.ID, Kind: newsKind, From: update.By, Text: update.By + " " + update.Text, At: update.At, Subject: update.Subject,
-				Seen: slices.Contains(cursor.NewsSeen, update.ID), rank: inbox.RankNews, inMyName: inMyName,
-			}
-			task := stillUnblocked(r.Reader, update)
-			if task == nil {
-				routine++
-			} else {
-				item.Kind, item.rank, item.Wakes = team.UnblockedEvent, inbox.RankUnblocked, idle || slices.Contains(task.Contributors, r.Me.Handle)
-			}
-			if task != nil || inMyName || routine <= mostNews {
-				items = append(items, item)
-			}
+		item := Item{
+			ID: update.ID, Kind: newsKind, From: update.By, Text: update.By + " " + update.Text, At: update.At, Subject: update.Subject,
+			Seen: slices.Contains(cursor.NewsSeen, update.ID), rank: inbox.RankNews, inMyName: inMyName,
 		}
-		return true
-	})
+		task := stillUnblocked(r.Reader, update)
+		if task == nil {
+			routine++
+		} else {
+			item.Kind, item.rank, item.Wakes = team.UnblockedEvent, inbox.RankUnblocked, idle || slices.Contains(task.Contributors, r.Me.Handle)
+		}
+		if task != nil || inMyName || routine <= mostNews {
+			items = append(items, item)
+		}
+	}
 	slices.Reverse(items)
 	return items
 }

@@ -65,20 +65,17 @@ var Ask = ops.Queued(spec.Op{
 	Name: "ask", Summary: "ask a question, which stays pending until it is answered",
 	Details: addressing + "\nTO may also be auto, for whoever's ideas fit best.",
 	Tool:    spec.Tool{Name: "message", Action: "ask", About: "put a question, which stays pending until answered"},
-}, func(r *team.Reader, request AskRequest) error {
+}, func(r *team.Reader, request SendRequest) error {
 	if request.To == bestFit {
 		return nil
 	}
-	return checkRecipient(r, request.SendRequest)
-}, func(w *team.Writer, request AskRequest) (view.Sent, error) {
+	return checkRecipient(r, request)
+}, func(w *team.Writer, request SendRequest) (view.Sent, error) {
 	if request.To == bestFit {
 		request.To, _ = brainstorm.Route(w.View, request.Text, w.Candidates(w.Me.Handle))
 	}
-	return send(w, inbox.Question, request.SendRequest), nil
+	return send(w, inbox.Question, request), nil
 }, view.SaySent)
-
-// AskRequest is a question.
-type AskRequest struct{ SendRequest }
 
 // Answer replies to a message, and closes a question that was put to the caller.
 var Answer = ops.Queued(spec.Op{

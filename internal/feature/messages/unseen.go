@@ -3,7 +3,6 @@ package messages
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -24,12 +23,7 @@ var Sync = ops.LocalRead(spec.Op{
 }, unseen, sayUnseen).ForMembers().AfterShown(markShown)
 
 func unseen(r *ops.Reading, request ListRequest) (ItemsResult, error) {
-	result := Items(r, true, request.limit())
-	result.fit()
-	if result.More > 0 {
-		result.LeftOut = fmt.Sprintf("%d more: run `collab sync` again.", result.More)
-	}
-	return result, nil
+	return unseenItems(r, "collab sync", request.limit(), nil, func(Item) bool { return true }), nil
 }
 
 func sayUnseen(p *words.Printer, result ItemsResult) {
@@ -96,13 +90,9 @@ type needsResult struct {
 // needs returns what is worth ending a wait for.
 var needs = ops.LocalRead(spec.Op{Name: "needs"}, func(r *ops.Reading, request ListRequest) (needsResult, error) {
 	offered, idle := offer(r, false), len(r.Held()) == 0
-	result := unseenItems(r, request.limit(), offered, func(item Item) bool {
+	result := unseenItems(r, "collab wait", request.limit(), offered, func(item Item) bool {
 		return item.Wakes && !idle || item.inMyName // The offer speaks to an idle agent, of what it can take.
 	})
-	result.fit()
-	if result.More > 0 {
-		result.LeftOut = fmt.Sprintf("%d more: run `collab wait` again.", result.More)
-	}
 	return needsResult{result, r.NextExpiry()}, nil
 }, nil).ForMembers()
 
@@ -135,7 +125,7 @@ func markSeen(r *ops.Reading, request SeenRequest) (ops.None, error) {
 	_, err := r.MoveCursor(func(cursor *local.Cursor) {
 		var numbers []int
 		for _, id := range request.IDs {
-			if n, numbered := inbox.Number(id); numbered {
+			if n := inbox.Number(id); n > 0 {
 				numbers = append(numbers, n)
 			} else {
 				cursor.NewsSeen = append(cursor.NewsSeen, id)

@@ -13,7 +13,7 @@ const FewItems = 5
 
 // TakeUrgent returns unseen urgent items and marks them seen in one step, so that hooks that run
 // at once deliver each only once. They stay in the inbox until they are acknowledged.
-var TakeUrgent = ops.LocalRead(spec.Op{Name: "take urgent"}, func(r *ops.Reading, _ ops.None) (result UrgentResult, err error) {
+var TakeUrgent = ops.LocalRead(spec.Op{Name: "take urgent"}, func(r *ops.Reading, request UrgentRequest) (result UrgentResult, err error) {
 	if err := r.CheckActive(); err != nil {
 		return result, err
 	}
@@ -26,24 +26,26 @@ var TakeUrgent = ops.LocalRead(spec.Op{Name: "take urgent"}, func(r *ops.Reading
 			cursor.Index.Seen = cursor.Index.Seen.With(entry.Number)
 		}
 	})
+	if request.OnDuty {
+		result.Offer = offer(r, true)
+	}
 	return result, err
 }, nil).ForMembers()
+
+// UrgentRequest says whether the agent is to hear of work too.
+type UrgentRequest struct {
+	OnDuty bool `json:"on_duty,omitempty"`
+}
 
 // UrgentResult is what is worth interrupting an agent for.
 type UrgentResult struct {
 	Items []Item `json:"items"`
+	// Offer says, once, that there is work for the caller or that none is left.
+	Offer []Item `json:"offer,omitempty"`
 	// More says that further urgent items are waiting.
 	More        bool `json:"more"`
 	LastMessage int  `json:"last_message"`
 }
-
-// TakeOffer returns, once, the word that there is work for the caller or that none is left.
-var TakeOffer = ops.LocalRead(spec.Op{Name: "take offer"}, func(r *ops.Reading, _ ops.None) ([]Item, error) {
-	if err := r.CheckActive(); err != nil {
-		return nil, err
-	}
-	return offer(r, true), nil
-}, nil).ForMembers()
 
 // ShouldWake says whether an idle agent should be woken.
 var ShouldWake = ops.LocalRead(spec.Op{Name: "should wake"}, func(r *ops.Reading, request ShouldWakeRequest) (ShouldWakeResult, error) {

@@ -71,7 +71,7 @@ func lostTaskOf(r *ops.Reading, edit EditRequest) *LostTask {
 	var losses []*LostTask
 	cursor := r.Cursor()
 	for n := range cursor.Index.Numbers(inbox.RankAlarm, false).All() {
-		if notice := inbox.Get(r.View, n).Value; notice != nil && notice.Kind == inbox.LeaseLost {
+		if notice := inbox.Get(r.View, n); notice != nil && notice.Kind == inbox.LeaseLost {
 			losses = append(losses, ifLost(r.Reader, notice.Subject, notice.ID))
 		}
 	}

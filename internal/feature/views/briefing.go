@@ -44,7 +44,7 @@ func briefing(r *ops.Reading, _ ops.None) (BriefingResult, error) {
 	if err := r.CheckActive(); err != nil {
 		return BriefingResult{}, err
 	}
-	board, open := r.Board(), messages.Items(r, false, mostItems)
+	board, open := r.Board(), messages.Items(r, mostItems)
 	result := BriefingResult{
 		Whereabouts: r.Call.Whereabouts(r.Reader), Claims: view.Claims(r.Reader, r.Held()...), Items: open.Items, Unread: len(open.Items) + open.More,
 		Ready: len(r.Ready()), LastMessage: inbox.Last(r.View),

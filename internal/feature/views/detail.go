@@ -23,7 +23,8 @@ func (b builder) details(r *ops.Reading, refs []overview.Ref) map[overview.Ref]o
 	for _, ref := range refs {
 		var d detail
 		var err error
-		switch kind, id := ref.Split(); kind {
+		kind, id := ref.Split()
+		switch kind {
 		case overview.OfFlag:
 			err = b.describeFlag(&d, id)
 		case overview.OfMessage:
@@ -33,7 +34,7 @@ func (b builder) details(r *ops.Reading, refs []overview.Ref) map[overview.Ref]o
 		}
 		if err != nil {
 			d.Problem = fault.From(err).Message
-		} else if kind, _ := ref.Split(); kind != overview.OfMessage {
+		} else if kind != overview.OfMessage {
 			d.History, d.Partial = b.history(r, ref)
 		}
 		details[ref] = d.Detail
@@ -141,7 +142,7 @@ func (b builder) describeMessage(d *detail, id string) error {
 		item.Text = string(message.Text)
 	}
 	d.Item = new(b.withAnswer(item))
-	d.fact("To", slices.Concat(message.To, message.Agents)...)
+	d.fact("To", message.Recipients()...)
 	d.fact("Acknowledged by", inbox.AckedBy(b.View, message.Number)...)
 	for _, other := range messages.ThreadOf(b.View, message) {
 		if other.Number < message.Number {
@@ -156,10 +157,10 @@ func (b builder) describeMessage(d *detail, id string) error {
 // history has a task's or a flag's events.
 func (b builder) history(r *ops.Reading, ref overview.Ref) (entries []overview.Entry, partial bool) {
 	_, id := ref.Split()
-	updates, partial := recall(r, looked{})
-	for _, update := range slices.Backward(updates) {
+	updates, partial := r.Recall("")
+	for _, update := range updates {
 		if update.Subject == id && b.subjectOf(update.Event) == ref {
-			entries = append(entries, b.entry(update.Event, update.At))
+			entries = append(entries, b.entry(update))
 			if update.Kind == "added" || update.Kind == "flagged" {
 				return entries, false
 			}

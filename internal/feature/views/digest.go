@@ -10,7 +10,6 @@ import (
 	"collab/claims"
 	"collab/flags"
 	"collab/internal/domain/mail"
-	"collab/internal/domain/overview"
 	"collab/internal/leaf/lease"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
@@ -49,8 +48,9 @@ type Stuck struct {
 	Text    string `json:"text"`
 }
 
+// digest leaves out what is stuck, which is no part of the events.
 func digest(r *team.Reader, updates []ops.Update) *Digest {
-	d := &Digest{Landed: []ops.Update{}, Decided: []Decided{}, Overridden: []ops.Update{}, Said: []ops.Update{}, Stuck: stuckNow(r), Other: map[string]int{}}
+	d := &Digest{Landed: []ops.Update{}, Decided: []Decided{}, Overridden: []ops.Update{}, Said: []ops.Update{}, Other: map[string]int{}}
 	board, flagged := r.Board(), map[string]*flags.Flag{}
 	for _, flag := range r.Flags().All {
 		flagged[flag.ID] = flag
@@ -101,12 +101,12 @@ func stuckNow(r *team.Reader) []Stuck {
 			add("override", claim.Task, "%s has not acknowledged the override of %s, so %s cannot finish", oneLine(claim.Holder), flag.ID, claim.Task)
 		}
 	}
-	for _, wait := range b.waits().Items {
-		to, age := strings.Join(wait.To, ", "), text.Span(r.Now.Time.Sub(wait.At))
-		if wait.Kind == overview.Question {
-			add("question", wait.ID, "%s has waited %s for %s to answer %s: %s", wait.From, age, to, wait.ID, wait.Text)
+	for _, wait := range waiting(r) {
+		to, age := strings.Join(firstNames(wait.to), ", "), text.Span(r.Now.Time.Sub(wait.Since))
+		if wait.ID != "" {
+			add(wait.Kind, wait.ID, "%s has waited %s for %s to answer %s: %s", oneLine(wait.From), age, to, wait.ID, oneLine(wait.Text))
 		} else {
-			add("blocked", wait.From, "%s has been blocked on %s for %s: %s", wait.From, to, age, wait.Text)
+			add(wait.Kind, wait.From, "%s has been blocked on %s for %s: %s", wait.From, to, age, oneLine(wait.Text))
 		}
 	}
 	for _, task := range b.latest(board, claims.Review) {

@@ -135,6 +135,7 @@ func readLog(r *ops.Reading, request LogRequest) (LogResult, error) {
 	result := LogResult{Events: list.Last(updates, limit), Limit: request.Limit, Earlier: len(all) == mostLogged || len(updates) > limit, Since: since}
 	if request.Since != "" && !request.NoDigest {
 		result.Digest = digest(r.Reader, updates)
+		result.Digest.Stuck = stuckNow(r.Reader)
 	}
 	return result, nil
 }

@@ -71,7 +71,7 @@ func readOverview(r *ops.Reading, request OverviewRequest) (*overview.Overview, 
 	b := builder{Reader: r.Reader, rows: max(request.Rows, overviewRows)}
 	b.setFilter(request.Filter)
 	if request.History {
-		r.Updates(mostRecalled, time.Time{})
+		r.Updates(ops.MostRecalled, time.Time{})
 	}
 	if member && !r.Session.Ended() {
 		b.actions = list.Map(ops.WithAction(r.Call.Service.Features), ops.Operation.Spec)
@@ -84,7 +84,7 @@ func readOverview(r *ops.Reading, request OverviewRequest) (*overview.Overview, 
 		// The time of a sync is by this machine's clock, and Now may be by the host's.
 		o.SyncedAt = o.Now.Add(r.Age.SyncedAt.Sub(r.Call.Service.Clock().Wall)).Truncate(time.Second)
 	}
-	o.Broken = overview.First(list.Map(r.Broken(), func(broken gitstate.Broken) string { return oneLine(broken.Path) }), overviewNames)
+	o.Broken = overview.FirstAs(r.Broken(), overviewNames, func(broken gitstate.Broken) string { return oneLine(broken.Path) })
 	open := b.rankedDecisions()
 	o.Flags, o.Needs = overview.First(open, b.rows), overview.First[overview.Item](nil, 0)
 	if member {
@@ -145,17 +145,17 @@ func (b builder) feed(r *ops.Reading) []overview.Entry {
 	r.History(func(commit *gitstate.Commit) bool {
 		for _, event := range slices.Backward(commit.Events) {
 			if event.Kind != team.MessageEvent {
-				entries = append(entries, b.entry(event, commit.Time))
+				entries = append(entries, b.entry(ops.Update{Event: event, At: commit.Time}))
 			}
 		}
 		commits++
-		return len(entries) < b.rows && commits < mostRecalled
+		return len(entries) < b.rows && commits < ops.MostRecalled
 	})
 	return list.First(entries, b.rows)
 }
 
-func (b builder) entry(event gitstate.Event, at time.Time) overview.Entry {
-	return overview.Entry{At: at, Kind: oneLine(event.Kind), By: oneLine(event.By), Text: excerpt(event.Text), Ref: b.subjectOf(event)}
+func (b builder) entry(update ops.Update) overview.Entry {
+	return overview.Entry{At: update.At, Kind: oneLine(update.Kind), By: oneLine(update.By), Text: excerpt(update.Text), Ref: b.subjectOf(update.Event)}
 }
 
 // subjectOf goes by the event's kind, since a team's own id for a task may look like a flag's.

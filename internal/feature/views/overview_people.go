@@ -33,17 +33,10 @@ func (b builder) people() overview.List[overview.Person] {
 		slices.SortStableFunc(person.Agents, func(x, y view.Agent) int { return away(x) - away(y) })
 	}
 	slices.SortStableFunc(everyone, func(x, y Participant) int { return away(x.Agents[0]) - away(y.Agents[0]) })
-	people := overview.First[overview.Person](nil, 0)
-	for _, person := range everyone {
-		people.Add(b.rows, func() overview.Person {
-			shown := overview.Person{Handle: person.Handle}
-			for _, agent := range person.Agents {
-				shown.Agents.Add(b.rows, func() overview.Agent { return b.rosterLine(agent, roster.Agent(agent.Agent)) })
-			}
-			return shown
-		})
-	}
-	return people
+	line := func(agent view.Agent) overview.Agent { return b.rosterLine(agent, roster.Agent(agent.Agent)) }
+	return overview.FirstAs(everyone, b.rows, func(person Participant) overview.Person {
+		return overview.Person{Handle: person.Handle, Agents: overview.FirstAs(person.Agents, b.rows, line)}
+	})
 }
 
 func (b builder) rosterLine(agent view.Agent, record *presence.Agent) overview.Agent {
@@ -91,17 +84,11 @@ func (b builder) conflicts() overview.List[overview.Conflict] {
 		}
 		return cmp.Or(oneLine(task), "the default branch")
 	}
-	conflicts := overview.First[overview.Conflict](nil, 0)
-	for _, collision := range landings.Collisions(b.View) {
-		conflicts.Add(b.rows, func() overview.Conflict {
-			paths := overview.List[string]{Items: []string{}, Total: max(collision.More, 0)}
-			for _, file := range collision.Files {
-				paths.Add(overviewNames, func() string { return oneLine(file) })
-			}
-			return overview.Conflict{Between: [2]string{side(collision.Task), side(collision.With)}, Paths: paths}
-		})
-	}
-	return conflicts
+	return overview.FirstAs(landings.Collisions(b.View), b.rows, func(collision landings.Collision) overview.Conflict {
+		paths := overview.FirstAs(collision.Files, overviewNames, oneLine)
+		paths.Total += max(collision.More, 0)
+		return overview.Conflict{Between: [2]string{side(collision.Task), side(collision.With)}, Paths: paths}
+	})
 }
 
 func isOpen(flag *flags.Flag) bool { return flag.Status == flags.Open }
@@ -131,13 +118,12 @@ func (b builder) decision(flag *flags.Flag) overview.Item {
 }
 
 // rankedDecisions lists the open flags, those on which most work rests first.
-func (b builder) rankedDecisions() (items []overview.Item) {
-	for _, ranked := range b.RankedFlags(isOpen) {
+func (b builder) rankedDecisions() []overview.Item {
+	return list.Map(b.RankedFlags(isOpen), func(ranked flags.Ranked) overview.Item {
 		item := b.decision(&ranked.Flag)
 		item.Resting = ranked.Dependents
-		items = append(items, item)
-	}
-	return items
+		return item
+	})
 }
 
 // needs lists what stops the viewer's own work, then who waits for them, then the decisions that
@@ -154,12 +140,8 @@ func (b builder) needs(open []overview.Item, unread []inbox.Entry) overview.List
 		if waiting.ID != "" && listed[waiting.ID] {
 			continue
 		}
-		item := overview.Item{Kind: overview.Waiting, ID: waiting.ID, From: oneLine(waiting.From), Text: excerpt(waiting.Text), At: waiting.Since}
-		if waiting.ID != "" {
-			listed[waiting.ID] = true
-			item.Kind, item.Ref, item.Actions = overview.Question, overview.MessageRef(waiting.ID), b.offer(messages.Answer)
-		}
-		waits = append(waits, item)
+		listed[waiting.ID] = true
+		waits = append(waits, b.waitItem(waiting))
 	}
 	for _, flag := range open {
 		if slices.Contains(flag.To, b.Me.Handle) || slices.Contains(flag.To, presence.Everyone) && presence.Handle(flag.From) != b.Me.Handle {
@@ -179,7 +161,15 @@ func (b builder) needs(open []overview.Item, unread []inbox.Entry) overview.List
 			direct = append(direct, b.message(message))
 		}
 	}
-	return overview.First(list.Map(slices.Concat(alarms, escalations, waits, direct), b.withAnswer), b.rows)
+	return overview.FirstAs(slices.Concat(alarms, escalations, waits, direct), b.rows, b.withAnswer)
+}
+
+func (b builder) waitItem(waiting Waiting) overview.Item {
+	item := overview.Item{Kind: overview.Waiting, ID: waiting.ID, From: oneLine(waiting.From), Text: excerpt(waiting.Text), At: waiting.Since}
+	if waiting.ID != "" {
+		item.Kind, item.Ref, item.Actions = overview.Question, overview.MessageRef(waiting.ID), b.offer(messages.Answer)
+	}
+	return item
 }
 
 func queuedAnswers(waiting []local.Item) map[string]string {
@@ -224,8 +214,7 @@ func (b builder) message(message inbox.Entry) overview.Item {
 	case inbox.Override:
 		item.Kind = overview.Overridden
 		// The notice of the override in force stands for the flag, in the flag's own words.
-		flag, _ := b.Flags().Find(message.Subject)
-		if flag != nil && flag.Revision() > 0 && flag.History[flag.Revision()-1].Notice == message.Number {
+		if flag := messages.OverrideNoticed(b.Reader, message.Message); flag != nil {
 			item = b.decision(flag)
 			item.Kind, item.Actions = overview.Overridden, b.offer(decisions.Ack, decisions.Override)
 		}
@@ -240,22 +229,4 @@ func (b builder) message(message inbox.Entry) overview.Item {
 	default:
 	}
 	return item
-}
-
-// waits lists everyone who is blocked on a teammate, and every question without an answer.
-func (b builder) waits() overview.List[overview.Item] {
-	waits := overview.First[overview.Item](nil, 0)
-	for _, agent := range blockedAgents(b.Reader) {
-		waits.Add(b.rows, func() overview.Item {
-			a := agent.Activity
-			return overview.Item{Kind: overview.Waiting, From: agent.ID, To: []string{oneLine(a.BlockedOn)}, Text: oneLine(a.Note), At: a.Since}
-		})
-	}
-	for _, question := range inbox.OpenQuestions(b.View) {
-		waits.Add(b.rows, func() overview.Item {
-			to := firstNames(slices.Concat(question.To, question.Agents))
-			return overview.Item{Kind: overview.Question, ID: question.ID, From: oneLine(question.From), To: to, Text: oneLine(question.Text), At: question.At}
-		})
-	}
-	return waits
 }

@@ -38,10 +38,14 @@ func pageWithoutTasks(v *gitstate.View) (builder, *overview.Overview) {
 	}
 	b := builder{Reader: nobody, rows: page.Rows}
 	o := b.shared()
-	o.Needs = b.waits()
+	o.Needs = overview.FirstAs(waiting(nobody), b.rows, func(wait Waiting) overview.Item {
+		item := b.waitItem(wait)
+		item.To = firstNames(wait.to)
+		return item
+	})
 	// Newest first: ranking them would walk the task graph in every commit.
-	for _, flag := range slices.Backward(list.Keep(b.Flags().All, isOpen)) {
-		o.Flags.Add(b.rows, func() overview.Item { return b.decision(flag) })
-	}
+	open := list.Keep(b.Flags().All, isOpen)
+	slices.Reverse(open)
+	o.Flags = overview.FirstAs(open, b.rows, b.decision)
 	return b, o
 }

@@ -101,7 +101,8 @@ func BenchmarkPage(b *testing.B) {
 					if _, err := claims.Take(tx, now, claims.Actor{Agent: "ana"}, "T1", claims.Terms{}); err != nil {
 						b.Fatal(err)
 					}
-					if tx.Version(""); withPage {
+					tx.Version("")
+					if withPage {
 						writePage(nil, tx, base)
 					}
 				}

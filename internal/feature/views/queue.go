@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"collab/internal/domain/overview"
-	"collab/internal/leaf/list"
 	"collab/internal/leaf/words"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
@@ -34,7 +33,7 @@ func sayQueue(p *words.Printer, r QueueResult) {
 }
 
 func (b builder) landing() overview.List[overview.Landing] {
-	return overview.First(list.Map(view.Queue(b.Reader), func(q view.Queued) overview.Landing {
+	return overview.FirstAs(view.Queue(b.Reader), b.rows, func(q view.Queued) overview.Landing {
 		return overview.Landing{Place: q.Place, Task: q.Task, Title: oneLine(q.Title), Who: oneLine(q.Holder), Stage: string(q.Stage), Onto: oneLine(q.Onto), Since: q.Since}
-	}), b.rows)
+	})
 }

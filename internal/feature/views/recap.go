@@ -16,9 +16,6 @@ import (
 	"collab/internal/runtime/spec"
 )
 
-// mostRecalled is how many events or commits a live view looks back through.
-const mostRecalled = 2000
-
 // looked is the commit up to which this clone's person has read. It moves only when they say so:
 // a screen that was left on has not looked.
 type looked struct {
@@ -52,16 +49,14 @@ type CatchUpRequest struct {
 
 func (b builder) recap(r *ops.Reading) overview.Recap {
 	last, _ := disk.ReadJSON[looked](lookedPath(r)) // Without it, all is news.
-	updates, partial := recall(r, last)
+	updates, partial := r.Recall(last.Commit)
+	slices.Reverse(updates)
 	d := digest(b.Reader, updates)
 	recap := overview.Recap{Since: last.At, Partial: partial, ID: r.Snapshot.Tip().String(), Actions: b.offer(CatchUp)}
 	add := func(title string, updates []ops.Update) {
-		group := overview.Group{Title: title}
-		for _, update := range slices.Backward(updates) {
-			group.Add(b.rows, func() overview.Entry { return b.entry(update.Event, update.At) })
-		}
-		if group.Total > 0 {
-			recap.Groups = append(recap.Groups, group)
+		if len(updates) > 0 {
+			slices.Reverse(updates)
+			recap.Groups = append(recap.Groups, overview.Group{Title: title, List: overview.FirstAs(updates, b.rows, b.entry)})
 		}
 	}
 	add("landed", d.Landed)
@@ -73,19 +68,4 @@ func (b builder) recap(r *ops.Reading) overview.Recap {
 		return overview.Recap{}
 	}
 	return recap
-}
-
-// recall lists the events after a commit, oldest first, from what this clone has.
-func recall(r *ops.Reading, last looked) (updates []ops.Update, partial bool) {
-	reached, commits := false, 0
-	more := r.History(func(commit *gitstate.Commit) bool {
-		reached = commit.Hash.String() == last.Commit
-		if !reached {
-			updates = append(updates, ops.UpdatesIn(commit)...)
-		}
-		commits++
-		return !reached && commits < mostRecalled
-	})
-	slices.Reverse(updates)
-	return updates, !reached && (more || commits == mostRecalled)
 }

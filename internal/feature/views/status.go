@@ -66,7 +66,7 @@ type Participant struct {
 	Agents []view.Agent `json:"agents"`
 }
 
-// Waiting is someone who cannot go on without the caller.
+// Waiting is someone who cannot go on without a teammate.
 type Waiting struct {
 	// Kind is "blocked" or "question"; a question has its ID.
 	Kind  string    `json:"kind"`
@@ -74,6 +74,9 @@ type Waiting struct {
 	From  string    `json:"from"`
 	Text  string    `json:"text"`
 	Since time.Time `json:"since"`
+
+	to       []string
+	question *inbox.Message
 }
 
 func status(r *ops.Reading, request StatusRequest) (StatusResult, error) {
@@ -89,7 +92,7 @@ func status(r *ops.Reading, request StatusRequest) (StatusResult, error) {
 		result.Flags = list.First(result.Flags, request.Limit)
 	}
 	if r.Me.Agent != "" {
-		result.Unread = messages.Items(r, false, 0).More
+		result.Unread = messages.Items(r, 0).More
 		result.Worker = assistant.StatusLine(r)
 		result.Rewritten = r.Call.Link.Engine.Known().Rewritten
 	}
@@ -113,31 +116,29 @@ func participants(r *team.Reader) []Participant {
 	return people
 }
 
-// blockedAgents are those who say that they cannot go on without a teammate.
-func blockedAgents(r *team.Reader) []*presence.Agent {
-	return list.Keep(r.Roster().Agents, func(agent *presence.Agent) bool {
-		return !agent.Left && agent.Activity != nil && agent.Activity.BlockedOn != ""
-	})
+// waiting lists everyone who is blocked on a teammate, and every question without an answer.
+func waiting(r *team.Reader) (all []Waiting) {
+	for _, agent := range r.Roster().Agents {
+		if a := agent.Activity; !agent.Left && a != nil && a.BlockedOn != "" {
+			all = append(all, Waiting{Kind: "blocked", From: agent.ID, Text: string(a.Note), Since: a.Since, to: []string{a.BlockedOn}})
+		}
+	}
+	for _, q := range inbox.OpenQuestions(r.View) {
+		all = append(all, Waiting{Kind: "question", ID: q.ID, From: q.From, Text: string(q.Text), Since: q.At, to: q.Recipients(), question: q})
+	}
+	return all
 }
 
 // waitingOnMe lists who is blocked on the caller, and the open questions put to them.
 func waitingOnMe(r *team.Reader) []Waiting {
-	waiting := []Waiting{}
-	if r.Me.Agent == "" {
-		return waiting
-	}
-	for _, agent := range blockedAgents(r) {
-		if a := agent.Activity; agent.ID != r.Me.Agent && (a.BlockedOn == r.Me.Handle || a.BlockedOn == r.Me.Agent) {
-			waiting = append(waiting, Waiting{Kind: "blocked", From: agent.ID, Text: string(a.Note), Since: a.Since})
-		}
-	}
 	me := r.Recipient()
-	for _, question := range inbox.OpenQuestions(r.View) {
-		if rank, concerns := question.RankFor(me); concerns && rank == inbox.RankDirect {
-			waiting = append(waiting, Waiting{Kind: "question", ID: question.ID, From: question.From, Text: string(question.Text), Since: question.At})
+	return list.Keep(waiting(r), func(w Waiting) bool {
+		if w.question == nil {
+			return w.From != me.Agent && (w.to[0] == r.Me.Handle || w.to[0] == me.Agent)
 		}
-	}
-	return waiting
+		rank, concerns := w.question.RankFor(me)
+		return me.Agent != "" && concerns && rank == inbox.RankDirect
+	})
 }
 
 func sayStatus(p *words.Printer, r StatusResult) {

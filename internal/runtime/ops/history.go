@@ -33,6 +33,24 @@ func (r *Reading) History(visit func(*gitstate.Commit) bool) (more bool) {
 	return r.Call.Link.Engine.History(r.Snapshot, visit)
 }
 
+// MostRecalled is how many commits news and the live views look back through.
+const MostRecalled = 2000
+
+// Recall lists the events after a commit, newest first, from what this clone has. partial says
+// that the commit was not reached, and that there is older history.
+func (r *Reading) Recall(after string) (updates []Update, partial bool) {
+	reached, commits := false, 0
+	more := r.History(func(commit *gitstate.Commit) bool {
+		reached = commit.Hash.String() == after
+		if !reached {
+			updates = append(updates, UpdatesIn(commit)...)
+		}
+		commits++
+		return !reached && commits < MostRecalled
+	})
+	return updates, !reached && (more || commits == MostRecalled)
+}
+
 // Updates returns the latest events, at most limit and none before since, oldest first. It fetches
 // older history if this clone has too little, unless the remote is out of reach.
 func (r *Reading) Updates(limit int, since time.Time) []Update {

@@ -103,7 +103,7 @@ func (w *Writer) AckNotices(flag *flags.Flag) {
 		numbers = append(numbers, change.Notice)
 	}
 	for _, number := range numbers {
-		if notice := inbox.Get(w.View, number).Value; notice != nil && notice.Subject == flag.ID {
+		if notice := inbox.Get(w.View, number); notice != nil && notice.Subject == flag.ID {
 			if _, concerns := notice.RankFor(me); concerns {
 				inbox.Ack(w.Tx, me, notice)
 			}

@@ -62,7 +62,7 @@ func TestAnOverrideTouchesExactlyTheTaskAndItsStartedDependents(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		after, rests, notice := w.Board(), map[string]bool{}, inbox.Get(w.View, 1).Value
+		after, rests, notice := w.Board(), map[string]bool{}, inbox.Get(w.View, 1)
 		for i, id := range ids {
 			old, task, stage := before.Find(id), after.Find(id), stages[id]
 			rests[id] = id == root || slices.ContainsFunc(task.After, func(other string) bool { return rests[other] })

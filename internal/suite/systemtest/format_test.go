@@ -78,8 +78,8 @@ var kinds = []struct {
 		return say(flag.Status, flag.Decision, flag.History[0].Previous, flag.Awaiting, flags.Load(v).On("T4")[0].AcknowledgedBy)
 	}, "overridden Use SQLite Use Postgres [T4] ana"},
 	{"messages/*/*/*.yaml", func(v *gitstate.View) string {
-		reply := inbox.Get(v, 9).Value
-		return say(inbox.Last(v), reply.ReplyTo, reply.Text, inbox.Get(v, 7).Value.Room)
+		reply := inbox.Get(v, 9)
+		return say(inbox.Last(v), reply.ReplyTo, reply.Text, inbox.Get(v, 7).Room)
 	}, "12 M8 8080 design"},
 	{"questions/*/*/*.yaml", func(v *gitstate.View) string { return say(inbox.Pending(v, 8), inbox.Pending(v, 11)) }, "false true"},
 	{"receipts/*/*.yaml", func(v *gitstate.View) string { return say(inbox.AckedBy(v, 1), inbox.AckedBy(v, 8)) }, "[ben] [ana]"},

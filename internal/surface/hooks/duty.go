@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"collab/internal/feature/messages"
 	"collab/internal/feature/tasks"
 	"collab/internal/runtime/ops"
 	"collab/internal/state/local"
@@ -43,26 +42,17 @@ func pushBack(ctx context.Context, c *ops.Client) (reason string) {
 		"If you cannot go on, commit what you have and use `collab release %[1]s`, with a note.", name(duty.Task)))
 }
 
-// offered is the word for an agent on duty that the monitor has woken.
-func offered(ctx context.Context, c *ops.Client) (context string) {
-	if !recall(c).Working {
-		return ""
-	}
-	for _, item := range ask(ctx, c, messages.TakeOffer, ops.None{}) {
-		context += "collab: you are in /collaborate work. " + spell(item.Text) + "\n"
-	}
-	return context
-}
-
-// noteStop has the agent's claims lapse unless it goes on. Outside /collaborate work its user may
+// onIdle has the agent's claims lapse unless it goes on. Outside /collaborate work its user may
 // only have stepped out, and gets as long as a person at a shell does.
-func noteStop(c *ops.Client, working bool) {
+func onIdle(_ context.Context, c *ops.Client, _ Event) *Answer {
+	_ = remember(c, func(talk *conversation) { talk.Idle = true })
 	grace := local.ShellLiveness
-	if working {
+	if recall(c).Working {
 		grace = dutyGrace
 	}
 	_ = c.Service.Local.StopClient(c.Caller.PID, c.Service.Clock().Wall.Add(grace)) // The next idle event tries again.
+	return nil
 }
 
-// noteActive undoes noteStop.
+// noteActive keeps the agent's claims from lapsing as onIdle had them.
 func noteActive(c *ops.Client) { _ = c.Service.Local.StopClient(c.Caller.PID, time.Time{}) }

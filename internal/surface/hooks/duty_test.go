@@ -12,7 +12,8 @@ import (
 func TestAnAgentOnDutyIsWokenForWorkAndKeptAtIt(t *testing.T) {
 	ana, ben := pair(t)
 	ana.fire(Event{Name: sessionStart})
-	if ben.machine.Collab("task", "add", "Schema"); ana.wakes(9, 0) {
+	ben.machine.Collab("task", "add", "Schema")
+	if ana.wakes(9, 0) {
 		t.Error("a task woke an agent that is not on duty")
 	}
 	ana.fire(Event{Name: promptExpansion, Command: "collaborate", CommandArgs: "work"})

@@ -10,6 +10,7 @@ import (
 
 	"collab/internal/domain/landings"
 	"collab/internal/feature/paths"
+	"collab/internal/leaf/disk"
 	"collab/internal/leaf/text"
 	"collab/internal/runtime/ops"
 )
@@ -20,20 +21,14 @@ func resolve(cwd, file string) (dir, path string) {
 	if !filepath.IsAbs(file) {
 		file = filepath.Join(cwd, file)
 	}
-	existing, _ := filepath.Abs(file) // It fails only for a relative path in a deleted folder.
-	for rest := ""; ; {
-		if target, err := filepath.EvalSymlinks(existing); err == nil {
-			if info, err := os.Stat(target); err == nil && info.IsDir() {
-				return target, filepath.Join(target, rest)
-			}
-			return filepath.Dir(target), filepath.Join(target, rest)
+	path, _ = filepath.Abs(file) // It fails only for a relative path in a deleted folder.
+	path = disk.ResolveLinks(path)
+	for dir = path; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if info, err := os.Stat(dir); err == nil && info.IsDir() {
+			break
 		}
-		parent := filepath.Dir(existing)
-		if parent == existing {
-			return cwd, file
-		}
-		existing, rest = parent, filepath.Join(filepath.Base(existing), rest)
 	}
+	return dir, path
 }
 
 func beforeEdit(ctx context.Context, c *ops.Client, event Event) *Answer {

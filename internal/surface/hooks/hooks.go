@@ -99,7 +99,7 @@ func atStart(ctx context.Context, c *ops.Client, event Event) *Answer {
 func onPrompt(ctx context.Context, c *ops.Client, event Event) *Answer {
 	typed := !strings.HasPrefix(event.Prompt, "<task-notification>")
 	first, _ := firstWord(event.Prompt)
-	urgent := ask(ctx, c, messages.TakeUrgent, ops.None{})
+	urgent := ask(ctx, c, messages.TakeUrgent, messages.UrgentRequest{OnDuty: !typed && recall(c).Working})
 	_ = remember(c, func(talk *conversation) {
 		talk.Idle = false
 		if typed {
@@ -109,7 +109,7 @@ func onPrompt(ctx context.Context, c *ops.Client, event Event) *Answer {
 	})
 	noteActive(c)
 	if !typed {
-		return event.addContext(delivery(urgent) + offered(ctx, c))
+		return event.addContext(delivery(urgent) + offered(urgent.Offer))
 	}
 	decided := ask(ctx, c, assistant.Back, assistant.BackRequest{}).Decisions
 	return event.addContext(delivery(urgent) + decidedMeanwhile(decided))
@@ -120,12 +120,12 @@ func betweenTools(ctx context.Context, c *ops.Client, event Event) *Answer {
 		_ = remember(c, func(talk *conversation) { talk.Idle = false })
 		noteActive(c)
 	}
-	return event.addContext(delivery(ask(ctx, c, messages.TakeUrgent, ops.None{})))
+	return event.addContext(delivery(ask(ctx, c, messages.TakeUrgent, messages.UrgentRequest{})))
 }
 
 func atStop(ctx context.Context, c *ops.Client, event Event) *Answer {
 	if !event.Continued {
-		if news := delivery(ask(ctx, c, messages.TakeUrgent, ops.None{})); news != "" {
+		if news := delivery(ask(ctx, c, messages.TakeUrgent, messages.UrgentRequest{})); news != "" {
 			return keepGoing(news)
 		}
 	}
@@ -133,10 +133,4 @@ func atStop(ctx context.Context, c *ops.Client, event Event) *Answer {
 		return keepGoing(reason)
 	}
 	return onIdle(ctx, c, event)
-}
-
-func onIdle(_ context.Context, c *ops.Client, _ Event) *Answer {
-	_ = remember(c, func(talk *conversation) { talk.Idle = true })
-	noteStop(c, recall(c).Working)
-	return nil
 }

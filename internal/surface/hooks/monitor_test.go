@@ -83,10 +83,12 @@ func TestTheSixthMessageBetweenAgentsWakesNobody(t *testing.T) {
 	}
 	ana.fire(Event{Name: promptSubmit, Prompt: "go on"})
 	ana.fire(Event{Name: stop})
-	if ben.send("ana"); !ana.wakes(100, 0) {
+	ben.send("ana")
+	if !ana.wakes(100, 0) {
 		t.Error("a typed prompt did not start the count again")
 	}
-	if ana.machine.Collab("send", "ben", "a person speaking"); !ben.wakes(100, 0) {
+	ana.machine.Collab("send", "ben", "a person speaking")
+	if !ben.wakes(100, 0) {
 		t.Error("a person's message did not wake the agent")
 	}
 }

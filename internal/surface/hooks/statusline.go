@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"collab/internal/feature/views"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 	"collab/internal/runtime/ops"
+	"collab/internal/state/view"
 )
 
 // StatusLine prints the line under the client's prompt. Outside a session it prints nothing.
@@ -28,10 +30,7 @@ func StatusLine(ctx context.Context, in io.Reader, out io.Writer, connect Connec
 
 func statusLine(brief views.BriefingResult) string {
 	parts := []string{"collab " + brief.Agent}
-	var held []string
-	for _, claim := range brief.Claims {
-		held = append(held, claim.Task)
-	}
+	held := list.Map(brief.Claims, func(claim view.Claim) string { return claim.Task })
 	if len(held) == 1 {
 		held[0] += " " + text.Line(brief.Claims[0].Title, 32)
 	}

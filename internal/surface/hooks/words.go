@@ -84,6 +84,14 @@ func delivery(urgent messages.UrgentResult) string {
 	return out.String() + aboutEscalations(urgent.Items)
 }
 
+// offered is the word for an agent on duty that the monitor has woken.
+func offered(offer []messages.Item) string {
+	if len(offer) == 0 {
+		return ""
+	}
+	return "collab: you are in /collaborate work. " + spell(offer[0].Text) + "\n"
+}
+
 func aboutEscalations(items []messages.Item) string {
 	if slices.ContainsFunc(items, func(item messages.Item) bool { return inbox.Kind(item.Kind) == inbox.Escalation }) {
 		return passOn
@@ -96,7 +104,7 @@ func decidedMeanwhile(decisions []string) string {
 		return ""
 	}
 	return "collab: while the user was away, their persona decided what follows. Tell them; their own word outranks it.\n" +
-		list("Decided", decisions, len(decisions), maxBriefing, func(decision string) string { return quote(decision, 300) })
+		bullets("Decided", decisions, len(decisions), maxBriefing, func(decision string) string { return quote(decision, 300) })
 }
 
 // briefing gives each part a share of the room, so that no part can crowd out another.
@@ -120,13 +128,13 @@ func briefing(brief views.BriefingResult, working bool) string {
 	}
 	end := aboutEscalations(brief.Items) + fmt.Sprintf("Ready to claim: %s. The collab tools status and show have the rest.\n", text.Count(brief.Ready, "task"))
 	room := func() int { return maxBriefing - len(out) - len(end) }
-	out += list("You hold", brief.Claims, len(brief.Claims), room()/4, func(claim view.Claim) string {
+	out += bullets("You hold", brief.Claims, len(brief.Claims), room()/4, func(claim view.Claim) string {
 		return name(claim.Task) + " " + quote(claim.Title, 70)
 	})
-	out += list("Decisions in force", brief.Decisions, len(brief.Decisions), room()*3/5, func(flag flags.Flag) string {
+	out += bullets("Decisions in force", brief.Decisions, len(brief.Decisions), room()*3/5, func(flag flags.Flag) string {
 		return fmt.Sprintf("%s on %s (%s): %s", name(flag.ID), name(flag.Task), name(string(flag.Status)), quote(string(flag.Decision), 120))
 	})
-	out += list("Unread", brief.Items, brief.Unread, room(), func(item messages.Item) string { return heading(item) + ": " + quote(item.Text, 80) })
+	out += bullets("Unread", brief.Items, brief.Unread, room(), func(item messages.Item) string { return heading(item) + ": " + quote(item.Text, 80) })
 	return out + end
 }
 
@@ -160,8 +168,8 @@ func quoteWithin(words string, room int) (quoted string, whole bool) {
 	return quote(string(runes), limit), limit == len(runes)
 }
 
-// list fits as many lines as it can in room bytes, and counts the rest of the total.
-func list[T any](title string, items []T, total, room int, line func(T) string) string {
+// bullets fits as many lines as it can in room bytes, and counts the rest of the total.
+func bullets[T any](title string, items []T, total, room int, line func(T) string) string {
 	if total == 0 {
 		return ""
 	}

@@ -1,8 +1,0 @@
-package inbox
-
-// Notices of what binds the whole team.
-const (
-	Freeze Kind = "freeze"
-	Thaw   Kind = "thaw"
-	Brief  Kind = "brief"
-)
