@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"collab/claims"
+	"collab/internal/leaf/list"
 )
 
 // How much of what is written on tasks one turn is given, in characters.
@@ -41,7 +42,7 @@ func Describe(tasks []*claims.Task, summarize func(*claims.Task) claims.Summary)
 	for i, task := range tasks {
 		standing, _ := task.Results()
 		described[i] = Task{Summary: summarize(task), Result: fit(string(standing), maxDetail), Body: fit(string(task.Body), maxDetail)}
-		for _, note := range slices.Backward(task.Notes[max(0, len(task.Notes)-maxNotes):]) {
+		for _, note := range slices.Backward(list.Last(task.Notes, maxNotes)) {
 			if said := fit(string(note.Text), maxNote); said != "" {
 				described[i].Notes = slices.Insert(described[i].Notes, 0, Said{From: Clip(note.By, shortestDetail), Text: said})
 			}

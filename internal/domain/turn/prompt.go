@@ -4,7 +4,8 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
-	"slices"
+
+	"collab/internal/leaf/list"
 )
 
 var (
@@ -37,14 +38,12 @@ func (in Input) Prompt() Prompt {
 		prompt, personaFields, in.Soul = conversationPrompt, "", ""
 	}
 	// An agent must not be able to tell the persona what its owner wants.
-	in.OwnerSaid = slices.DeleteFunc(list(in.OwnerSaid), func(said Statement) bool { return said.ByAgent && in.Mode == Persona })
-	in.Facts, in.Pending, in.Roster = list(in.Facts), list(in.Pending), list(in.Roster)
-	in.Board.Tasks, in.Board.Decisions = list(in.Board.Tasks), list(in.Board.Decisions)
+	in.OwnerSaid = list.Keep(in.OwnerSaid, func(said Statement) bool { return !said.ByAgent || in.Mode != Persona })
+	// Adapters get no null where they expect a list.
+	in.Facts, in.Pending, in.Roster = list.OrEmpty(in.Facts), list.OrEmpty(in.Pending), list.OrEmpty(in.Roster)
+	in.Board.Tasks, in.Board.Decisions = list.OrEmpty(in.Board.Tasks), list.OrEmpty(in.Board.Decisions)
 	return Prompt{
 		Instructions: prompt, Input: in,
 		Schema: json.RawMessage(fmt.Sprintf(schema, MaxSummary, MaxReplies, MaxEscalations, MaxText, personaFields)),
 	}
 }
-
-// list spares adapters a null where they expect a list.
-func list[T any](items []T) []T { return append([]T{}, items...) }

@@ -30,7 +30,7 @@ func ForPersona(questions []ScreenQuestion) (events []Event, err error) {
 		if len(whole) > MaxEventText || i >= MaxEvents {
 			return nil, fault.New(fault.TooLarge, "That is more than the persona takes at once.")
 		}
-		if question.Irreversible || NeedsPerson(event) {
+		if question.Irreversible || needsPerson(event) {
 			return nil, fault.New(fault.Blocked, "This may be destructive or irreversible, so it waits for a person.")
 		}
 		events = append(events, event)

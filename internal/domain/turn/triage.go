@@ -7,6 +7,7 @@ import (
 
 	"collab/internal/domain/presence"
 	"collab/internal/domain/risk"
+	"collab/internal/leaf/list"
 )
 
 // MaxWorkerMessages is the length at which a run of workers' messages in a thread goes to a person.
@@ -56,13 +57,10 @@ func Next(queue []Incoming, owner string, persona bool) Plan {
 
 // Waiting counts the messages that the worker will not simply pass over.
 func Waiting(queue []Incoming, owner string, persona bool) int {
-	count := 0
-	for _, message := range queue {
-		if mode, escalation := triage(message, owner, persona); mode != "" || escalation != nil {
-			count++
-		}
-	}
-	return count
+	return len(list.Keep(queue, func(message Incoming) bool {
+		mode, escalation := triage(message, owner, persona)
+		return mode != "" || escalation != nil
+	}))
 }
 
 func triage(message Incoming, owner string, persona bool) (Mode, *Escalation) {
@@ -70,7 +68,7 @@ func triage(message Incoming, owner string, persona bool) (Mode, *Escalation) {
 	switch {
 	case own && (!persona || message.Kind != Question || message.Via != ""):
 		return "", nil
-	case own && NeedsPerson(message.Event):
+	case own && needsPerson(message.Event):
 		return "", new(passIrreversible(message.Event))
 	case own:
 		return Persona, nil
@@ -94,11 +92,9 @@ func passIrreversible(event Event) Escalation {
 	return escalation
 }
 
-// NeedsPerson reports whether a question, or one of its options, is about something that cannot be undone.
-func NeedsPerson(question Event) bool { return needsPerson(question, "") }
-
-func needsPerson(question Event, decision string) bool {
-	return slices.ContainsFunc(slices.Concat(question.Options, []string{question.Text, decision}), risk.Irreversible)
+// needsPerson reports whether a question, one of its options or a decision on it is about something that cannot be undone.
+func needsPerson(question Event, decision ...string) bool {
+	return slices.ContainsFunc(slices.Concat([]string{question.Text}, question.Options, decision), risk.Irreversible)
 }
 
 // IsAcknowledgement reports whether a message only thanks or confirms receipt. "Yes" and "no" are answers.

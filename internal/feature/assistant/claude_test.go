@@ -48,7 +48,8 @@ func TestClaudeCodeAsTheProvider(t *testing.T) {
 		t.Errorf("the model was sent %s", sent.Body)
 	}
 	var stats worker.Stats
-	if p.ana.JSON(&stats, "worker", "stats"); stats.Turns != 1 || stats.InputTokens == 0 || stats.CostUSD == 0 {
+	p.ana.JSON(&stats, "worker", "stats")
+	if stats.Turns != 1 || stats.InputTokens == 0 || stats.CostUSD == 0 {
 		t.Errorf("got %+v", stats)
 	}
 }

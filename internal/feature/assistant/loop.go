@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"collab/internal/leaf/proc"
 	"collab/internal/leaf/words"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
@@ -45,7 +46,7 @@ func run(ctx context.Context, c *ops.Client, request RunRequest) (RunResult, err
 		if !next.again && !next.pausing {
 			break
 		}
-		sleep(ctx, min(next.wait, checkInterval))
+		proc.Sleep(ctx, min(next.wait, checkInterval))
 	}
 	status, err := ops.Do(ctx, c.Cached(), Status, ops.None{})
 	if err == nil && !status.On {
@@ -67,14 +68,7 @@ func serve(ctx context.Context, s *ops.Service) {
 			s.Log("worker: %v", err)
 		}
 		if err != nil || !next.on {
-			sleep(ctx, checkInterval)
+			proc.Sleep(ctx, checkInterval)
 		}
-	}
-}
-
-func sleep(ctx context.Context, length time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(length):
 	}
 }

@@ -139,20 +139,21 @@ func takeTurn(ctx context.Context, c *ops.Client, session string, input turn.Inp
 			return
 		}
 		state.Count(c.Service.Clock().Wall, input.Mode, used, failure)
-		switch {
-		case failure == nil:
+		if failure == nil {
 			batch.Replies, batch.Escalations = out.Replies, out.Escalations
 			if input.Mode == turn.Conversation {
 				state.Summary = out.Summary
 			}
-		case state.Strike(input.Mode, failure):
-			for _, event := range input.Events {
-				batch.Escalations = append(batch.Escalations, turn.Pass(event, turn.Blocker, "Your worker failed on this, and gave up."))
-			}
-		default:
-			state.Split(batch.Cursor)
-			tellOwner = state.Trouble.Report()
+			state.Commit(batch)
 			return
+		}
+		var giveUp bool
+		giveUp, tellOwner = state.Strike(input.Mode, batch.Cursor, failure)
+		if !giveUp {
+			return
+		}
+		for _, event := range input.Events {
+			batch.Escalations = append(batch.Escalations, turn.Pass(event, turn.Blocker, "Your worker failed on this, and gave up."))
 		}
 		state.Commit(batch)
 	})

@@ -16,8 +16,7 @@ const (
 	window     = time.Hour
 	maxBackoff = 5 * time.Minute
 
-	reportAfter   = 3
-	splitAfter    = 3
+	suspectAfter  = 3
 	maxRejections = 5
 	maxFailures   = 10
 )
@@ -141,32 +140,31 @@ func (s *State) Count(now time.Time, mode turn.Mode, used provider.Usage, err er
 	}
 }
 
-// Strike notes that the front of the queue failed again, and reports whether it should now go to
-// the owner, so that one message cannot hold up the rest for good.
-func (s *State) Strike(mode turn.Mode, err error) (giveUp bool) {
+// Strike notes that the turn for the messages up to last has failed. After a few failures they are
+// tried one at a time, and the owner is to be told, once. After many they go to the owner, so that
+// one message cannot hold up the rest for good.
+func (s *State) Strike(mode turn.Mode, last int, err error) (giveUp, tellOwner bool) {
 	t := &s.Trouble
 	t.Failures++
 	if errors.Is(err, provider.ErrRejected) {
 		t.Rejections, t.Rejection, t.RejectedMode = t.Rejections+1, err.Error(), mode
 	}
-	giveUp = t.Rejections >= maxRejections || t.Failures >= maxFailures
-	if giveUp {
+	switch {
+	case t.Rejections >= maxRejections || t.Failures >= maxFailures:
 		*t = Trouble{Error: t.Error, Reported: true}
-	}
-	return giveUp
-}
-
-// Split has the messages up to last tried one at a time, if their turn has failed often enough.
-func (s *State) Split(last int) {
-	if s.Trouble.Failures >= splitAfter {
+		return true, false
+	case t.Failures >= suspectAfter:
 		s.Suspect = max(s.Suspect, last)
+		tellOwner = !t.Reported
+		t.Reported = true
 	}
+	return false, tellOwner
 }
 
 // Front is the part of the queue that the next turn may take. In trouble that is one message, so
 // that none is given up for another's fault.
 func (s *State) Front(queue []turn.Incoming) []turn.Incoming {
-	if len(queue) > 0 && (s.Trouble.Failures >= splitAfter || queue[0].Number <= s.Suspect) {
+	if len(queue) > 0 && (s.Trouble.Failures >= suspectAfter || queue[0].Number <= s.Suspect) {
 		return queue[:1]
 	}
 	return queue
@@ -179,11 +177,4 @@ func (t Trouble) RejectionFor(mode turn.Mode) string {
 		return ""
 	}
 	return t.Rejection
-}
-
-// Report says, once, that the failures have gone on long enough to tell the owner.
-func (t *Trouble) Report() bool {
-	due := t.Failures >= reportAfter && !t.Reported
-	t.Reported = t.Reported || due
-	return due
 }

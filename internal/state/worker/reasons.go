@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"collab/internal/leaf/disk"
+	"collab/internal/leaf/list"
 )
 
 const keptReasons = 1000
@@ -21,16 +22,13 @@ func (s Store) reasonsFile() string { return filepath.Join(string(s), "reasons.j
 func (s Store) KeepReason(decision, why string) error {
 	return disk.Update(s.reasonsFile(), func(all *[]reason) error {
 		kept := append(slices.DeleteFunc(*all, func(r reason) bool { return r.Decision == decision }), reason{decision, why})
-		*all = kept[max(0, len(kept)-keptReasons):]
+		*all = list.Last(kept, keptReasons)
 		return nil
 	})
 }
 
 // Reason returns what KeepReason stored, if anything.
 func (s Store) Reason(decision string) string {
-	all, _ := disk.ReadJSON[[]reason](s.reasonsFile()) // Without the file, the decision was made elsewhere.
-	if i := slices.IndexFunc(all, func(r reason) bool { return r.Decision == decision }); i >= 0 {
-		return all[i].Why
-	}
-	return ""
+	all := disk.Load[[]reason](s.reasonsFile()) // Without the file, the decision was made elsewhere.
+	return list.Find(all, func(r reason) bool { return r.Decision == decision }).Why
 }

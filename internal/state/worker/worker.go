@@ -12,12 +12,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"collab/internal/adapter/provider"
 	"collab/internal/domain/mail"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/proc"
 	"collab/internal/leaf/text"
 	"collab/internal/state/local"
@@ -114,7 +113,7 @@ func (s Store) Update(change func(*State) error) (State, error) {
 			return err
 		}
 		state = before
-		state.Facts, state.Attempts = slices.Clone(before.Facts), slices.Clone(before.Attempts)
+		state.Attempts = slices.Clone(before.Attempts) // Age changes it in place.
 		if err := change(&state); err != nil || reflect.DeepEqual(state, before) {
 			return err
 		}
@@ -125,11 +124,7 @@ func (s Store) Update(change func(*State) error) (State, error) {
 
 // Lock waits until no other process takes a step for this worker.
 func (s Store) Lock(ctx context.Context) (unlock func(), err error) {
-	lock := flock.New(filepath.Join(string(s), "step.lock"))
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return nil, err
-	}
-	return func() { _ = lock.Unlock() }, nil
+	return disk.Lock(ctx, filepath.Join(string(s), "step.lock"))
 }
 
 // ReadSoul reads a SOUL.md as it is now.
@@ -177,8 +172,7 @@ func (s *State) Persona() string {
 // Remember keeps the persona's latest decisions for ComeBack.
 func (s *State) Remember(decisions []string) {
 	const most = 20
-	all := slices.Concat(s.Decided, decisions)
-	s.Decided = all[max(0, len(all)-most):]
+	s.Decided = list.Last(slices.Concat(s.Decided, decisions), most)
 }
 
 // ComeBack ends the owner's absence, and returns what was decided during it.
@@ -222,7 +216,7 @@ func (s *State) AddFact(fact string) (dropped int, err error) {
 	} else if err != nil {
 		return 0, err
 	}
-	s.Facts = append(slices.DeleteFunc(s.Facts, func(old string) bool { return old == fact }), fact)
+	s.Facts = append(list.Without(s.Facts, fact), fact)
 	size := 0
 	for i, kept := range slices.Backward(s.Facts) {
 		size += len(kept)

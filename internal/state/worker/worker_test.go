@@ -58,8 +58,10 @@ func TestPauseGrowsWithFailuresAndEndsWithThem(t *testing.T) {
 	broken := errors.New("broken")
 	for _, err := range append(slices.Repeat([]error{broken}, 8), nil) {
 		state.Count(noon, turn.Conversation, provider.Usage{InputTokens: 10}, err)
-		if err != nil && state.Strike(turn.Conversation, err) {
-			t.Fatal("it gave up early")
+		if err != nil {
+			if giveUp, _ := state.Strike(turn.Conversation, 1, err); giveUp {
+				t.Fatal("it gave up early")
+			}
 		}
 		pauses = append(pauses, int(state.NextTry().Sub(noon).Seconds()))
 	}
@@ -74,8 +76,12 @@ func TestPauseGrowsWithFailuresAndEndsWithThem(t *testing.T) {
 func TestRejectedAnswersAreExplainedInTheirOwnModeAndThenGivenUp(t *testing.T) {
 	state := fresh()
 	var reported []bool
-	for !state.Strike(turn.Persona, provider.Reject("too long")) {
-		reported = append(reported, state.Trouble.Report())
+	for {
+		giveUp, tellOwner := state.Strike(turn.Persona, 1, provider.Reject("too long"))
+		if giveUp {
+			break
+		}
+		reported = append(reported, tellOwner)
 		if state.Trouble.RejectionFor(turn.Conversation) != "" || !strings.Contains(state.Trouble.RejectionFor(turn.Persona), "too long") {
 			t.Fatalf("got %+v", state.Trouble)
 		}
@@ -97,7 +103,8 @@ func TestTheLatestEightFactsWithinSixteenKiB(t *testing.T) {
 	for i := range 10 {
 		add(fmt.Sprint(i))
 	}
-	if add("4"); strings.Join(state.Facts, "") != "23567894" {
+	add("4")
+	if strings.Join(state.Facts, "") != "23567894" {
 		t.Errorf("kept %v", state.Facts)
 	}
 	if dropped := add(strings.Repeat("x", 16<<10-1)); dropped != 7 || state.Facts[0] != "4" {

@@ -22,8 +22,7 @@ func storeOf(c *ops.Client) store { return store{c.Service.Local.Path("run")} }
 func (s store) ledgerPath() string { return filepath.Join(s.dir, "ledger.json") }
 
 func (s store) ledger() attempts.Ledger {
-	ledger, _ := disk.ReadJSON[attempts.Ledger](s.ledgerPath()) // Without the file, nothing was spent.
-	return ledger
+	return disk.Load[attempts.Ledger](s.ledgerPath()) // Without the file, nothing was spent.
 }
 
 func (s store) changeLedger(change func(*attempts.Ledger)) error {
