@@ -15,10 +15,7 @@ import (
 
 // build runs the next batch of jobs, each on the changes of those before it.
 func (l *loop) build(base *Snapshot) (*attempt, error) {
-	tx := NewTx()
-	if base != nil {
-		tx = base.View().Fork()
-	}
+	tx := base.View().Fork()
 	next := &attempt{uncertain: l.sent != nil && l.sent.uncertain}
 	for i, job := range l.active {
 		if i > 0 && (job.alone || l.active[0].alone || len(next.events) > maxBatchEvents) {
@@ -51,9 +48,6 @@ const maxBatchEvents = 200
 
 // finished is a state after Options.Finish, unless that fails for what is on the branch.
 func (l *loop) finished(draft *Tx, before *View) *Tx {
-	if l.options.Finish == nil {
-		return draft
-	}
 	finished := draft.Fork()
 	l.options.Finish(finished, before)
 	if err := finished.Err(); err != nil && !errors.Is(err, ErrDamaged) {
@@ -65,11 +59,7 @@ func (l *loop) finished(draft *Tx, before *View) *Tx {
 // seal makes the commit, its offer, and the commits that carry others' offers. It stores the
 // results before anything is sent.
 func (l *loop) seal(ctx context.Context, base *Snapshot, next *attempt, offers []*offer.Offer) error {
-	before := &NewTx().View
-	if base != nil {
-		before = base.View()
-	}
-	next.draft = l.finished(next.draft, before)
+	next.draft = l.finished(next.draft, base.View())
 	objects := next.draft.NewObjects(base.filesOrNil())
 	if err := next.draft.Err(); err != nil {
 		return err
@@ -79,9 +69,8 @@ func (l *loop) seal(ctx context.Context, base *Snapshot, next *attempt, offers [
 		return err
 	}
 	ids := list.Map(next.changed, func(job *pending) string { return job.ID })
-	commit, err := l.makeCommit(ctx, author, draftCommit{
-		tree: next.draft.Hash(), parent: base.Tip(), when: l.now(), message: commits.Message(next.events, ids, author.Machine), objects: objects,
-	})
+	draft := commits.Draft{Tree: next.draft.Hash(), Parent: base.Tip(), When: l.now(), Message: commits.Message(next.events, ids, author.Machine)}
+	commit, err := l.makeCommit(ctx, author, draft, objects)
 	if err != nil {
 		return err
 	}

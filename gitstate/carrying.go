@@ -7,7 +7,7 @@ import (
 
 	"collab/gitstate/commits"
 	"collab/gitstate/offer"
-	"collab/gitstate/store"
+	"collab/gitstate/transport"
 	"collab/gitstate/tree"
 	"collab/internal/leaf/proc"
 )
@@ -70,7 +70,7 @@ func (l *loop) awaitCarrier(ctx context.Context, base *Snapshot, patience time.D
 	// The carrier pushes alone, which is quicker than it was in the crowd.
 	for wait := 3 * push / 4; time.Now().Before(deadline); wait = push / 4 {
 		proc.Sleep(ctx, wait)
-		if now, err := l.syncOnce(ctx, store.Hash{}, store.Hash{}); err != nil || now.Tip() != base.Tip() {
+		if now, err := l.syncOnce(ctx, transport.Fetch{}); err != nil || now.Tip() != base.Tip() {
 			l.stale = err != nil
 			return true
 		}
@@ -105,7 +105,7 @@ func (l *loop) carry(base *Snapshot, next *attempt, committer Author, offers []*
 		if err := state.Err(); err != nil {
 			return err
 		}
-		commit := commits.Encode(state.Hash(), next.push.New, o.Author, committer.String(), l.now(), message)
+		commit := commits.Draft{Tree: state.Hash(), Parent: next.push.New, When: l.now(), Message: message}.Encode(o.Author, committer.String())
 		next.push.New, next.push.Objects = commit.Hash, append(append(next.push.Objects, objects...), commit)
 		next.draft, next.events, next.alone = state, append(next.events, changes[i].Events...), &own
 	}

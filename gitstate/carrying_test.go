@@ -35,7 +35,6 @@ func offered() Job {
 // returns an error, so does the next fetch.
 type interrupted struct {
 	transport.Transport
-	transport.Offers
 	afterLoss func() error
 	failure   error
 }
@@ -63,8 +62,7 @@ func (r *rig) racer(dir string, afterLoss func() error) *Engine {
 	engine.options.Runner = counter{}
 	engine.options.Transport = func(options transport.Options) (transport.Transport, error) {
 		remote, err := transport.Open(r.t.Context(), options)
-		offers, _ := remote.(transport.Offers)
-		return &interrupted{Transport: remote, Offers: offers, afterLoss: afterLoss}, err
+		return &interrupted{Transport: remote, afterLoss: afterLoss}, err
 	}
 	_, err := engine.Sync(r.t.Context())
 	r.must(err)

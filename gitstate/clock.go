@@ -55,7 +55,7 @@ func (c *hostClock) read() (host time.Time, known, everKnown bool) {
 	defer c.mu.Unlock()
 	if !c.loaded {
 		c.loaded = true
-		c.sample, _ = disk.ReadJSON[hostSample](c.path) // Absent until the host has answered once.
+		c.sample = disk.Load[hostSample](c.path) // Absent until the host has answered once.
 	}
 	host, known = c.sample.at(c.clock())
 	return host, known, !c.sample.Host.IsZero()

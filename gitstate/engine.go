@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"collab/gitstate/git"
 	"collab/gitstate/offer"
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
@@ -16,27 +15,18 @@ import (
 
 // Options says which branch an engine keeps, and as whom.
 type Options struct {
-	Repo     git.Repo
-	Endpoint transport.Endpoint
-	Branch   string
-	// Dir is a private folder for this branch's store. Any number of engines may share it.
-	Dir   string
+	// Options lead to the remote. Open fills in Store and Heard.
+	transport.Options
 	Clock Clock
-	// Resident is for a long-lived process, which keeps a second connection warm.
-	Resident bool
-	// SystemGit rules out speaking HTTP directly.
-	SystemGit bool
-	// Member, if set, reports whether this clone is in the session. A member signs its reads.
-	Member func() bool
 	// Author says who is writing now.
 	Author func() Author
-	// Finish, if set, adds to each commit after its operations have run on the state before.
+	// Finish adds to each commit after its operations have run on the state before.
 	Finish func(tx *Tx, before *View)
 	// Peers, if set, lists the machines that may be writing, so that retries can take turns.
 	Peers func(*View) []string
 	// Runner, if set, lets machines that lose a race carry each other's jobs.
 	Runner offer.Runner
-	// Pushed, if set, is told of each push that the remote has accepted from this engine.
+	// Pushed is told of each push that the remote has accepted from this engine.
 	Pushed func(tip store.Hash, events []Event)
 	// Transport, if set, replaces the one that would be chosen for the endpoint.
 	Transport func(transport.Options) (transport.Transport, error)
@@ -48,8 +38,13 @@ type Snapshot struct {
 	files  *tree.Tree
 }
 
-// View starts reading the snapshot.
-func (s *Snapshot) View() *View { return s.files.View() }
+// View starts reading the snapshot. A nil one has no files.
+func (s *Snapshot) View() *View {
+	if s == nil {
+		return &NewTx().View
+	}
+	return s.files.View()
+}
 
 // filesOrNil allows for a nil snapshot.
 func (s *Snapshot) filesOrNil() *tree.Tree {
@@ -112,13 +107,11 @@ type Engine struct {
 
 // Open prepares an engine. It touches neither the disk nor the network.
 func Open(options Options) *Engine {
-	if options.Clock == nil {
-		options.Clock = SystemClock
-	}
 	e := &Engine{
 		options: options, store: store.Open(options.Dir), changed: make(chan struct{}), patience: pollPatience,
 		host: &hostClock{path: filepath.Join(options.Dir, "clock.json"), clock: options.Clock},
 	}
+	e.options.Store, e.options.Heard = e.store, e.heard
 	e.life, e.close = context.WithCancel(context.Background())
 	return e
 }
@@ -147,15 +140,11 @@ func (e *Engine) Transport(ctx context.Context) (transport.Transport, error) {
 	if e.remote != nil {
 		return e.remote, nil
 	}
-	options := transport.Options{
-		Repo: e.options.Repo, Endpoint: e.options.Endpoint, Branch: e.options.Branch, Store: e.store, Dir: e.options.Dir,
-		Warm: e.options.Resident, SystemGit: e.options.SystemGit, Member: e.options.Member, Heard: e.heard,
-	}
 	open := e.options.Transport
 	if open == nil {
 		open = func(options transport.Options) (transport.Transport, error) { return transport.Open(ctx, options) }
 	}
-	remote, err := open(options)
+	remote, err := open(e.options.Options)
 	if err == nil {
 		e.remote = remote
 	}
@@ -207,10 +196,7 @@ func (e *Engine) Announce() {
 func knownPath(dir string) string { return filepath.Join(dir, "standing.json") }
 
 // ReadKnown reads what is known of the store in dir, without opening an engine.
-func ReadKnown(dir string) Known {
-	known, _ := disk.ReadJSON[Known](knownPath(dir)) // A new or damaged store knows nothing.
-	return known
-}
+func ReadKnown(dir string) Known { return disk.Load[Known](knownPath(dir)) }
 
 // Known is what this machine knows about its copy of the branch.
 func (e *Engine) Known() Known { return ReadKnown(e.options.Dir) }

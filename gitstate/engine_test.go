@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"collab/gitstate/git"
+	"collab/gitstate/store"
 	"collab/gitstate/transport"
 	"collab/internal/leaf/fault"
 	"collab/internal/testkit/testhost"
@@ -42,10 +43,12 @@ func newRigOn(t *testing.T, team *testhost.Team) (*rig, *Engine) {
 	r.must(err)
 	endpoint, err := transport.Resolve(t.Context(), repo, "origin")
 	r.must(err)
-	r.options = Options{Repo: repo, Endpoint: endpoint, Branch: "state", Clock: func() Moment {
+	r.options = Options{Options: transport.Options{Repo: repo, Endpoint: endpoint, Branch: "state"}, Clock: func() Moment {
 		now, passed := SystemClock(), time.Duration(r.passed.Load())
 		return Moment{Wall: now.Wall.Add(passed), Uptime: now.Uptime + passed}
 	}}
+	r.options.Finish = func(*Tx, *View) {}
+	r.options.Pushed = func(store.Hash, []Event) {}
 	first, job := r.engine(""), increment()
 	job.Creates = true
 	r.write(first, job)
@@ -70,7 +73,7 @@ func (r *rig) engine(dir string) *Engine {
 		options.Dir = testhost.TempDir(r.t)
 	}
 	options.Author = func() Author {
-		return Author{Name: "ana", Email: "ana@example.com", Machine: filepath.Base(options.Dir)}
+		return Author{Person: git.Person{Name: "ana", Email: "ana@example.com"}, Machine: filepath.Base(options.Dir)}
 	}
 	engine := Open(options)
 	r.t.Cleanup(engine.Close)

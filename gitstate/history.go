@@ -5,10 +5,12 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"collab/gitstate/commits"
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
+	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
 )
@@ -162,5 +164,6 @@ func (e *Engine) Tidy(ctx context.Context) error {
 		}
 	}
 	defer e.commits.clear()
-	return errors.Join(e.store.Compact(ctx, snapshot.Tip(), boundary), e.sweepJournal())
+	disk.Sweep(e.journalDir(), time.Hour)
+	return e.store.Compact(ctx, snapshot.Tip(), boundary)
 }

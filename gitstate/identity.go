@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"collab/gitstate/commits"
+	"collab/gitstate/git"
 	"collab/gitstate/sign"
 	"collab/gitstate/store"
 	"collab/internal/leaf/fault"
@@ -28,12 +29,11 @@ const (
 
 // Author is who a commit is written as.
 type Author struct {
-	Name, Email, Machine string
+	git.Person
+	Machine string
 	// Identity may put the user's own name and address in place of these.
 	Identity Identity
 }
-
-func (a Author) String() string { return fmt.Sprintf("%s <%s>", a.Name, a.Email) }
 
 // Identity is how much of themselves the user has agreed to put into commits.
 type Identity struct {
@@ -43,15 +43,6 @@ type Identity struct {
 }
 
 func (id Identity) isUser() bool { return id.As == AsUser || id.As == AsUserSigned }
-
-// draftCommit is a commit that has no author yet.
-type draftCommit struct {
-	tree, parent store.Hash
-	when         time.Time
-	message      string
-	// objects are those of the tree that the store may lack.
-	objects []store.Object
-}
 
 // author is who commits are written as: the user, if they have agreed to that.
 func (e *Engine) author(ctx context.Context) (Author, error) {
@@ -63,24 +54,23 @@ func (e *Engine) author(ctx context.Context) (Author, error) {
 			return Author{}, fault.New(fault.Denied, "commit_as is %s, but git does not know who you are: %s", identity.As, text.Line(err.Error(), 400)).
 				WithHint("Set user.name and user.email with `git config`, then run this again.")
 		}
-		author.Name, author.Email = user.Name, user.Email
+		author.Person = user
 	}
 	return author, nil
 }
 
-// makeCommit writes a commit, and signs it if the user has agreed to that.
-func (e *Engine) makeCommit(ctx context.Context, author Author, draft draftCommit) (store.Object, error) {
+// makeCommit writes a commit, and signs it if the user has agreed to that. objects are those of its
+// tree that the store may lack.
+func (e *Engine) makeCommit(ctx context.Context, author Author, draft commits.Draft, objects []store.Object) (store.Object, error) {
 	if author.Identity.As != AsUserSigned {
-		return commits.Encode(draft.tree, draft.parent, author.String(), author.String(), draft.when, draft.message), nil
+		return draft.Encode(author.String(), author.String()), nil
 	}
-	if err := e.store.Put(ctx, draft.objects); err != nil {
+	if err := e.store.Put(ctx, objects); err != nil {
 		return store.Object{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, signingPatience)
 	defer cancel()
-	signed, err := sign.Commit(ctx, e.options.Repo, e.store, sign.Draft{
-		Tree: draft.tree, Parent: draft.parent, Name: author.Name, Email: author.Email, When: draft.when, Message: draft.message,
-	})
+	signed, err := sign.Commit(ctx, e.options.Repo, e.store, author.Person, draft)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("the signing program did not answer within %s", signingPatience)
 	}

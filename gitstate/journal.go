@@ -4,11 +4,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"collab/gitstate/offer"
 	"collab/gitstate/store"
 	"collab/internal/leaf/disk"
+	"collab/internal/leaf/list"
 )
 
 // The journal keeps the result of each operation from before its push, under the commit that
@@ -23,29 +23,24 @@ func (e *Engine) journalPath(id string, commit store.Hash) string {
 	return filepath.Join(e.journalDir(), id+"."+commit.String())
 }
 
-// journalled lists the commits that were built for an operation, and its offers.
-func (e *Engine) journalled(id string) (commits, offers []store.Hash) {
-	entries, _ := os.ReadDir(e.journalDir()) // No folder means no entries.
-	for _, entry := range entries {
-		name, ours := strings.CutPrefix(entry.Name(), id+".")
-		if hex, isOffer := strings.CutSuffix(name, offerSuffix); ours && isOffer {
-			offers = append(offers, parseHash(hex))
-		} else if ours {
-			commits = append(commits, parseHash(hex))
-		}
-	}
-	return commits, offers
+func (e *Engine) journalFiles(id string) []string {
+	return list.Keep(disk.Paths(e.journalDir()), func(path string) bool { return strings.HasPrefix(filepath.Base(path), id+".") })
 }
 
-func (e *Engine) journalledOffers(id string) (offers []*offer.Offer) {
-	_, hashes := e.journalled(id)
-	for _, hash := range hashes {
-		data, _ := os.ReadFile(e.journalPath(id, hash) + offerSuffix) // What is gone does not parse.
-		if o, err := offer.Parse(data, hash); err == nil {
+// journalled lists the commits that were built for an operation, and its offers.
+func (e *Engine) journalled(id string) (commits []store.Hash, offers []*offer.Offer) {
+	for _, path := range e.journalFiles(id) {
+		hex, isOffer := strings.CutSuffix(strings.TrimPrefix(filepath.Base(path), id+"."), offerSuffix)
+		if !isOffer {
+			commits = append(commits, parseHash(hex))
+			continue
+		}
+		data, _ := os.ReadFile(path) // What is gone does not parse.
+		if o, err := offer.Parse(data, parseHash(hex)); err == nil {
 			offers = append(offers, o)
 		}
 	}
-	return offers
+	return commits, offers
 }
 
 // Tried reports whether some process has built a commit for the operation.
@@ -56,25 +51,9 @@ func (e *Engine) Tried(id string) bool {
 
 // Forget drops an operation's journal entries, once its result has reached whoever asked.
 func (e *Engine) Forget(id string) {
-	commits, offers := e.journalled(id)
-	for _, commit := range commits {
-		_ = os.Remove(e.journalPath(id, commit)) // Tidy sweeps up what stays.
+	for _, path := range e.journalFiles(id) {
+		_ = os.Remove(path) // Tidy sweeps up what stays.
 	}
-	for _, hash := range offers {
-		_ = os.Remove(e.journalPath(id, hash) + offerSuffix)
-	}
-}
-
-func (e *Engine) sweepJournal() error {
-	entries, _ := os.ReadDir(e.journalDir())
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Hour {
-			if err := disk.Remove(filepath.Join(e.journalDir(), entry.Name())); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // Doubt is a write that was given up on while it might still land.
@@ -92,10 +71,8 @@ func (e *Engine) doubtDir() string { return filepath.Join(e.options.Dir, "doubts
 
 // Settled returns, once, the outcome of each write that ended unknown and has since been decided.
 func (e *Engine) Settled(tip *Snapshot) []Doubt {
-	entries, _ := os.ReadDir(e.doubtDir()) // No folder means no doubts.
 	var settled []Doubt
-	for _, entry := range entries {
-		path := filepath.Join(e.doubtDir(), entry.Name())
+	for _, path := range disk.Paths(e.doubtDir()) {
 		doubt, err := disk.ReadJSON[Doubt](path)
 		if err != nil || tip == nil || parseHash(doubt.Base) == tip.Tip() {
 			continue

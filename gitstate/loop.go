@@ -9,6 +9,7 @@ import (
 
 	"collab/gitstate/offer"
 	"collab/gitstate/store"
+	"collab/gitstate/transport"
 	"collab/gitstate/turn"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/proc"
@@ -98,7 +99,7 @@ func (l *loop) base(ctx context.Context) (*Snapshot, error) {
 	named := l.named
 	l.named = store.Hash{}
 	asked := time.Now()
-	base, err = l.syncOnce(ctx, named, store.Hash{})
+	base, err = l.syncOnce(ctx, transport.Fetch{Want: named})
 	if l.missing = errors.Is(err, ErrNoBranch); err != nil && !l.missing {
 		return nil, err
 	}

@@ -34,13 +34,12 @@ func (e *Engine) DeleteOffers(ctx context.Context, gone func(machine string) boo
 }
 
 // offers is nil if this machine takes no part. A signature is for one's own writes only.
-func (e *Engine) offers(ctx context.Context) transport.Offers {
+func (e *Engine) offers(ctx context.Context) transport.Transport {
 	if e.options.Runner == nil || e.options.Runner.Build() == "" || e.options.Author().Identity.As == AsUserSigned || e.OffersRefused() {
 		return nil
 	}
 	remote, _ := e.Transport(ctx) // The next request reports a failure.
-	offers, _ := remote.(transport.Offers)
-	return offers
+	return remote
 }
 
 // addOffer adds to a push its jobs up to the first that cannot be carried, which keeps their order.
@@ -62,7 +61,7 @@ func (l *loop) addOffer(ctx context.Context, base *Snapshot, next *attempt, auth
 		return
 	}
 	o.Observed = l.options.Runner.Observe(base.View())
-	objects, err := o.Seal(SkipMarks + "writes that a teammate's push may carry")
+	objects, err := o.Seal()
 	for _, op := range o.Ops {
 		if err == nil {
 			err = disk.Cache(l.journalPath(op.ID, o.Hash)+offerSuffix, objects[0].Data)
@@ -154,7 +153,8 @@ func (l *loop) resultIn(commit *Commit, job *pending, base *Snapshot) []byte {
 		result, _ := os.ReadFile(l.journalPath(job.ID, commit.Hash)) // Outcome allows for a result that is gone.
 		return result
 	}
-	o := list.Find(slices.Concat(l.journalledOffers(job.ID), job.offers), func(o *offer.Offer) bool { return o.Hash == commit.Carried.Offer })
+	_, journalled := l.journalled(job.ID)
+	o := list.Find(slices.Concat(journalled, job.offers), func(o *offer.Offer) bool { return o.Hash == commit.Carried.Offer })
 	parent, err := l.commit(commit.Parents[0])
 	if o == nil || err != nil {
 		return nil

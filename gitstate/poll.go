@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"collab/gitstate/store"
+	"collab/gitstate/transport"
 	"collab/internal/leaf/backoff"
 	"collab/internal/leaf/fault"
 )
@@ -71,13 +72,16 @@ func NewPoller(engine *Engine, demand func() Demand) *Poller {
 	return &Poller{engine: engine, demand: demand, nudged: make(chan struct{}, 1), rung: make(chan store.Hash, 1)}
 }
 
-// Nudge has the poller look at the demand again.
-func (p *Poller) Nudge() {
+// trySend sends unless the channel is full.
+func trySend[T any](to chan<- T, value T) {
 	select {
-	case p.nudged <- struct{}{}:
+	case to <- value:
 	default:
 	}
 }
+
+// Nudge has the poller look at the demand again.
+func (p *Poller) Nudge() { trySend(p.nudged, struct{}{}) }
 
 // Ring has the poller fetch now, unless it already has the announced tip, given in hex.
 func (p *Poller) Ring(tip string) {
@@ -85,10 +89,7 @@ func (p *Poller) Ring(tip string) {
 	case <-p.rung:
 	default:
 	}
-	select {
-	case p.rung <- parseHash(tip):
-	default:
-	}
+	trySend(p.rung, parseHash(tip))
 }
 
 // Look notes that someone is being shown the state, and so wants to see the end of an outage soon.
@@ -153,11 +154,8 @@ func (p *Poller) poll(ctx context.Context, announced store.Hash) error {
 	defer cancel()
 	ended := make(chan error, 1)
 	ask := func(ctx context.Context) {
-		if _, err := e.syncOnce(ctx, store.Hash{}, announced); err == nil || ctx.Err() == nil {
-			select {
-			case ended <- err:
-			default:
-			}
+		if _, err := e.syncOnce(ctx, transport.Fetch{Announced: announced}); err == nil || ctx.Err() == nil {
+			trySend(ended, err)
 		}
 	}
 	requests.Go(func() { ask(ctx) })

@@ -115,9 +115,7 @@ func (l *loop) resend(ctx context.Context, sent *attempt) error {
 }
 
 func (l *loop) accepted(sent *attempt) {
-	if l.options.Pushed != nil {
-		l.options.Pushed(sent.push.New, sent.events)
-	}
+	l.options.Pushed(sent.push.New, sent.events)
 	l.sent, l.failures, l.missing, l.races, l.offered = nil, 0, false, lostRaces{}, nil
 	l.turn.Release()
 	for _, job := range sent.jobs {

@@ -27,7 +27,7 @@ func parseHash(hex string) store.Hash { return plumbing.NewHash(hex) }
 func (e *Engine) Sync(ctx context.Context) (*Snapshot, error) {
 	const attempts = 4
 	for attempt := 1; ; attempt++ {
-		snapshot, err := e.syncOnce(ctx, store.Hash{}, store.Hash{})
+		snapshot, err := e.syncOnce(ctx, transport.Fetch{})
 		if attempt == attempts || !isTransient(err) || !proc.Sleep(ctx, retryWait(attempt)) {
 			return snapshot, err
 		}
@@ -44,13 +44,14 @@ func (e *Engine) Settle(ctx context.Context) (*Snapshot, error) {
 	}
 }
 
-// syncOnce asks the remote once. A named tip comes from a rejected push, and so not from a replica.
-func (e *Engine) syncOnce(ctx context.Context, named, announced store.Hash) (*Snapshot, error) {
-	snapshot, err := e.fetch(ctx, named, announced)
+// syncOnce asks the remote once, with what the caller has heard of its tip. A wanted tip comes
+// from a rejected push, and so not from a replica.
+func (e *Engine) syncOnce(ctx context.Context, request transport.Fetch) (*Snapshot, error) {
+	snapshot, err := e.fetch(ctx, request)
 	// A store that is damaged, or too far behind to catch up, starts again from the tip alone.
 	if errors.Is(err, ErrDamaged) || fault.Is(err, fault.TooLarge) && e.Known().Tip != "" {
 		if err = e.Discard(); err == nil {
-			snapshot, err = e.fetch(ctx, named, announced)
+			snapshot, err = e.fetch(ctx, request)
 		}
 	}
 	if ctx.Err() == nil || err == nil {
@@ -59,12 +60,12 @@ func (e *Engine) syncOnce(ctx context.Context, named, announced store.Hash) (*Sn
 	return snapshot, err
 }
 
-func (e *Engine) fetch(ctx context.Context, named, announced store.Hash) (*Snapshot, error) {
+func (e *Engine) fetch(ctx context.Context, request transport.Fetch) (*Snapshot, error) {
 	before, err := e.Cached()
 	if err != nil {
 		return nil, err
 	}
-	request := transport.Fetch{Want: named, Announced: announced, Have: before.Tip()}
+	request.Have = before.Tip()
 	if before == nil {
 		request.Depth = 1
 	}
@@ -80,7 +81,7 @@ func (e *Engine) fetch(ctx context.Context, named, announced store.Hash) (*Snaps
 		}
 		return nil, err
 	}
-	return e.observe(remoteTip{asked: before.Tip(), tip: tip, certain: !named.IsZero() && tip == named})
+	return e.observe(remoteTip{asked: before.Tip(), tip: tip, certain: !tip.IsZero() && tip == request.Want})
 }
 
 // ask makes one request, once the pause that the host asked for is over.
@@ -146,7 +147,6 @@ func (e *Engine) updateKnown(known *Known, seen remoteTip) {
 	case forward:
 	case known.Deleted && !seen.tip.IsZero() && (seen.certain || ours == seen.asked):
 		// A branch that comes back has a new root, however old its commits look.
-		known.Rewritten, known.Superseded = true, known.Tip
 	case ours != seen.asked:
 		return // A newer answer has arrived since this one was asked for.
 	case seen.tip.IsZero():
@@ -159,8 +159,8 @@ func (e *Engine) updateKnown(known *Known, seen remoteTip) {
 		if now.Uptime-known.Behind.Uptime < lagPatience {
 			return
 		}
-		known.Rewritten, known.Superseded = true, known.Tip
-	default:
+	}
+	if !forward {
 		known.Rewritten, known.Superseded = true, known.Tip
 	}
 	if seen.tip != ours || now.Wall.Sub(known.SyncedAt).Abs() > syncedResolution {

@@ -121,8 +121,7 @@ func (e *Engine) Write(ctx context.Context, jobs ...Job) []Outcome {
 			searched: parseHash(job.Base), tried: job.Shared, alone: len(job.Along) > 0,
 		}
 		if job.Shared {
-			submitted[i].inherited, _ = e.journalled(job.ID)
-			submitted[i].offers = e.journalledOffers(job.ID)
+			submitted[i].inherited, submitted[i].offers = e.journalled(job.ID)
 		}
 		if len(submitted[i].inherited) > 0 {
 			submitted[i].doubtOn = new(parseHash(job.Base))

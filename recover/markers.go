@@ -74,10 +74,7 @@ func read(path string) (*Participant, Marker) {
 func (m Markers) Participant() (*Participant, Marker) { return read(m.participantPath()) }
 
 // Enabled reports whether .enabled exists.
-func (m Markers) Enabled() bool {
-	_, err := os.Lstat(m.enabledPath())
-	return err == nil
-}
+func (m Markers) Enabled() bool { return disk.Exists(m.enabledPath()) }
 
 // Left reports whether .enabled is known to be gone. A folder that cannot be read just now is not that.
 func (m Markers) Left() bool {

@@ -79,14 +79,21 @@ func Message(events []tree.Event, ops []string, machine string) string {
 	return message.String()
 }
 
-// Encode makes a commit. The author and the committer are each a name and an address in angle brackets.
-func Encode(files, parent store.Hash, author, committer string, when time.Time, message string) store.Object {
+// Draft is a commit that has no author yet. Parent is zero for a branch's first.
+type Draft struct {
+	Tree, Parent store.Hash
+	When         time.Time
+	Message      string
+}
+
+// Encode makes the commit. The author and the committer are each a name and an address in angle brackets.
+func (d Draft) Encode(author, committer string) store.Object {
 	var data bytes.Buffer
-	fmt.Fprintf(&data, "tree %s\n", files)
-	if !parent.IsZero() {
-		fmt.Fprintf(&data, "parent %s\n", parent)
+	fmt.Fprintf(&data, "tree %s\n", d.Tree)
+	if !d.Parent.IsZero() {
+		fmt.Fprintf(&data, "parent %s\n", d.Parent)
 	}
-	fmt.Fprintf(&data, "author %s %d +0000\ncommitter %s %[2]d +0000\n\n%[4]s", author, when.Unix(), committer, message)
+	fmt.Fprintf(&data, "author %s %d +0000\ncommitter %s %[2]d +0000\n\n%[4]s", author, d.When.Unix(), committer, d.Message)
 	return store.NewObject(plumbing.CommitObject, data.Bytes())
 }
 

@@ -62,6 +62,14 @@ func ExitCode(err error) int {
 	return -1
 }
 
+// Stderr is what git said if err is an Error, and otherwise nothing.
+func Stderr(err error) string {
+	if failed, ok := errors.AsType[*Error](err); ok {
+		return failed.Stderr
+	}
+	return ""
+}
+
 // orphanGrace bounds the wait for pipes that a surviving child, such as a shared SSH
 // connection, keeps open.
 const orphanGrace = 200 * time.Millisecond

@@ -20,7 +20,7 @@ import (
 // The listing must be asked for only once the branch is known to have left Latest.Old. An owner that has deleted its
 // offer, and then seen the branch unmoved, relies on that.
 type Line struct {
-	Remote transport.Offers
+	Remote transport.Transport
 	Latest Push
 	// Build and Machine are this machine's, and Now is its time.
 	Build, Machine string
@@ -31,16 +31,16 @@ type Line struct {
 
 // List starts asking the remote for its offers, and returns a function that waits for the answer.
 // After a failure there are none.
-func List(ctx context.Context, remote transport.Offers) func() transport.Listing {
-	answer := make(chan transport.Listing, 1)
-	go func() {
+func List(ctx context.Context, remote transport.Transport) func() transport.Listing {
+	answer := sync.OnceValue(func() transport.Listing {
 		listing, err := remote.ListOffers(ctx)
 		if err != nil {
-			listing = transport.Listing{}
+			return transport.Listing{}
 		}
-		answer <- listing
-	}()
-	return sync.OnceValue(func() transport.Listing { return <-answer })
+		return listing
+	})
+	go answer()
+	return answer
 }
 
 // Ahead counts the machines before this one. One with no offer in this line stands at its end: if

@@ -18,7 +18,7 @@ import (
 
 // listed is a remote with one teammate's ref, whose commit is the last of the objects.
 type listed struct {
-	transport.Offers
+	transport.Transport
 	objects []store.Object
 }
 

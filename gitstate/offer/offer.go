@@ -29,7 +29,9 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
+	"collab/gitstate/commits"
 	"collab/gitstate/store"
+	"collab/internal/leaf/list"
 )
 
 const (
@@ -73,15 +75,10 @@ var ErrMalformed = errors.New("it is not a well-formed offer")
 func (o *Offer) On(tip store.Hash) bool { return o.Base == tip.String() }
 
 // IDs lists the operations.
-func (o *Offer) IDs() (ids []string) {
-	for _, op := range o.Ops {
-		ids = append(ids, op.ID)
-	}
-	return ids
-}
+func (o *Offer) IDs() []string { return list.Map(o.Ops, func(op Op) string { return op.ID }) }
 
-// Seal makes the offer's commit, with a subject, and sets Hash. The file comes first in objects.
-func (o *Offer) Seal(subject string) (objects []store.Object, err error) {
+// Seal makes the offer's commit, and sets Hash. The file comes first in objects.
+func (o *Offer) Seal() (objects []store.Object, err error) {
 	data, err := json.Marshal(o)
 	if err == nil {
 		_, err = Parse(data, store.Hash{})
@@ -91,8 +88,8 @@ func (o *Offer) Seal(subject string) (objects []store.Object, err error) {
 	}
 	file := store.NewObject(plumbing.BlobObject, data)
 	folder := store.NewObject(plumbing.TreeObject, store.EncodeTree([]store.TreeEntry{{Name: File, Mode: filemode.Regular, Hash: file.Hash}}))
-	text := fmt.Appendf(nil, "tree %s\nauthor %s %d +0000\ncommitter %[2]s %[3]d +0000\n\n%s\n\n", folder.Hash, o.Author, o.Time.Unix(), subject)
-	commit := store.NewObject(plumbing.CommitObject, withMark(text, markFor(o.Build, o.Base)))
+	draft := commits.Draft{Tree: folder.Hash, When: o.Time, Message: commits.SkipMarks + "writes that a teammate's push may carry\n\n"}
+	commit := store.NewObject(plumbing.CommitObject, withMark(draft.Encode(o.Author, o.Author).Data, markFor(o.Build, o.Base)))
 	o.Hash = commit.Hash
 	return []store.Object{file, folder, commit}, nil
 }

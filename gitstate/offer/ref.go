@@ -31,10 +31,8 @@ type refState struct {
 
 func (r Ref) path() string { return filepath.Join(r.Dir, "offers.json") }
 
-func (r Ref) read() refState {
-	state, _ := disk.ReadJSON[refState](r.path()) // A wrong value costs one offer, and is then mended.
-	return state
-}
+// read may find nothing, or a wrong value. That costs one offer, and is then mended.
+func (r Ref) read() refState { return disk.Load[refState](r.path()) }
 
 func (r Ref) write(state refState) { _ = disk.CacheJSON(r.path(), state) }
 
@@ -68,7 +66,7 @@ const (
 
 // Learn takes in the remote's answer to an update, and the tip if that named one. Hosts word a
 // refusal and a wrong old value alike, so it asks where the ref is if the update was not taken.
-func (r Ref) Learn(ctx context.Context, remote transport.Offers, update *transport.OfferUpdate, tip store.Hash) Fate {
+func (r Ref) Learn(ctx context.Context, remote transport.Transport, update *transport.OfferUpdate, tip store.Hash) Fate {
 	if update.Taken {
 		r.write(refState{At: update.New.String()})
 		return Taken
@@ -92,7 +90,7 @@ func (r Ref) Learn(ctx context.Context, remote transport.Offers, update *transpo
 }
 
 // Delete removes the refs of the machines that are gone. An offer is scratch, so that is always safe.
-func (r Ref) Delete(ctx context.Context, remote transport.Offers, gone func(machine string) bool) error {
+func (r Ref) Delete(ctx context.Context, remote transport.Transport, gone func(machine string) bool) error {
 	listing, err := remote.ListOffers(ctx)
 	maps.DeleteFunc(listing.Refs, func(machine string, _ store.Hash) bool { return !gone(machine) })
 	if err != nil || len(listing.Refs) == 0 {

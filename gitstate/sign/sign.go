@@ -8,29 +8,21 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
+	"collab/gitstate/commits"
 	"collab/gitstate/git"
 	"collab/gitstate/store"
 )
 
-// Draft is a commit to be signed. Parent is zero for a branch's first.
-type Draft struct {
-	Tree, Parent store.Hash
-	Name, Email  string
-	When         time.Time
-	Message      string
-}
-
 // Commit signs a draft whose tree is in the store, as the repository's configuration says.
-func Commit(ctx context.Context, repo git.Repo, objects *store.Store, draft Draft) (store.Object, error) {
+func Commit(ctx context.Context, repo git.Repo, objects *store.Store, user git.Person, draft commits.Draft) (store.Object, error) {
 	config, err := repo.Config(ctx)
 	if err != nil {
 		return store.Object{}, err
 	}
-	scratch, err := objects.Scratch(nil, nil)
+	scratch, err := objects.Scratch(nil)
 	if err != nil {
 		return store.Object{}, err
 	}
@@ -44,7 +36,7 @@ func Commit(ctx context.Context, repo git.Repo, objects *store.Store, draft Draf
 		args = append(args, "-p", draft.Parent.String())
 	}
 	for _, role := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
-		env = append(env, role+"NAME="+draft.Name, role+"EMAIL="+draft.Email, fmt.Sprintf("%sDATE=@%d +0000", role, draft.When.Unix()))
+		env = append(env, role+"NAME="+user.Name, role+"EMAIL="+user.Email, fmt.Sprintf("%sDATE=@%d +0000", role, draft.When.Unix()))
 	}
 	commit := scratch.Command(args...)
 	// The path of a key or a program may be relative to the user's checkout.

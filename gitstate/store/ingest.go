@@ -93,7 +93,7 @@ func (s *Store) unpack(pack []byte, mostObjects uint32) ([]Object, error) {
 }
 
 func (s *Store) indexPack(ctx context.Context, pack io.Reader) error {
-	scratch, err := s.Scratch(nil, nil)
+	scratch, err := s.Scratch(nil)
 	if err != nil {
 		return err
 	}
@@ -108,13 +108,10 @@ func (s *Store) indexPack(ctx context.Context, pack io.Reader) error {
 
 // Explain names the failures of git that are about this machine or the size of a pack.
 func Explain(err error) error {
-	failed, ok := errors.AsType[*git.Error](err)
-	switch {
-	case !ok:
-		return err
-	case strings.Contains(failed.Stderr, "over limit"):
+	switch said := git.Stderr(err); {
+	case strings.Contains(said, "over limit"):
 		return packTooLarge()
-	case strings.Contains(failed.Stderr, "No space left"), strings.Contains(failed.Stderr, "Out of diskspace"), strings.Contains(failed.Stderr, "quota exceeded"):
+	case strings.Contains(said, "No space left"), strings.Contains(said, "Out of diskspace"), strings.Contains(said, "quota exceeded"):
 		return disk.Failure(err)
 	default:
 		return err

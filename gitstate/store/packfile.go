@@ -4,8 +4,8 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/binary"
-	"fmt"
 	"os"
+	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
@@ -29,8 +29,8 @@ type packFile struct {
 	held    int
 }
 
-func openPack(stem string) (*packFile, error) {
-	indexFile, err := os.Open(stem + ".idx")
+func openPack(index string) (*packFile, error) {
+	indexFile, err := os.Open(index)
 	if err != nil {
 		return nil, err
 	}
@@ -39,14 +39,12 @@ func openPack(stem string) (*packFile, error) {
 	if err := idxfile.NewDecoder(bufio.NewReader(indexFile)).Decode(pack.index); err != nil {
 		return nil, err
 	}
-	if pack.file, err = os.Open(stem + ".pack"); err != nil {
+	if pack.file, err = os.Open(strings.TrimSuffix(index, ".idx") + ".pack"); err != nil {
 		return nil, err
 	}
 	pack.scanner = packfile.NewScanner(pack.file)
 	return pack, nil
 }
-
-func (p *packFile) close() { _ = p.file.Close() }
 
 func (p *packFile) read(offset int64, limit int) (Object, error) {
 	if object, ok := p.recent[offset]; ok && len(object.Data) <= limit {
@@ -82,7 +80,8 @@ func inflate(scanner *packfile.Scanner, header *packfile.ObjectHeader, limit int
 		return Object{}, ErrTooLarge
 	}
 	content := bytes.NewBuffer(make([]byte, 0, header.Length))
-	if _, _, err := scanner.NextObject(&boundedWriter{content, header.Length}); err != nil {
+	// The scanner stops at the length that the header gives.
+	if _, _, err := scanner.NextObject(content); err != nil {
 		return Object{}, err
 	}
 	if !header.Type.IsDelta() {
@@ -99,16 +98,4 @@ func inflate(scanner *packfile.Scanner, header *packfile.ObjectHeader, limit int
 	}
 	data, err := packfile.PatchDelta(object.Data, delta)
 	return Object{Type: object.Type, Data: data}, err
-}
-
-type boundedWriter struct {
-	to   *bytes.Buffer
-	room int64
-}
-
-func (w *boundedWriter) Write(data []byte) (int, error) {
-	if w.room -= int64(len(data)); w.room < 0 {
-		return 0, fmt.Errorf("an object is longer than its header says: %w", ErrMalformed)
-	}
-	return w.to.Write(data)
 }

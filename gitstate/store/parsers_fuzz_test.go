@@ -21,6 +21,10 @@ func FuzzUnpack(f *testing.F) {
 	delta := Pack([]Object{blob, {Type: plumbing.OFSDeltaObject, Data: []byte{12, 4, 0x90, 4}}})
 	second := len(Pack([]Object{blob})) - len(Hash{})
 	f.Add(slices.Insert(delta, second+1, byte(second-12)))
+	// An object that is far longer than its header says: the size's last byte is cleared.
+	lying := Pack([]Object{{Type: plumbing.BlobObject, Data: make([]byte, smallObject+1)}})
+	lying[len("PACK")+8+3] = 0
+	f.Add(lying)
 	empty := Open(f.TempDir())
 	f.Fuzz(func(t *testing.T, pack []byte) {
 		objects, _ := empty.unpack(pack, looseLimit)

@@ -4,15 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/go-git/go-git/v5/plumbing"
+
 	"collab/gitstate/git"
 	"collab/internal/leaf/disk"
+	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
+	"collab/internal/leaf/proc"
 )
 
 // Scratch is a throwaway repository in which one run of system git sees the store's objects.
@@ -24,8 +29,8 @@ type Scratch struct {
 
 // Scratch makes a repository whose history ends at the given commits, and which also borrows
 // from further object folders.
-func (s *Store) Scratch(boundary []Hash, borrow []string) (*Scratch, error) {
-	if err := errors.Join(disk.Mkdir(filepath.Join(s.Objects(), "pack")), disk.Mkdir(s.scratchRoot())); err != nil {
+func (s *Store) Scratch(boundary []Hash, borrow ...string) (*Scratch, error) {
+	if err := errors.Join(disk.Mkdir(s.packDir()), disk.Mkdir(s.scratchRoot())); err != nil {
 		return nil, err
 	}
 	dir, err := os.MkdirTemp(s.scratchRoot(), "")
@@ -43,7 +48,7 @@ func (s *Store) Scratch(boundary []Hash, borrow []string) (*Scratch, error) {
 			files["refs/have"+strconv.Itoa(i)] = commit.String() + "\n"
 		}
 	}
-	err = errors.Join(os.MkdirAll(filepath.Join(dir, "objects", "info"), 0o700), os.Mkdir(filepath.Join(dir, "refs"), 0o700))
+	err = errors.Join(disk.Mkdir(scratch.packDir()), disk.Mkdir(filepath.Join(dir, "objects", "info")), disk.Mkdir(filepath.Join(dir, "refs")))
 	for name, content := range files {
 		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 	}
@@ -77,29 +82,26 @@ func (s *Scratch) Command(args ...string) git.Command {
 
 // Cap runs a fetch, and cancels it once the packs that it is writing pass limit, which git has no
 // setting for.
-func (s *Scratch) Cap(ctx context.Context, limit int64, fetch func(context.Context) error) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	done := make(chan error, 1)
-	go func() { done <- fetch(ctx) }()
-	for tick := time.Tick(100 * time.Millisecond); ; {
-		select {
-		case err := <-done:
-			return err
-		case <-tick:
+func (s *Scratch) Cap(ctx context.Context, limit int64, fetch func(context.Context) (string, error)) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	go func() {
+		for proc.Sleep(ctx, 100*time.Millisecond) {
 			if s.packBytes() > limit {
-				cancel()
-				<-done
-				return packTooLarge()
+				cancel(packTooLarge())
 			}
 		}
+	}()
+	_, err := fetch(ctx)
+	if cause := context.Cause(ctx); fault.Is(cause, fault.TooLarge) {
+		return cause
 	}
+	return err
 }
 
 func (s *Scratch) packBytes() (total int64) {
-	entries, _ := os.ReadDir(s.packDir()) // No folder means no packs.
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
+	for _, path := range disk.Paths(s.packDir()) {
+		if info, err := os.Stat(path); err == nil {
 			total += info.Size()
 		}
 	}
@@ -107,46 +109,50 @@ func (s *Scratch) packBytes() (total int64) {
 }
 
 // Ref reads a ref that git has just written.
-func (s *Scratch) Ref(name string) (string, error) {
+func (s *Scratch) Ref(name string) (Hash, error) {
 	content, err := os.ReadFile(filepath.Join(s.dir, name))
-	return strings.TrimSpace(string(content)), err
+	return plumbing.NewHash(strings.TrimSpace(string(content))), disk.Failure(err)
 }
 
 // Refs reads the refs that git has just written in one folder, by their last names.
-func (s *Scratch) Refs(folder string) map[string]string {
-	refs := map[string]string{}
-	entries, _ := os.ReadDir(filepath.Join(s.dir, folder)) // No folder means no refs.
-	for _, entry := range entries {
-		if hex, err := s.Ref(filepath.Join(folder, entry.Name())); err == nil {
-			refs[entry.Name()] = hex
+func (s *Scratch) Refs(folder string) map[string]Hash {
+	refs := map[string]Hash{}
+	for _, path := range disk.Paths(filepath.Join(s.dir, folder)) {
+		name := filepath.Base(path)
+		if hash, err := s.Ref(filepath.Join(folder, name)); err == nil {
+			refs[name] = hash
 		}
 	}
 	return refs
 }
 
-// Packs lists the packs that git has written here.
-func (s *Scratch) Packs() []string {
-	entries, _ := os.ReadDir(s.packDir()) // No folder means no packs.
-	var packs []string
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) == ".pack" {
-			packs = append(packs, filepath.Join(s.packDir(), entry.Name()))
+func (s *Scratch) packs() []string {
+	return list.Keep(disk.Paths(s.packDir()), func(path string) bool { return filepath.Ext(path) == ".pack" })
+}
+
+// ReadPacks hands over each pack that git has written here, until one fails.
+func (s *Scratch) ReadPacks(read func(pack io.Reader) error) error {
+	for _, path := range s.packs() {
+		pack, err := os.Open(path)
+		if err != nil {
+			return disk.Failure(err)
+		}
+		if err := errors.Join(read(pack), pack.Close()); err != nil {
+			return err
 		}
 	}
-	return packs
+	return nil
 }
 
 // Keep moves the packs that git has written into the store; the index goes last, as it is what
 // readers look for.
 func (s *Scratch) Keep() error {
-	for _, pack := range s.Packs() {
+	for _, pack := range s.packs() {
 		for _, from := range []string{pack, strings.TrimSuffix(pack, ".pack") + ".idx"} {
-			to := filepath.Join(s.store.Objects(), "pack", filepath.Base(from))
-			if err := os.Rename(from, to); err != nil {
-				// Windows cannot replace an open file, but a pack of the same name has the same content.
-				if _, absent := os.Stat(to); errors.Is(absent, fs.ErrNotExist) {
-					return disk.Failure(err)
-				}
+			to := filepath.Join(s.store.packDir(), filepath.Base(from))
+			// Windows cannot replace an open file, but a pack of the same name has the same content.
+			if err := os.Rename(from, to); err != nil && !disk.Exists(to) {
+				return disk.Failure(err)
 			}
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing/format/objfile"
@@ -27,7 +27,8 @@ const looseLimit = 100
 type Store struct {
 	dir string
 
-	mu    sync.Mutex
+	mu sync.Mutex
+	// packs are those that are open, by the path of their index.
 	packs map[string]*packFile
 }
 
@@ -36,6 +37,8 @@ func Open(dir string) *Store { return &Store{dir: dir, packs: map[string]*packFi
 
 // Objects is the store's object folder.
 func (s *Store) Objects() string { return filepath.Join(s.dir, "objects") }
+
+func (s *Store) packDir() string { return filepath.Join(s.Objects(), "pack") }
 
 func (s *Store) loosePath(hash Hash) string {
 	name := hash.String()
@@ -115,34 +118,33 @@ func (s *Store) packed(hash Hash, limit int) (Object, error) {
 	return Object{}, ErrMissing
 }
 
+// scanPacks opens the packs that have appeared, and closes those that are gone.
 func (s *Store) scanPacks() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	dir := filepath.Join(s.Objects(), "pack")
-	entries, _ := os.ReadDir(dir) // No folder means no packs.
-	present := map[string]bool{}
-	for _, entry := range entries {
-		name, isIndex := strings.CutSuffix(entry.Name(), ".idx")
-		present[name] = present[name] || isIndex
-		if !isIndex || s.packs[name] != nil {
+	paths := disk.Paths(s.packDir())
+	s.closePacksBut(paths)
+	for _, index := range paths {
+		if filepath.Ext(index) != ".idx" || s.packs[index] != nil {
 			continue
 		}
-		pack, err := openPack(filepath.Join(dir, name))
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
-		if err != nil {
+		pack, err := openPack(index)
+		if err == nil {
+			s.packs[index] = pack
+		} else if !errors.Is(err, fs.ErrNotExist) {
 			return err
-		}
-		s.packs[name] = pack
-	}
-	for name, pack := range s.packs {
-		if !present[name] {
-			pack.close()
-			delete(s.packs, name)
 		}
 	}
 	return nil
+}
+
+func (s *Store) closePacksBut(kept []string) {
+	for index, pack := range s.packs {
+		if !slices.Contains(kept, index) {
+			_ = pack.file.Close()
+			delete(s.packs, index)
+		}
+	}
 }
 
 // Put stores objects. A commit must come after everything that it needs.
@@ -171,8 +173,5 @@ func (s *Store) Reset() error {
 func (s *Store) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for name, pack := range s.packs {
-		pack.close()
-		delete(s.packs, name)
-	}
+	s.closePacksBut(nil)
 }

@@ -157,12 +157,12 @@ func TestCompactKeepsRecentHistoryAndNewObjects(t *testing.T) {
 }
 
 func TestAFetchThatOutgrowsItsCapIsCancelled(t *testing.T) {
-	scratch, err := open(t).Scratch(nil, nil)
+	scratch, err := open(t).Scratch(nil)
 	must(t, err)
 	testhost.WriteFile(t, filepath.Join(scratch.Dir(), "objects", "pack", "tmp_pack_1"), strings.Repeat("x", 1001))
-	err = scratch.Cap(t.Context(), 1000, func(ctx context.Context) error {
+	err = scratch.Cap(t.Context(), 1000, func(ctx context.Context) (string, error) {
 		<-ctx.Done()
-		return ctx.Err()
+		return "", ctx.Err()
 	})
 	if !fault.Is(err, fault.TooLarge) {
 		t.Errorf("got %v", err)

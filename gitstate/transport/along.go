@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/pktline"
 	"golang.org/x/sync/errgroup"
 
 	"collab/gitstate/store"
@@ -42,12 +41,7 @@ func (t *smartHTTP) pushAlong(ctx context.Context, request Push) error {
 	if !along.small {
 		return errNeedsGit
 	}
-	updates := append([]RefUpdate{{Ref: t.ref(), Old: request.Old, New: request.New}}, request.Along...)
-	body := append(updateRequest(updates, "atomic"), store.Pack(slices.Concat(request.Objects, along.objects))...)
-	err := t.call(ctx, receivePack, body, func(answer io.Reader) error {
-		_, err := readReport(answer, t.ref())
-		return err
-	})
+	_, err := t.update(ctx, t.updates(request), slices.Concat(request.Objects, along.objects), "atomic")
 	if rejected, is := errors.AsType[*Rejection](err); !is || len(rejected.Stale) == 0 {
 		t.along.Store(nil) // If the host did not say which ref has moved, its next list of them does.
 	}
@@ -83,29 +77,24 @@ func (t *smartHTTP) prepareAlong(ctx context.Context, updates []RefUpdate) (*alo
 	})
 	var listed []string
 	err := t.call(ctx, receivePack, nil, func(answer io.Reader) error {
-		lines := pktline.NewScanner(io.LimitReader(answer, maxAnswer))
-		section, err := readSection(lines)
-		if err == nil && len(section) == 1 && strings.HasPrefix(section[0], "# service=") {
-			section, err = readSection(lines)
-		}
-		if err == nil {
-			listed = section
+		if lines, err := readAdvertisement(answer); err == nil {
+			listed = lines
 		}
 		return nil
 	})
 	unreadable := reading.Wait()
-	if failure, failed := errors.AsType[*Failure](err); failed {
-		failure.Uncertain = false
-	}
 	if err != nil {
-		return nil, err
+		return nil, beforePush(err)
 	}
-	refs, capabilities := readAdvertisement(listed)
 	// Whatever is unusual is system git's to deal with, and to put into words.
-	along.small = along.small && unreadable == nil && slices.Contains(capabilities, "atomic") && slices.Contains(capabilities, "delete-refs")
+	if !along.small || unreadable != nil || !advertises(listed, "atomic") || !advertises(listed, "delete-refs") {
+		along.small = false
+		return along, nil
+	}
+	refs, _ := parseRefs(listed) // A shallow repository also lists where its history ends.
 	var stale []string
 	for _, update := range updates {
-		if along.small && refs[update.Ref] != update.Old {
+		if refs[update.Ref] != update.Old {
 			stale = append(stale, update.Ref)
 		}
 	}
@@ -115,12 +104,9 @@ func (t *smartHTTP) prepareAlong(ctx context.Context, updates []RefUpdate) (*alo
 	return along, nil
 }
 
-func readAdvertisement(lines []string) (refs map[string]store.Hash, capabilities []string) {
-	refs = map[string]store.Hash{}
-	for _, line := range lines {
-		line, offered, _ := strings.Cut(line, "\x00")
-		id, ref, _ := strings.Cut(line, " ")
-		refs[ref], capabilities = plumbing.NewHash(id), append(capabilities, strings.Fields(offered)...)
-	}
-	return refs, capabilities
+func advertises(lines []string, capability string) bool {
+	return slices.ContainsFunc(lines, func(line string) bool {
+		_, capabilities, _ := strings.Cut(line, "\x00")
+		return slices.Contains(strings.Fields(capabilities), capability)
+	})
 }

@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -39,10 +40,21 @@ func (e Endpoint) throttled() *Failure {
 	return &Failure{Transient: true, Fault: fault.New(fault.Throttled, "%s is limiting requests.", e).WithHint("Wait a minute and try again.")}
 }
 
+// beforePush is for the error of a request that only prepares a push, and so leaves none in doubt.
+func beforePush(err error) error {
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		failure.Uncertain = false
+	}
+	return err
+}
+
+func mentions(words string, phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(strings.ToLower(words), phrase) })
+}
+
 // speaksOfLimits reports whether the words of an ERR line are about a rate limit.
 func speaksOfLimits(words string) bool {
-	return slices.ContainsFunc([]string{"rate limit", "rate-limit", "limiting", "too many requests", "throttl"},
-		func(phrase string) bool { return strings.Contains(strings.ToLower(words), phrase) })
+	return mentions(words, "rate limit", "rate-limit", "limiting", "too many requests", "throttl")
 }
 
 func (e Endpoint) sha256() *Failure {

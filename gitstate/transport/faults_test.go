@@ -198,7 +198,7 @@ func TestAWarmWriteAndAPollAreOneRequestEach(t *testing.T) {
 
 func TestAPollInFlightDoesNotHoldUpAWrite(t *testing.T) {
 	s := newSite(testhost.NewTeam(t), false)
-	c := s.client(t, func(o *transport.Options) { o.Warm = true })
+	c := s.client(t, func(o *transport.Options) { o.Resident = true })
 	root := c.write(none, "one")
 	c.fetches(transport.Fetch{Have: root.New}, root)
 	s.team.Host.ResetCounts()

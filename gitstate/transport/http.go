@@ -23,6 +23,7 @@ import (
 	"collab/gitstate/git"
 	"collab/gitstate/store"
 	"collab/internal/leaf/disk"
+	"collab/internal/leaf/list"
 )
 
 const (
@@ -68,12 +69,10 @@ func newSmartHTTP(ctx context.Context, options Options, config git.Config) (*sma
 	}
 	t := &smartHTTP{Options: options, origin: origin, credentials: newCredentials(options)}
 	origin.User = nil
-	settings, err := readHTTPSettings(ctx, options, config, origin)
-	if err != nil {
+	if err := t.configure(ctx, config); err != nil {
 		return nil, err
 	}
-	t.headers, t.pool = settings.headers, newConnectionPool(settings, options.Warm)
-	if learned, _ := disk.ReadJSON[discovery](t.discoveryPath()); learned.From == origin.String() && t.sameHost(parse(learned.URL)) {
+	if learned := disk.Load[discovery](t.discoveryPath()); learned.From == origin.String() && t.sameHost(parse(learned.URL)) {
 		t.learned = learned
 	}
 	return t, nil
@@ -138,10 +137,7 @@ func (t *smartHTTP) call(ctx context.Context, service string, body []byte, read 
 	for range 2 {
 		if t.known().URL == "" {
 			if err := t.discover(ctx); err != nil {
-				if failure, ok := errors.AsType[*Failure](err); ok {
-					failure.Uncertain = false
-				}
-				return err
+				return beforePush(err)
 			}
 		}
 		err := t.exchange(ctx, t.known().URL+path, service, body, read)
@@ -293,14 +289,43 @@ func (t *smartHTTP) answerFailure(err error) error {
 	}
 }
 
+// listRefs asks where the refs are whose names start with one of the prefixes.
+func (t *smartHTTP) listRefs(ctx context.Context, prefixes ...string) (refs map[string]store.Hash, err error) {
+	request := command("ls-refs", list.Map(prefixes, func(prefix string) string { return "ref-prefix " + prefix })...)
+	err = t.call(ctx, uploadPack, request, func(answer io.Reader) (err error) {
+		refs, err = readRefs(answer)
+		return err
+	})
+	return refs, err
+}
+
+// fetchPack sends a fetch, and hands over the pack in its answer.
+func (t *smartHTTP) fetchPack(ctx context.Context, request []byte, read func(pack io.Reader) error) error {
+	return t.call(ctx, uploadPack, request, func(answer io.Reader) error {
+		pack, err := readPack(answer)
+		if err != nil {
+			return err
+		}
+		return read(pack)
+	})
+}
+
+// update sends a push, and returns the host's report. The error is the verdict on the first ref.
+func (t *smartHTTP) update(ctx context.Context, updates []RefUpdate, objects []store.Object, capabilities ...string) (report []string, err error) {
+	err = t.call(ctx, receivePack, updateRequest(updates, objects, capabilities...), func(answer io.Reader) (err error) {
+		report, err = readReport(answer, updates[0].Ref)
+		return err
+	})
+	return report, err
+}
+
 func (t *smartHTTP) Fetch(ctx context.Context, request Fetch) (store.Hash, error) {
 	tip := request.Want
 	if tip.IsZero() {
-		announced := t.prefetch(ctx, request)
-		err := t.call(ctx, uploadPack, lsRefsRequest(t.ref()), func(answer io.Reader) (err error) {
-			tip, err = readTip(answer, t.ref())
-			return err
-		})
+		announced := make(chan []byte, 1)
+		go func() { announced <- t.prefetch(ctx, request) }()
+		refs, err := t.listRefs(ctx, t.ref())
+		tip = refs[t.ref()]
 		if err != nil || tip.IsZero() {
 			return store.Hash{}, err
 		}
@@ -310,59 +335,42 @@ func (t *smartHTTP) Fetch(ctx context.Context, request Fetch) (store.Hash, error
 			}
 		}
 	}
-	if deepens := request.Depth > 0; !deepens && (tip == request.Have || t.Store.Has(tip)) {
+	if request.Depth == 0 && (tip == request.Have || t.Store.Has(tip)) {
 		return tip, nil
 	}
-	return tip, t.call(ctx, uploadPack, fetchRequest(tip, request), func(answer io.Reader) error {
-		pack, err := readPack(answer)
-		if err != nil {
-			return err
-		}
-		return t.Store.Ingest(ctx, pack)
-	})
+	return tip, t.fetchPack(ctx, fetchRequest(tip, request), func(pack io.Reader) error { return t.Store.Ingest(ctx, pack) })
 }
 
-// prefetch downloads the announced tip's pack into memory. It yields nil if that fails, or is more
+// prefetch downloads the announced tip's pack into memory. It returns nil if that fails, or is more
 // than an announcement is worth.
-func (t *smartHTTP) prefetch(ctx context.Context, request Fetch) <-chan []byte {
+func (t *smartHTTP) prefetch(ctx context.Context, request Fetch) (data []byte) {
 	const limit = 256 << 10
-	result := make(chan []byte, 1)
 	if request.Announced.IsZero() || t.Store.Has(request.Announced) {
-		close(result)
-		return result
+		return nil
 	}
-	go func() {
-		defer close(result)
-		var data []byte
-		err := t.call(ctx, uploadPack, fetchRequest(request.Announced, request), func(answer io.Reader) error {
-			pack, err := readPack(answer)
-			if err == nil {
-				data, err = io.ReadAll(io.LimitReader(pack, limit))
-			}
-			return err
-		})
-		if err == nil && len(data) < limit {
-			result <- data
-		}
-	}()
-	return result
+	err := t.fetchPack(ctx, fetchRequest(request.Announced, request), func(pack io.Reader) (err error) {
+		data, err = io.ReadAll(io.LimitReader(pack, limit))
+		return err
+	})
+	if err != nil || len(data) == limit {
+		return nil
+	}
+	return data
 }
 
 func (t *smartHTTP) Push(ctx context.Context, request Push) error {
 	if len(request.Along) > 0 {
 		return t.pushAlong(ctx, request)
 	}
-	updates, objects, offer := []RefUpdate{{Ref: t.ref(), Old: request.Old, New: request.New}}, request.Objects, request.Offer
+	updates, objects, offer := t.updates(request), request.Objects, request.Offer
 	if offer != nil {
 		updates, objects = append(updates, RefUpdate{Ref: t.offerRef(offer.Machine), Old: offer.Old, New: offer.New}), slices.Concat(objects, offer.Objects)
 	}
-	return t.call(ctx, receivePack, append(updateRequest(updates), store.Pack(objects)...), func(answer io.Reader) error {
-		report, err := readReport(answer, t.ref())
-		if offer != nil {
-			offer.Taken = slices.Contains(report, "ok "+updates[1].Ref)
-		}
-		return err
-	})
+	report, err := t.update(ctx, updates, objects)
+	if offer != nil {
+		offer.Taken = slices.Contains(report, "ok "+updates[1].Ref)
+	}
+	return err
 }
 
 func (t *smartHTTP) CheckWrite(ctx context.Context, _ store.Hash) error {

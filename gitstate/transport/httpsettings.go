@@ -19,13 +19,6 @@ import (
 	"collab/gitstate/git"
 )
 
-// httpSettings is the user's git configuration for one URL, as net/http needs it.
-type httpSettings struct {
-	headers http.Header
-	proxy   *url.URL
-	tls     *tls.Config
-}
-
 // Any http setting that is neither understood nor harmless sends the remote to system git.
 var coveredSettings = []string{
 	"extraheader", "proxy", "sslcainfo", "sslverify", "useragent",
@@ -34,42 +27,42 @@ var coveredSettings = []string{
 
 var uncoveredVariables = []string{"GIT_SSL_CERT", "GIT_SSL_CAPATH", "GIT_SSL_VERSION", "GIT_SSL_CIPHER_LIST", "GIT_PROXY_SSL_CAINFO", "GIT_HTTP_PROXY_AUTHMETHOD"}
 
-func readHTTPSettings(ctx context.Context, options Options, config git.Config, origin *url.URL) (httpSettings, error) {
+// configure takes over the user's git configuration for the remote's URL.
+func (t *smartHTTP) configure(ctx context.Context, config git.Config) error {
 	var matched git.Config
 	if slices.ContainsFunc(config, func(s git.Setting) bool { return strings.HasPrefix(s.Key, "http.") }) {
 		// A rule may name the user, but the password must not show in the list of processes.
-		withUser := *origin
-		if user := parse(options.Endpoint.URL).User; user != nil {
-			if _, hasPassword := user.Password(); hasPassword {
-				withUser.User = url.User(user.Username())
-			}
+		withUser := *t.origin
+		if inURL := t.credentials.fixed; inURL != nil {
+			withUser.User = url.User(inURL.username)
 		}
 		var err error
-		if matched, err = options.Repo.HTTPConfig(ctx, withUser.String()); err != nil {
-			return httpSettings{}, err
+		if matched, err = t.Repo.HTTPConfig(ctx, withUser.String()); err != nil {
+			return err
 		}
 	}
 	uncovered := func(s git.Setting) bool { return !slices.Contains(coveredSettings, strings.TrimPrefix(s.Key, "http.")) }
 	if slices.ContainsFunc(matched, uncovered) || slices.ContainsFunc(uncoveredVariables, func(name string) bool { return os.Getenv(name) != "" }) ||
-		config.Get("remote."+options.Endpoint.Name+".vcs") != "" {
-		return httpSettings{}, errNotCovered
+		config.Get("remote."+t.Endpoint.Name+".vcs") != "" {
+		return errNotCovered
 	}
 
 	// Some hosts answer the smart protocol only to agents that start with "git/".
-	settings := httpSettings{headers: http.Header{"User-Agent": {cmp.Or(os.Getenv("GIT_HTTP_USER_AGENT"), matched.Get("http.useragent"), "git/2 (collab)")}}}
+	t.headers = http.Header{"User-Agent": {cmp.Or(os.Getenv("GIT_HTTP_USER_AGENT"), matched.Get("http.useragent"), "git/2 (collab)")}}
 	if name, value, ok := strings.Cut(matched.Get("http.extraheader"), ":"); ok {
 		// git shows only the last of several headers, so only it can send them all.
-		if headersFor(config, origin) > 1 {
-			return httpSettings{}, errNotCovered
+		if headersFor(config, t.origin) > 1 {
+			return errNotCovered
 		}
-		settings.headers.Set(strings.TrimSpace(name), strings.TrimSpace(value))
+		t.headers.Set(strings.TrimSpace(name), strings.TrimSpace(value))
 	}
-	var err error
-	if settings.proxy, err = proxyFor(origin, matched, config, options.Endpoint.Name); err != nil {
-		return httpSettings{}, errNotCovered
+	proxy, proxyErr := proxyFor(t.origin, matched, config, t.Endpoint.Name)
+	trust, trustErr := tlsFor(matched)
+	if proxyErr != nil || trustErr != nil {
+		return errNotCovered
 	}
-	settings.tls, err = tlsFor(matched)
-	return settings, err
+	t.pool = newConnectionPool(proxy, trust, t.Resident)
+	return nil
 }
 
 func headersFor(config git.Config, origin *url.URL) (count int) {
@@ -125,7 +118,8 @@ func tlsFor(matched git.Config) (*tls.Config, error) {
 	config := &tls.Config{InsecureSkipVerify: os.Getenv("GIT_SSL_NO_VERIFY") != "" || git.IsFalse(matched.Get("http.sslverify"))}
 	if bundle := cmp.Or(os.Getenv("GIT_SSL_CAINFO"), matched.Get("http.sslcainfo")); bundle != "" {
 		certificates, err := os.ReadFile(bundle)
-		if config.RootCAs = x509.NewCertPool(); err != nil || !config.RootCAs.AppendCertsFromPEM(certificates) {
+		config.RootCAs = x509.NewCertPool()
+		if err != nil || !config.RootCAs.AppendCertsFromPEM(certificates) {
 			return nil, errNotCovered
 		}
 	}
@@ -144,11 +138,11 @@ type pooledConnection struct {
 	busy int
 }
 
-func newConnectionPool(settings httpSettings, warm bool) *connectionPool {
+func newConnectionPool(proxy *url.URL, trust *tls.Config, warm bool) *connectionPool {
 	first := &http.Transport{
-		Proxy:                  http.ProxyURL(settings.proxy),
+		Proxy:                  http.ProxyURL(proxy),
 		OnProxyConnectResponse: proxyWantsMore,
-		TLSClientConfig:        settings.tls,
+		TLSClientConfig:        trust,
 		DialContext:            (&net.Dialer{Timeout: 6 * time.Second, KeepAlive: 20 * time.Second}).DialContext,
 		TLSHandshakeTimeout:    10 * time.Second,
 		ResponseHeaderTimeout:  15 * time.Second,

@@ -21,9 +21,23 @@ func Beside(own, fork string) string {
 	if mine.Scheme == "file" && theirs.Scheme == "file" && theirs.Host == "" && strings.HasPrefix(theirs.Path, "/") && !strings.HasPrefix(theirs.Path, "//") {
 		return theirs.Path
 	}
-	prefix, found := strings.CutSuffix(own, strings.TrimPrefix(mine.Path, "/"))
-	if !found || mine.Host == "" || theirs.Host == "" || strings.Trim(mine.Path, "/") == "" {
-		return ""
+	if address, ok := swapPath(own, fork); ok && strings.Trim(mine.Path, "/") != "" {
+		return address
 	}
-	return prefix + strings.TrimPrefix(theirs.Path, "/")
+	return ""
+}
+
+// WithPathOf is own, with the repository's path taken from other: the way to ask one's own host,
+// with one's own login, for a repository that a teammate reaches by another protocol or alias.
+func WithPathOf(own, other string) string {
+	if address, ok := swapPath(own, other); ok {
+		return address
+	}
+	return other
+}
+
+func swapPath(own, other string) (address string, ok bool) {
+	mine, theirs := parse(own), parse(other)
+	prefix, found := strings.CutSuffix(own, strings.TrimPrefix(mine.Path, "/"))
+	return prefix + strings.TrimPrefix(theirs.Path, "/"), found && mine.Host != "" && theirs.Host != ""
 }

@@ -2,25 +2,12 @@ package transport
 
 import (
 	"context"
-	"errors"
 	"io"
-	"os"
 	"strings"
-
-	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/pktline"
 
 	"collab/gitstate/store"
 	"collab/internal/leaf/list"
 )
-
-// Offers is what a transport can do with the refs under OfferPrefix, one for each machine.
-type Offers interface {
-	// ListOffers asks where each machine's ref points.
-	ListOffers(ctx context.Context) (Listing, error)
-	// DeleteOffers removes the refs of some machines, given as a Listing names them.
-	DeleteOffers(ctx context.Context, refs map[string]store.Hash) error
-}
 
 // Listing is one answer about the branch and its offers.
 type Listing struct {
@@ -56,43 +43,29 @@ func (o Options) offerRef(machine string) string { return OfferPrefix(o.Branch) 
 // maxOffersPack bounds one download of offers.
 const maxOffersPack = 4 << 20
 
-// readListing takes lines of a hash and a ref's name.
-func (o Options) readListing(lines []string) Listing {
-	listing := Listing{Refs: map[string]store.Hash{}}
-	for _, line := range lines {
-		fields := strings.Fields(line)
-		if len(fields) < 2 || !plumbing.IsHash(fields[0]) {
-			continue
-		}
-		if machine, ok := strings.CutPrefix(fields[1], OfferPrefix(o.Branch)); ok && !strings.Contains(machine, "/") {
-			listing.Refs[machine] = plumbing.NewHash(fields[0])
-		} else if fields[1] == o.ref() {
-			listing.Tip = plumbing.NewHash(fields[0])
-		}
+// inflateInto returns a reader of packs of offers, which adds to objects.
+func (o Options) inflateInto(objects *[]store.Object) func(pack io.Reader) error {
+	return func(pack io.Reader) error {
+		some, err := o.Store.Inflate(io.LimitReader(pack, maxOffersPack))
+		*objects = append(*objects, some...)
+		return err
 	}
-	return listing
 }
 
-func (t *smartHTTP) ListOffers(ctx context.Context) (listing Listing, err error) {
-	request := command("ls-refs", "ref-prefix "+t.ref(), "ref-prefix "+OfferPrefix(t.Branch))
-	err = t.call(ctx, uploadPack, request, func(answer io.Reader) error {
-		lines, err := readSection(pktline.NewScanner(io.LimitReader(answer, maxAnswer)))
-		listing = t.readListing(lines)
-		return err
-	})
-	listing.Load = t.loadOffers
+func (t *smartHTTP) ListOffers(ctx context.Context) (Listing, error) {
+	refs, err := t.listRefs(ctx, t.ref(), OfferPrefix(t.Branch))
+	listing := Listing{Tip: refs[t.ref()], Refs: map[string]store.Hash{}, Load: t.loadOffers}
+	for ref, hash := range refs {
+		if machine, ok := strings.CutPrefix(ref, OfferPrefix(t.Branch)); ok && !strings.Contains(machine, "/") {
+			listing.Refs[machine] = hash
+		}
+	}
 	return listing, err
 }
 
 func (t *smartHTTP) loadOffers(ctx context.Context, commits []store.Hash) (objects []store.Object, err error) {
 	wants := list.Map(commits, func(commit store.Hash) string { return "want " + commit.String() })
-	err = t.call(ctx, uploadPack, command("fetch", append(wants, "ofs-delta", "no-progress", "done")...), func(answer io.Reader) error {
-		pack, err := readPack(answer)
-		if err == nil {
-			objects, err = t.Store.Inflate(io.LimitReader(pack, maxOffersPack))
-		}
-		return err
-	})
+	err = t.fetchPack(ctx, command("fetch", append(wants, "ofs-delta", "no-progress", "done")...), t.inflateInto(&objects))
 	return objects, err
 }
 
@@ -101,70 +74,33 @@ func (t *smartHTTP) DeleteOffers(ctx context.Context, refs map[string]store.Hash
 	for machine, old := range refs {
 		updates = append(updates, RefUpdate{Ref: t.offerRef(machine), Old: old})
 	}
-	return t.call(ctx, receivePack, updateRequest(updates), func(answer io.Reader) error {
-		_, err := readReport(answer, updates[0].Ref)
-		return err
-	})
+	_, err := t.update(ctx, updates, nil)
+	return err
 }
 
 // ListOffers fetches the offers along with their names: `git ls-remote` would have the host list
 // every ref that it has, and loading would then cost a second run.
 func (t *systemGit) ListOffers(ctx context.Context) (Listing, error) {
-	scratch, err := t.Store.Scratch(nil, nil)
+	scratch, err := t.Store.Scratch(nil)
 	if err != nil {
 		return Listing{}, err
 	}
 	defer scratch.Remove()
 	all := OfferPrefix(t.Branch) + "*"
-	err = scratch.Cap(ctx, maxOffersPack, func(ctx context.Context) error {
-		_, err := run(ctx, t.command(scratch, nil, append(fetchArgs(), remoteName, "+"+all+":"+all)...))
-		return err
-	})
-	if err != nil {
+	if err := t.runFetch(ctx, scratch, nil, maxOffersPack, remoteName, "+"+all+":"+all); err != nil {
 		return Listing{}, t.failure(err)
 	}
-	listing := Listing{Refs: map[string]store.Hash{}}
-	for machine, hex := range scratch.Refs(OfferPrefix(t.Branch)) {
-		listing.Refs[machine] = plumbing.NewHash(hex)
-	}
 	var objects []store.Object
-	var unreadable error
-	for _, path := range scratch.Packs() {
-		pack, err := os.Open(path)
-		if err != nil {
-			return Listing{}, err
-		}
-		some, err := t.Store.Inflate(io.LimitReader(pack, maxOffersPack))
-		objects, unreadable = append(objects, some...), errors.Join(unreadable, err, pack.Close())
-	}
-	listing.Load = func(context.Context, []store.Hash) ([]store.Object, error) { return objects, unreadable }
-	return listing, nil
+	unreadable := scratch.ReadPacks(t.inflateInto(&objects))
+	load := func(context.Context, []store.Hash) ([]store.Object, error) { return objects, unreadable }
+	return Listing{Refs: scratch.Refs(OfferPrefix(t.Branch)), Load: load}, nil
 }
 
 func (t *systemGit) DeleteOffers(ctx context.Context, refs map[string]store.Hash) error {
-	scratch, err := t.Store.Scratch(nil, nil)
-	if err != nil {
-		return err
-	}
-	defer scratch.Remove()
-	args := append(pushArgs(), remoteName)
+	args := []string{remoteName}
 	for machine := range refs {
 		args = append(args, ":"+t.offerRef(machine))
 	}
-	if _, err := run(ctx, t.command(scratch, nil, args...)); err != nil {
-		return t.failure(err)
-	}
-	return nil
-}
-
-func (p *preferDirect) ListOffers(ctx context.Context) (listing Listing, err error) {
-	err = p.try(func(t Transport) error {
-		listing, err = t.(Offers).ListOffers(ctx)
-		return err
-	})
-	return listing, err
-}
-
-func (p *preferDirect) DeleteOffers(ctx context.Context, refs map[string]store.Hash) error {
-	return p.try(func(t Transport) error { return t.(Offers).DeleteOffers(ctx, refs) })
+	_, err := t.runPush(ctx, args, nil)
+	return t.failure(err)
 }

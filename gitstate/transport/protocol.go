@@ -2,9 +2,11 @@ package transport
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -39,8 +41,6 @@ func command(name string, arguments ...string) []byte {
 	return request.Bytes()
 }
 
-func lsRefsRequest(ref string) []byte { return command("ls-refs", "ref-prefix "+ref) }
-
 func fetchRequest(want store.Hash, request Fetch) []byte {
 	arguments := []string{"thin-pack", "ofs-delta", "no-progress", "want " + want.String()}
 	if !request.Have.IsZero() {
@@ -53,8 +53,8 @@ func fetchRequest(want store.Hash, request Fetch) []byte {
 	return command("fetch", append(arguments, "done")...)
 }
 
-// updateRequest encodes a push, but for the pack that must follow unless it only deletes.
-func updateRequest(updates []RefUpdate, more ...string) []byte {
+// updateRequest encodes a push. One that only deletes has no pack.
+func updateRequest(updates []RefUpdate, objects []store.Object, more ...string) []byte {
 	var request bytes.Buffer
 	lines := pktline.NewEncoder(&request)
 	capabilities := strings.Join(append([]string{"\x00 report-status side-band-64k quiet"}, more...), " ")
@@ -63,11 +63,15 @@ func updateRequest(updates []RefUpdate, more ...string) []byte {
 		capabilities = ""
 	}
 	_ = lines.Flush()
+	if slices.ContainsFunc(updates, func(update RefUpdate) bool { return !update.New.IsZero() }) {
+		request.Write(store.Pack(objects))
+	}
 	return request.Bytes()
 }
 
 // readSection returns the lines up to the next flush.
-func readSection(lines *pktline.Scanner) ([]string, error) {
+func readSection(answer io.Reader) ([]string, error) {
+	lines := pktline.NewScanner(io.LimitReader(answer, maxAnswer))
 	var section []string
 	for lines.Scan() {
 		if len(lines.Bytes()) == 0 {
@@ -86,47 +90,52 @@ func hostError(err error) string {
 	return ""
 }
 
-func readCapabilities(answer io.Reader) error {
-	lines := pktline.NewScanner(io.LimitReader(answer, maxAnswer))
-	section, err := readSection(lines)
+// readAdvertisement returns the lines with which a service introduces itself.
+func readAdvertisement(answer io.Reader) ([]string, error) {
+	section, err := readSection(answer)
 	if err == nil && len(section) == 1 && strings.HasPrefix(section[0], "# service=") {
-		section, err = readSection(lines)
+		return readSection(answer)
 	}
-	if hostError(err) != "" {
-		return err
-	}
-	if err != nil || len(section) == 0 || section[0] != "version 2" {
-		return errNotCovered
-	}
-	shallow := false
-	for _, capability := range section {
-		if capability == "object-format=sha256" {
-			return errSHA256
-		}
-		shallow = shallow || strings.HasPrefix(capability, "fetch=") && strings.Contains(capability, "shallow")
-	}
-	if !shallow {
-		return errNotCovered
-	}
-	return nil
+	return section, err
 }
 
-// readTip returns zero only for a whole answer that does not list the ref.
-func readTip(answer io.Reader, ref string) (store.Hash, error) {
-	section, err := readSection(pktline.NewScanner(io.LimitReader(answer, maxAnswer)))
-	if err != nil {
-		return store.Hash{}, err
+// readCapabilities checks that the host speaks protocol 2, and can leave out old history.
+func readCapabilities(answer io.Reader) error {
+	section, err := readAdvertisement(answer)
+	shallow := func(line string) bool { return strings.HasPrefix(line, "fetch=") && strings.Contains(line, "shallow") }
+	switch {
+	case hostError(err) != "":
+		return err
+	case err != nil || len(section) == 0 || section[0] != "version 2":
+		return errNotCovered
+	case slices.Contains(section, "object-format=sha256"):
+		return errSHA256
+	case !slices.ContainsFunc(section, shallow):
+		return errNotCovered
+	default:
+		return nil
 	}
-	for _, line := range section {
-		fields := strings.Fields(line)
-		if len(fields) < 2 || !plumbing.IsHash(fields[0]) {
-			return store.Hash{}, fmt.Errorf("unexpected answer %q", line)
-		}
-		if fields[1] == ref {
-			return plumbing.NewHash(fields[0]), nil
+}
+
+// readRefs reads the answer to ls-refs. A ref counts as absent only if the answer is whole.
+func readRefs(answer io.Reader) (map[string]store.Hash, error) {
+	section, cut := readSection(answer)
+	refs, odd := parseRefs(section)
+	return refs, cmp.Or(cut, odd)
+}
+
+// parseRefs takes lines of a hash and a ref's name, and reports any other line.
+func parseRefs(lines []string) (refs map[string]store.Hash, err error) {
+	refs = map[string]store.Hash{}
+	for _, line := range lines {
+		named, _, _ := strings.Cut(line, "\x00") // Capabilities may follow.
+		if fields := strings.Fields(named); len(fields) >= 2 && plumbing.IsHash(fields[0]) {
+			refs[fields[1]] = plumbing.NewHash(fields[0])
+		} else {
+			err = fmt.Errorf("unexpected answer %q", line)
 		}
 	}
-	return store.Hash{}, nil
+	return refs, err
 }
 
 // readPack skips to the pack in the answer to a fetch.
@@ -157,7 +166,7 @@ func readReport(answer io.Reader, ref string) ([]string, error) {
 	channels := sideband.NewDemuxer(sideband.Sideband64k, io.LimitReader(answer, maxAnswer))
 	channels.Progress = &said
 	report, readErr := io.ReadAll(channels)
-	section, _ := readSection(pktline.NewScanner(bytes.NewReader(report))) // A verdict counts even if the flush is lost.
+	section, _ := readSection(bytes.NewReader(report)) // A verdict counts even if the flush is lost.
 	for _, line := range section {
 		if line == "ok "+ref {
 			return section, nil

@@ -60,7 +60,8 @@ func FuzzReads(f *testing.F) {
 	f.Add([]byte("0000"))
 	f.Add([]byte{})
 	f.Fuzz(func(t *testing.T, answer []byte) {
-		tip, err := readTip(bytes.NewReader(answer), fuzzedRef)
+		refs, err := readRefs(bytes.NewReader(answer))
+		tip := refs[fuzzedRef]
 		if err == nil && !bytes.Contains(answer, []byte("0000")) {
 			t.Fatal("a list of refs without its end was believed")
 		}

@@ -98,17 +98,3 @@ func (r *Remotes) resolve(ctx context.Context, name string) (Endpoint, error) {
 
 // At is the endpoint for an address exactly as it is, without git's rewriting rules.
 func At(address string) Endpoint { return Endpoint{Name: address, URL: address, PushURL: address} }
-
-// WithPathOf is own, with the repository's path taken from other: the way to ask one's own host,
-// with one's own login, for a repository that a teammate reaches by another protocol or alias.
-func WithPathOf(own, other string) string {
-	mine, theirs := parse(own), parse(other)
-	if mine.Host == "" || theirs.Host == "" {
-		return other
-	}
-	prefix, found := strings.CutSuffix(own, strings.TrimPrefix(mine.Path, "/"))
-	if !found {
-		return other
-	}
-	return prefix + strings.TrimPrefix(theirs.Path, "/")
-}

@@ -101,7 +101,7 @@ func (t *smartHTTP) sign(ctx context.Context, service string, send func(*login) 
 // anonymous readers far fewer requests, but a single command is not worth a wait for a slow helper.
 func (t *smartHTTP) signsPublicReads() bool {
 	known := t.known()
-	return known.LimitsAnonymous || t.Member != nil && t.Member() && (t.Warm || !known.SlowHelper)
+	return known.LimitsAnonymous || t.Member != nil && t.Member() && (t.Resident || !known.SlowHelper)
 }
 
 // noteLogin approves a login that git on the other side has accepted, unless that was done before.

@@ -149,7 +149,7 @@ func TestOnlyTheDaemonWaitsForASlowHelperToSignARead(t *testing.T) {
 		t.Error("a single command waited for the helper")
 	}
 	f.anonymous.Store(0)
-	c.nextProcess(func(o *transport.Options) { o.Warm = true }).fetches(transport.Fetch{}, root)
+	c.nextProcess(func(o *transport.Options) { o.Resident = true }).fetches(transport.Fetch{}, root)
 	if f.anonymous.Load() != 0 {
 		t.Error("the daemon read anonymously")
 	}

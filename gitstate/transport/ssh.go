@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
@@ -24,7 +23,10 @@ func sshEnv(options Options, config git.Config) []string {
 	if !strings.Contains(target.Scheme, "ssh") || filepath.Base(program) != "ssh" || strings.HasPrefix(target.Hostname(), "-") {
 		return nil
 	}
-	settings, err := sshSettings(options.Repo, command, target.Hostname())
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	// The command is asked what it would use for the host. An alias lends git's shell, on Windows too.
+	settings, err := git.Run(ctx, options.Repo.Dir(), "-c", "alias.collab-ssh=!"+command, "collab-ssh", "-G", target.Hostname())
 	if err != nil {
 		return nil
 	}
@@ -45,17 +47,4 @@ func sshEnv(options Options, config git.Config) []string {
 		command += fmt.Sprintf(" -o ControlMaster=auto -o ControlPersist=60 -o ControlPath=%s/%s", sockets, name)
 	}
 	return []string{"GIT_SSH_COMMAND=" + command}
-}
-
-// sshSettings asks the command what it would use for a host.
-func sshSettings(repo git.Repo, command, host string) (string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
-	defer cancel()
-	query := exec.CommandContext(ctx, "sh", "-c", command+` -G "$1"`, "sh", host)
-	if query.Err != nil { // Windows may have no sh on PATH. An alias borrows git's own.
-		return git.Command{Dir: repo.Dir(), Args: []string{"-c", "alias.collab-ssh=!" + command, "collab-ssh", "-G", host}}.Run(ctx)
-	}
-	query.Dir = repo.Dir()
-	out, err := query.Output()
-	return string(out), err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,7 +16,6 @@ import (
 
 	"collab/gitstate/git"
 	"collab/gitstate/store"
-	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
 )
 
@@ -88,12 +88,6 @@ func (t *systemGit) Name() string { return "git" }
 // Reconnect has nothing to do: a shared SSH connection notices by itself that it is dead.
 func (t *systemGit) Reconnect() {}
 
-func run(ctx context.Context, command git.Command) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	return command.Run(ctx)
-}
-
 // command prepares a run of git. Git sends a login only after a 401; given one, it sends it at once.
 func (t *systemGit) command(scratch *store.Scratch, user *login, args ...string) git.Command {
 	config := t.config
@@ -136,40 +130,50 @@ func (t *systemGit) Fetch(ctx context.Context, request Fetch) (tip store.Hash, e
 	return tip, signedErr
 }
 
-func fetchArgs() []string {
-	return []string{"fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-maintenance", "--update-shallow"}
+// runFetch runs git fetch, which may bring at most limit bytes.
+func (t *systemGit) runFetch(ctx context.Context, scratch *store.Scratch, user *login, limit int64, args ...string) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	fetch := []string{"fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-maintenance", "--update-shallow"}
+	return scratch.Cap(ctx, limit, t.command(scratch, user, append(fetch, args...)...).Run)
 }
 
-func pushArgs() []string {
-	return []string{"push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"}
+// runPush runs git push in a scratch repository of its own, and returns git's report.
+func (t *systemGit) runPush(ctx context.Context, args []string, boundary []store.Hash, borrow ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	scratch, err := t.Store.Scratch(boundary, borrow...)
+	if err != nil {
+		return "", err
+	}
+	defer scratch.Remove()
+	push := []string{"push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"}
+	return t.command(scratch, nil, append(push, args...)...).Run(ctx)
 }
 
 func (t *systemGit) fetch(ctx context.Context, request Fetch, user *login) (store.Hash, error) {
 	const fetched = "refs/fetched"
-	scratch, err := t.Store.Scratch([]store.Hash{request.Have}, nil)
+	scratch, err := t.Store.Scratch([]store.Hash{request.Have})
 	if err != nil {
 		return store.Hash{}, err
 	}
 	defer scratch.Remove()
-	args := fetchArgs()
+	var args []string
 	if request.Depth > 0 {
 		args = append(args, fmt.Sprint("--depth=", request.Depth))
 	}
-	err = scratch.Cap(ctx, store.MaxPack, func(ctx context.Context) error {
-		_, err := run(ctx, t.command(scratch, user, append(args, remoteName, "+"+t.ref()+":"+fetched)...))
-		return err
-	})
-	if failed, ok := errors.AsType[*git.Error](err); ok && strings.Contains(failed.Stderr, "couldn't find remote ref") {
+	err = t.runFetch(ctx, scratch, user, store.MaxPack, append(args, remoteName, "+"+t.ref()+":"+fetched)...)
+	if strings.Contains(git.Stderr(err), "couldn't find remote ref") {
 		return store.Hash{}, t.confirmAbsent(ctx, scratch, user)
 	}
 	if err != nil {
 		return store.Hash{}, t.failure(err)
 	}
-	if err := t.keep(ctx, scratch); err != nil {
+	// What git fetched is stored with the same checks and limits as any other pack.
+	if err := scratch.ReadPacks(func(pack io.Reader) error { return t.Store.Ingest(ctx, pack) }); err != nil {
 		return store.Hash{}, err
 	}
-	tip, err := scratch.Ref(fetched)
-	return plumbing.NewHash(tip), disk.Failure(err)
+	return scratch.Ref(fetched)
 }
 
 // confirmAbsent checks that it was git that said that there is no such branch.
@@ -190,21 +194,6 @@ func (t *systemGit) confirmAbsent(ctx context.Context, scratch *store.Scratch, u
 	}
 }
 
-// keep stores what git fetched, with the same checks and limits as any other pack.
-func (t *systemGit) keep(ctx context.Context, scratch *store.Scratch) error {
-	for _, path := range scratch.Packs() {
-		pack, err := os.Open(path)
-		if err != nil {
-			return disk.Failure(err)
-		}
-		err = t.Store.Ingest(ctx, pack)
-		if err = errors.Join(err, pack.Close()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (t *systemGit) Push(ctx context.Context, request Push) error {
 	if request.Stored != nil {
 		if err := request.Stored(); err != nil {
@@ -216,7 +205,7 @@ func (t *systemGit) Push(ctx context.Context, request Push) error {
 			return err
 		}
 	}
-	return t.push(ctx, append([]RefUpdate{{Ref: t.ref(), Old: request.Old, New: request.New}}, request.Along...), request.Offer)
+	return t.push(ctx, t.updates(request), request.Offer)
 }
 
 func (t *systemGit) CheckWrite(ctx context.Context, tip store.Hash) error {
@@ -227,9 +216,8 @@ func (t *systemGit) CheckWrite(ctx context.Context, tip store.Hash) error {
 	return err
 }
 
-func (t *systemGit) push(ctx context.Context, updates []RefUpdate, offer *OfferUpdate, options ...string) error {
+func (t *systemGit) push(ctx context.Context, updates []RefUpdate, offer *OfferUpdate, args ...string) error {
 	boundary, borrow := []store.Hash{updates[0].Old}, []string(nil)
-	args := append(pushArgs(), options...)
 	if len(updates) > 1 {
 		args, borrow = append(args, "--atomic"), []string{filepath.Join(t.Repo.Common, "objects")}
 		shallow, _ := os.ReadFile(filepath.Join(t.Repo.Common, "shallow")) // Most clones have none.
@@ -245,12 +233,7 @@ func (t *systemGit) push(ctx context.Context, updates []RefUpdate, offer *OfferU
 	if offer != nil {
 		refspecs = append(refspecs, "+"+unlessZero(offer.New)+":"+t.offerRef(offer.Machine))
 	}
-	scratch, err := t.Store.Scratch(boundary, borrow)
-	if err != nil {
-		return err
-	}
-	defer scratch.Remove()
-	out, err := run(ctx, t.command(scratch, nil, append(args, refspecs...)...))
+	out, err := t.runPush(ctx, append(args, refspecs...), boundary, borrow...)
 	return t.pushResult(out, err, offer)
 }
 
@@ -264,10 +247,7 @@ func unlessZero(hash store.Hash) string {
 // pushResult reads `git push --porcelain`. "Up to date" is success: a commit holds its operation's
 // random id, so a remote that has this very commit has applied this operation.
 func (t *systemGit) pushResult(out string, err error, offer *OfferUpdate) error {
-	said := ""
-	if failed, ok := errors.AsType[*git.Error](err); ok {
-		said = failed.Stderr
-	}
+	said := git.Stderr(err)
 	var stale []string
 	accepted, rejected := false, false
 	for line := range strings.SplitSeq(out, "\n") {
@@ -306,26 +286,24 @@ func (t *systemGit) pushResult(out string, err error, offer *OfferUpdate) error 
 
 // failure sorts git's words. What is not recognised may be transient, and may have been applied.
 func (t *systemGit) failure(err error) error {
-	if err = store.Explain(err); isLocal(err) {
+	err = store.Explain(err)
+	if err == nil || isLocal(err) {
 		return err
 	}
 	said := err.Error()
 	if failed, ok := errors.AsType[*git.Error](err); ok {
 		said, _, _ = strings.Cut(strings.ReplaceAll(failed.Stderr, remoteName, t.Endpoint.String()), "Please make sure you have")
 	}
-	mentions := func(phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(strings.ToLower(said), phrase) })
-	}
 	switch {
-	case mentions("mismatched algorithms", "object format", "hash algorithm"):
+	case mentions(said, "mismatched algorithms", "object format", "hash algorithm"):
 		return t.Endpoint.sha256()
-	case mentions("error: 429", "http 429"), mentions("remote error:") && speaksOfLimits(said):
+	case mentions(said, "error: 429", "http 429"), mentions(said, "remote error:") && speaksOfLimits(said):
 		return t.Endpoint.throttled()
-	case mentions("authentication failed", "could not read username", "could not read password", "permission denied (", "host key verification failed", "error: 401", "http 401"):
+	case mentions(said, "authentication failed", "could not read username", "could not read password", "permission denied (", "host key verification failed", "error: 401", "http 401"):
 		return t.Endpoint.unauthenticated(said)
-	case mentions("error: 403", "http 403", "http 413", "not found", "denied", "not allowed", "read only", "read-only", "not authorized"):
+	case mentions(said, "error: 403", "http 403", "http 413", "not found", "denied", "not allowed", "read only", "read-only", "not authorized"):
 		return t.Endpoint.refused(said)
-	case mentions("could not resolve", "couldn't connect", "failed to connect", "connect to host", "unable to connect", "does not appear to be a git repository", "certificate", "unable to find remote helper"):
+	case mentions(said, "could not resolve", "couldn't connect", "failed to connect", "connect to host", "unable to connect", "does not appear to be a git repository", "certificate", "unable to find remote helper"):
 		return t.Endpoint.unreachable(said)
 	default:
 		return t.Endpoint.interrupted(said)

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -28,6 +29,10 @@ type Transport interface {
 	Push(ctx context.Context, request Push) error
 	// CheckWrite asks whether pushing is allowed, without pushing.
 	CheckWrite(ctx context.Context, tip store.Hash) error
+	// ListOffers asks where each machine's ref under OfferPrefix points.
+	ListOffers(ctx context.Context) (Listing, error)
+	// DeleteOffers removes the refs of some machines, given as a Listing names them.
+	DeleteOffers(ctx context.Context, refs map[string]store.Hash) error
 	// Reconnect drops open connections; the next request makes new ones.
 	Reconnect()
 }
@@ -100,10 +105,10 @@ type Options struct {
 	Endpoint Endpoint
 	Branch   string
 	Store    *store.Store
-	// Dir is a private folder for what is learned about the remote.
+	// Dir is a private folder for the store, and for what is learned about the remote. Processes may share it.
 	Dir string
-	// Warm keeps a second connection, so that a poll in flight never delays a write.
-	Warm bool
+	// Resident is for a long-lived process. It keeps a second connection, so that a poll in flight never delays a write.
+	Resident bool
 	// SystemGit rules out speaking HTTP directly.
 	SystemGit bool
 	// Member, if set, reports whether this clone is in the session, and so has a login to read with.
@@ -113,6 +118,11 @@ type Options struct {
 }
 
 func (o Options) ref() string { return "refs/heads/" + o.Branch }
+
+// updates are the refs that a push moves together, the branch first.
+func (o Options) updates(push Push) []RefUpdate {
+	return append([]RefUpdate{{Ref: o.ref(), Old: push.Old, New: push.New}}, push.Along...)
+}
 
 // Open chooses a transport. It does not use the network.
 func Open(ctx context.Context, options Options) (Transport, error) {
@@ -138,15 +148,11 @@ var errNotCovered = errors.New("this set-up needs system git")
 // stays there once that has worked.
 type preferDirect struct {
 	direct, system Transport
-
-	mu       sync.Mutex
-	switched bool
+	switched       atomic.Bool
 }
 
 func (p *preferDirect) current() Transport {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.switched {
+	if p.switched.Load() {
 		return p.system
 	}
 	return p.direct
@@ -159,9 +165,7 @@ func (p *preferDirect) try(request func(Transport) error) error {
 	}
 	err = request(p.system)
 	if _, failed := errors.AsType[*Failure](err); !failed {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.switched = true
+		p.switched.Store(true)
 	}
 	return err
 }
@@ -188,11 +192,21 @@ func (p *preferDirect) CheckWrite(ctx context.Context, tip store.Hash) error {
 	return p.try(func(t Transport) error { return t.CheckWrite(ctx, tip) })
 }
 
+func (p *preferDirect) ListOffers(ctx context.Context) (listing Listing, err error) {
+	err = p.try(func(t Transport) error {
+		listing, err = t.ListOffers(ctx)
+		return err
+	})
+	return listing, err
+}
+
+func (p *preferDirect) DeleteOffers(ctx context.Context, refs map[string]store.Hash) error {
+	return p.try(func(t Transport) error { return t.DeleteOffers(ctx, refs) })
+}
+
 // Reconnect gives direct HTTP another chance too: what stood in its way may have been the network.
 func (p *preferDirect) Reconnect() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.switched = false
+	p.switched.Store(false)
 	p.direct.Reconnect()
 }
 

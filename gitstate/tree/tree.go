@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
 	"collab/gitstate/store"
 	"collab/internal/leaf/fault"
 )
@@ -31,8 +33,7 @@ type Tree struct {
 
 // Open returns a tree in the store, which shares all that it can with an earlier one, if given.
 func Open(objects *store.Store, hash store.Hash, earlier *Tree) *Tree {
-	t := &Tree{root: emptyDir(""), objects: objects}
-	t.root.hash, t.root.loaded = hash, false
+	t := &Tree{root: &node{mode: filemode.Dir, hash: hash}, objects: objects}
 	if earlier != nil && !earlier.overLimit.Load() {
 		// Whatever cannot be read now is met again, and reported, when it is needed.
 		t.root = t.root.inherit(t.View(), earlier.root)

@@ -5,8 +5,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
-
+	"collab/internal/leaf/disk"
 	"collab/internal/leaf/proc"
 )
 
@@ -14,19 +13,20 @@ import (
 // before left, in place of racing at the remote. A process that hangs
 // while it has the turn holds up the others for a moment only.
 type Local struct {
-	lock *flock.Flock
+	unlock func()
 }
 
 // Take waits for the turn among those who share dir, for as long as tip keeps changing. It reports
 // whether it had to wait.
 func (t *Local) Take(ctx context.Context, dir string, tip func() string) (waited bool) {
 	const longestStandstill, step = 3 * time.Second, 5 * time.Millisecond
-	if t.lock != nil {
+	if t.unlock != nil {
 		return false
 	}
-	t.lock = flock.New(filepath.Join(dir, "write.lock"))
 	for seen, since := "", time.Now(); time.Since(since) < longestStandstill; waited = true {
-		if locked, err := t.lock.TryLock(); locked || err != nil || !proc.Sleep(ctx, step) {
+		unlock, locked, err := disk.TryLock(filepath.Join(dir, "write.lock"))
+		t.unlock = unlock
+		if locked || err != nil || !proc.Sleep(ctx, step) {
 			break
 		}
 		if now := tip(); now != seen {
@@ -38,8 +38,8 @@ func (t *Local) Take(ctx context.Context, dir string, tip func() string) (waited
 
 // Release gives the turn up, if this process has it.
 func (t *Local) Release() {
-	if t.lock != nil {
-		_ = t.lock.Close() // The lock goes with the process at the latest.
-		t.lock = nil
+	if t.unlock != nil {
+		t.unlock()
+		t.unlock = nil
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"collab/gitstate"
+	"collab/gitstate/git"
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
 	"collab/internal/adapter/doorbell"
@@ -62,14 +63,17 @@ func (s *Service) Link(endpoint transport.Endpoint, branch string) *Link {
 	l.Life, l.stop = context.WithCancel(s.life)
 	l.Bell = sync.OnceValues(l.newBell)
 	l.Engine = gitstate.Open(gitstate.Options{
-		Repo: s.Repo, Endpoint: endpoint, Branch: branch, Dir: dir, Clock: s.Clock, Resident: s.Resident, Transport: s.Transport,
-		SystemGit: s.Local.Settings()["transport"] == "git",
-		Member:    func() bool { return l.author.Load() != nil },
-		Author:    func() gitstate.Author { return *l.author.Load() },
-		Finish:    l.finishCommit,
-		Peers:     func(v *gitstate.View) []string { return presence.Read(v).Machines(l.Now()) },
-		Pushed:    l.ring,
-		Runner:    runner{l},
+		Options: transport.Options{
+			Repo: s.Repo, Endpoint: endpoint, Branch: branch, Dir: dir, Resident: s.Resident,
+			SystemGit: s.Local.Settings()["transport"] == "git",
+			Member:    func() bool { return l.author.Load() != nil },
+		},
+		Clock: s.Clock, Transport: s.Transport,
+		Author: func() gitstate.Author { return *l.author.Load() },
+		Finish: l.finishCommit,
+		Peers:  func(v *gitstate.View) []string { return presence.Read(v).Machines(l.Now()) },
+		Pushed: l.ring,
+		Runner: runner{l},
 	})
 	if s.Resident {
 		version.Build() // Before an upgrade can replace the program's file.
@@ -108,7 +112,7 @@ func (s *Service) CommitIdentity() gitstate.Identity {
 func (l *Link) writeAs(participant *recovery.Participant) {
 	identity := l.Service.CommitIdentity()
 	email := cmp.Or(identity.Email, participant.Handle+"@collab.invalid")
-	l.author.Store(&gitstate.Author{Name: participant.Handle, Email: email, Machine: participant.Clone, Identity: identity})
+	l.author.Store(&gitstate.Author{Person: git.Person{Name: participant.Handle, Email: email}, Machine: participant.Clone, Identity: identity})
 }
 
 func (l *Link) finishCommit(tx *gitstate.Tx, base *gitstate.View) {
