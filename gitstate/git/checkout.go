@@ -21,7 +21,7 @@ func (r Repo) Fill(ctx context.Context) error {
 		}
 	}
 	// From here on, the lack of an index no longer tells that it is unfinished.
-	if lock := filepath.Join(r.GitDir, "locked"); !present(lock) {
+	if lock := filepath.Join(r.GitDir, "locked"); !disk.Exists(lock) {
 		if err := disk.Write(lock, []byte(initializing+"\n")); err != nil {
 			return err
 		}
@@ -49,7 +49,7 @@ func (r Repo) Fill(ctx context.Context) error {
 	if err := r.write(ctx, "", "update-index", "-q", "--refresh"); err != nil {
 		return err
 	}
-	differing, err := r.names(ctx, "", "diff-files", "-z", "--name-only", "--ignore-submodules=dirty")
+	differing, err := r.Command("diff-files", "-z", "--name-only", "--ignore-submodules=dirty").names(ctx)
 	if err != nil {
 		return err
 	}
@@ -83,8 +83,7 @@ func (r Repo) write(ctx context.Context, input string, args ...string) error {
 	command.Started = func(writer proc.Process) {
 		_ = disk.CacheJSON(r.writerPath(), writer) // Only a run after a kill would miss it.
 	}
-	_, err := command.Run(ctx)
-	return err
+	return command.Do(ctx)
 }
 
 // shareKeys gives a linked worktree the clone's git-crypt keys, which git-crypt looks for in each
@@ -92,7 +91,7 @@ func (r Repo) write(ctx context.Context, input string, args ...string) error {
 func (r Repo) shareKeys() error {
 	const keys = "git-crypt"
 	shared, own := filepath.Join(r.Common, keys), filepath.Join(r.GitDir, keys)
-	if !present(shared) || present(own) || os.Symlink(filepath.Join("..", "..", keys), own) == nil {
+	if !disk.Exists(shared) || disk.Exists(own) || os.Symlink(filepath.Join("..", "..", keys), own) == nil {
 		return nil
 	}
 	return disk.Failure(os.CopyFS(own, os.DirFS(shared))) // Most users of Windows cannot make links.
@@ -100,13 +99,13 @@ func (r Repo) shareKeys() error {
 
 // Submodules lists the paths of a worktree's submodules.
 func (r Repo) Submodules(ctx context.Context) (paths []string, err error) {
-	if !present(filepath.Join(r.Top, ".gitmodules")) {
+	if !disk.Exists(filepath.Join(r.Top, ".gitmodules")) {
 		return nil, nil
 	}
-	entries, err := r.names(ctx, "", "ls-files", "-z", "--stage")
+	entries, err := r.Command("ls-files", "-z", "--stage").names(ctx)
 	for _, entry := range entries {
 		_, path, _ := strings.Cut(entry, "\t")
-		if strings.HasPrefix(entry, "160000 ") {
+		if strings.HasPrefix(entry, submoduleMode) {
 			paths = append(paths, path)
 		}
 	}
@@ -130,34 +129,27 @@ func (r Repo) UpdateSubmodules(ctx context.Context, all, force bool) error {
 	return r.write(ctx, "", "submodule", "--quiet", "foreach", "git "+strings.Join(update, " ")+" --init --recursive")
 }
 
+// Files lists the paths in a commit or tree.
+func (r Repo) Files(ctx context.Context, tree string) ([]string, error) {
+	return r.Command("ls-tree", "-r", "-z", "--name-only", "--full-tree", tree).names(ctx)
+}
+
 // Ignored lists the worktree's ignored files below some paths. A folder that is ignored as a whole
 // is one entry, with a final slash.
 func (r Repo) Ignored(ctx context.Context, below ...string) ([]string, error) {
-	return r.names(ctx, "", append([]string{"--literal-pathspecs", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--no-empty-directory", "--"}, below...)...)
+	return r.Command(append([]string{"--literal-pathspecs", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--no-empty-directory", "--"}, below...)...).names(ctx)
 }
 
 // Matching lists the untracked files that a file in the syntax of .gitignore names.
 func (r Repo) Matching(ctx context.Context, patterns string) ([]string, error) {
-	return r.names(ctx, "", "ls-files", "-z", "--others", "--ignored", "--exclude-from="+patterns)
+	return r.Command("ls-files", "-z", "--others", "--ignored", "--exclude-from="+patterns).names(ctx)
 }
 
 // WouldIgnore returns those of the names that git ignores here, whether or not they exist.
 func (r Repo) WouldIgnore(ctx context.Context, names []string) ([]string, error) {
-	ignored, err := r.names(ctx, strings.Join(names, "\x00"), "check-ignore", "-z", "--stdin")
+	ignored, err := r.Command("check-ignore", "-z", "--stdin").Given(strings.Join(names, "\x00")).names(ctx)
 	if ExitCode(err) == 1 {
 		return nil, nil
 	}
 	return ignored, err
-}
-
-func (r Repo) names(ctx context.Context, input string, args ...string) ([]string, error) {
-	command := r.Command(args...)
-	command.Stdin = strings.NewReader(input)
-	out, err := command.Run(ctx)
-	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 }), err
-}
-
-func present(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

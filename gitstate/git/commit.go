@@ -16,18 +16,21 @@ func (p Person) String() string { return p.Name + " <" + p.Email + ">" }
 type NewCommit struct {
 	Tree, Parent, Message string
 	Author                Person
-	Sign                  bool
+	// Sign has it signed even if the user's configuration does not sign every commit.
+	Sign bool
 }
 
 // CommitTree writes a commit and moves no ref.
 func (r Repo) CommitTree(ctx context.Context, commit NewCommit) (string, error) {
-	command := r.Command("commit-tree", "-p", commit.Parent, commit.Tree)
-	if commit.Sign {
+	signsAll, err := r.Run(ctx, "config", "--type=bool", "--default=false", "commit.gpgSign")
+	if err != nil {
+		return "", err
+	}
+	command := r.Command("commit-tree", "-p", commit.Parent, commit.Tree).Given(commit.Message)
+	if commit.Sign || signsAll == "true" {
 		command.Args = append(command.Args, "--gpg-sign")
 	}
-	command.Env = append(command.Env, "GIT_AUTHOR_NAME="+commit.Author.Name, "GIT_AUTHOR_EMAIL="+commit.Author.Email)
-	command.Stdin = strings.NewReader(commit.Message)
-	return command.Run(ctx)
+	return command.With("GIT_AUTHOR_NAME="+commit.Author.Name, "GIT_AUTHOR_EMAIL="+commit.Author.Email).Run(ctx)
 }
 
 // ScratchCommit writes a commit that only serves as input to a merge. It needs no identity, and
@@ -38,15 +41,9 @@ func (r Repo) ScratchCommit(ctx context.Context, tree string, parents ...string)
 		command.Args = append(command.Args, "-p", parent)
 	}
 	for _, role := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
-		command.Env = append(command.Env, role+"NAME=collab", role+"EMAIL=collab@invalid", role+"DATE=@4000000000 +0000")
+		command = command.With(role+"NAME=collab", role+"EMAIL=collab@invalid", role+"DATE=@4000000000 +0000")
 	}
 	return command.Run(ctx)
-}
-
-// SignsCommits reports whether the user's configuration signs every commit.
-func (r Repo) SignsCommits(ctx context.Context) (bool, error) {
-	out, err := r.Run(ctx, "config", "--type=bool", "--default=false", "commit.gpgSign")
-	return out == "true", err
 }
 
 // Committer is who the user's own commits are by, with another address if email is set. It fails
@@ -54,7 +51,7 @@ func (r Repo) SignsCommits(ctx context.Context) (bool, error) {
 func (r Repo) Committer(ctx context.Context, email string) (Person, error) {
 	command := r.Command("-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT")
 	if email != "" {
-		command.Env = append(command.Env, "GIT_COMMITTER_EMAIL="+email)
+		command = command.With("GIT_COMMITTER_EMAIL=" + email)
 	}
 	ident, err := command.Run(ctx)
 	name, rest, _ := strings.Cut(ident, " <")

@@ -24,6 +24,12 @@ func (r Repo) HTTPConfig(ctx context.Context, url string) (Config, error) {
 	return parseConfig(out), err
 }
 
+// CommittedConfig reads a file in git's syntax from a tree. It is empty if there is no such file.
+func (r Repo) CommittedConfig(ctx context.Context, tree, path string) Config {
+	out, _ := r.Run(ctx, "config", "-z", "--blob", tree+":"+path, "--list")
+	return parseConfig(out)
+}
+
 func parseConfig(out string) Config {
 	var config Config
 	for entry := range strings.SplitSeq(out, "\x00") {

@@ -3,33 +3,46 @@ package git
 import (
 	"context"
 	"strings"
+
+	"collab/internal/leaf/list"
 )
 
 // Change is a path that differs between two trees. A rename is a deletion and an addition.
 type Change struct {
 	Path    string
 	Deleted bool
+	// Submodule is the new commit, if the path is a submodule's.
+	Submodule string
 }
 
 // DiffTrees lists what differs between two commits or trees.
 func (r Repo) DiffTrees(ctx context.Context, from, to string) ([]Change, error) {
-	return parseChanges(r.Run(ctx, "diff-tree", "-r", "-z", "--name-status", "--no-renames", from, to, "--"))
+	return parseChanges(r.Command("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to, "--").names(ctx))
 }
 
 // DiffIndex lists what differs between a commit and an index: the worktree's own, or the file that
 // git names to a pre-commit hook.
 func (r Repo) DiffIndex(ctx context.Context, from, indexFile string) ([]Change, error) {
-	command := r.Command("diff-index", "--cached", "-z", "--name-status", "--no-renames", from, "--")
+	command := r.Command("diff-index", "--cached", "-z", "--no-renames", from, "--")
 	if indexFile != "" {
-		command.Env = append(command.Env, "GIT_INDEX_FILE="+indexFile)
+		command = command.With("GIT_INDEX_FILE=" + indexFile)
 	}
-	return parseChanges(command.Run(ctx))
+	return parseChanges(command.names(ctx))
 }
 
-func parseChanges(out string, err error) ([]Change, error) {
+// submoduleMode is a submodule's in a tree or an index.
+const submoduleMode = "160000"
+
+func parseChanges(entries []string, err error) ([]Change, error) {
 	var changes []Change
-	for fields := strings.Split(out, "\x00"); len(fields) > 2; fields = fields[2:] {
-		changes = append(changes, Change{Path: fields[1], Deleted: fields[0] == "D"})
+	for ; len(entries) >= 2; entries = entries[2:] {
+		// Each change is ":old-mode new-mode old-id new-id status", and then its path.
+		fields := strings.Fields(entries[0])
+		change := Change{Path: entries[1], Deleted: fields[4] == "D"}
+		if fields[1] == submoduleMode {
+			change.Submodule = fields[3]
+		}
+		changes = append(changes, change)
 	}
 	return changes, err
 }
@@ -37,16 +50,17 @@ func parseChanges(out string, err error) ([]Change, error) {
 // NewConflictMarkers lists the files in which a tree has conflict markers that from lacks.
 func (r Repo) NewConflictMarkers(ctx context.Context, from, tree string) ([]string, error) {
 	const opening, closing = "^<<<<<<< ", "^>>>>>>> "
-	out, err := r.Run(ctx, "diff-tree", "-r", "-z", "--name-only", "-M", "-G"+opening, from, tree, "--")
-	if out == "" || err != nil {
+	changed, err := r.Command("diff-tree", "-r", "-z", "--name-only", "-M", "-G"+opening, from, tree, "--").names(ctx)
+	if len(changed) == 0 || err != nil {
 		return nil, err
 	}
 	// Those files gained or lost a marker; the ones that have both kinds now are the answer.
 	grep := []string{"--literal-pathspecs", "grep", "-l", "-z", "--no-color", "--all-match", "-e", opening, "-e", closing, tree, "--"}
-	if out, err = r.Run(ctx, append(grep, strings.Split(strings.TrimSuffix(out, "\x00"), "\x00")...)...); ExitCode(err) == 1 {
+	marked, err := r.Command(append(grep, changed...)...).names(ctx)
+	if ExitCode(err) == 1 {
 		return nil, nil
 	}
-	return strings.Split(strings.TrimSuffix(strings.ReplaceAll(out, tree+":", ""), "\x00"), "\x00"), err
+	return list.Map(marked, func(name string) string { return strings.TrimPrefix(name, tree+":") }), err
 }
 
 // Uncommitted is the work in a worktree that no commit has.
@@ -59,21 +73,23 @@ type Uncommitted struct {
 }
 
 // Uncommitted asks for the worktree's status without writing to its index.
-func (r Repo) Uncommitted(ctx context.Context) (Uncommitted, error) {
-	var work Uncommitted
+func (r Repo) Uncommitted(ctx context.Context) (Uncommitted, error) { return r.status(ctx, "dirty") }
+
+func (r Repo) status(ctx context.Context, ignoreSubmodules string) (work Uncommitted, err error) {
 	if r.Top == "" {
 		return work, nil
 	}
-	out, err := r.Run(ctx, "--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty")
-	for entry := range strings.SplitSeq(out, "\x00") {
-		if path, untracked := strings.CutPrefix(entry, "?? "); untracked {
+	entries, err := r.Command("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules="+ignoreSubmodules).names(ctx)
+	for _, entry := range entries {
+		state, path := entry[:len("XY")], entry[len("XY "):]
+		if state == "??" {
 			work.Untracked = append(work.Untracked, path)
-		} else if len(entry) > len("XY ") {
-			work.Modified = append(work.Modified, entry[len("XY "):])
-			work.Unmerged = work.Unmerged || strings.Contains(entry[:2], "U") || entry[:2] == "AA" || entry[:2] == "DD"
-			if entry[1] != ' ' {
-				work.Unstaged = append(work.Unstaged, entry[len("XY "):])
-			}
+			continue
+		}
+		work.Modified = append(work.Modified, path)
+		work.Unmerged = work.Unmerged || strings.Contains(state, "U") || state == "AA" || state == "DD"
+		if state[1] != ' ' {
+			work.Unstaged = append(work.Unstaged, path)
 		}
 	}
 	return work, err

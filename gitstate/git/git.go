@@ -40,6 +40,30 @@ type Command struct {
 	Started func(proc.Process)
 }
 
+// Given is the command with something to read.
+func (c Command) Given(input string) Command {
+	c.Stdin = strings.NewReader(input)
+	return c
+}
+
+// With is the command with more in its environment.
+func (c Command) With(env ...string) Command {
+	c.Env = slices.Concat(c.Env, env)
+	return c
+}
+
+// Do is Run for a command whose output does not matter.
+func (c Command) Do(ctx context.Context) error {
+	_, err := c.Run(ctx)
+	return err
+}
+
+// names is Run for a command that ends each entry with a NUL.
+func (c Command) names(ctx context.Context) ([]string, error) {
+	out, err := c.Run(ctx)
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+}
+
 // Error is a run of git that did not exit with 0.
 type Error struct {
 	Verb   string

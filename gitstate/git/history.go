@@ -3,6 +3,8 @@ package git
 import (
 	"context"
 	"strings"
+
+	"collab/internal/leaf/list"
 )
 
 // LogEntry is a commit of the user's code.
@@ -39,12 +41,7 @@ func (r Repo) Log(ctx context.Context, query LogQuery) ([]LogEntry, error) {
 	}
 	command.Args = append(append(command.Args, query.Include...), "--ignore-missing", "--stdin", "--")
 	command.Args = append(command.Args, query.Touching...)
-	var excluded strings.Builder
-	for _, commit := range query.Exclude {
-		excluded.WriteString("^" + commit + "\n")
-	}
-	command.Stdin = strings.NewReader(excluded.String())
-	out, err := command.Run(ctx)
+	out, err := command.Given(lines("^", query.Exclude)).Run(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -58,6 +55,11 @@ func (r Repo) Log(ctx context.Context, query LogQuery) ([]LogEntry, error) {
 	return entries, nil
 }
 
+// lines is revisions for git to read, each after a prefix.
+func lines(prefix string, revisions []string) string {
+	return strings.Join(list.Map(revisions, func(revision string) string { return prefix + revision + "\n" }), "")
+}
+
 // Reflog lists the commits that a ref has pointed at in this clone.
 func (r Repo) Reflog(ctx context.Context, ref string) ([]string, error) {
 	out, err := r.Run(ctx, "rev-list", "--walk-reflogs", ref, "--")
@@ -67,10 +69,7 @@ func (r Repo) Reflog(ctx context.Context, ref string) ([]string, error) {
 // HasWhole reports whether the commits are here with all that they reach. A commit alone proves
 // nothing: a fetch that is running, or was killed, writes it before its files.
 func (r Repo) HasWhole(ctx context.Context, commits []string) bool {
-	command := r.Command("rev-list", "--objects", "--quiet", "--missing=allow-promisor", "--stdin", "--not", "--all")
-	command.Stdin = strings.NewReader(strings.Join(commits, "\n") + "\n")
-	_, err := command.Run(ctx)
-	return err == nil
+	return r.Command("rev-list", "--objects", "--quiet", "--missing=allow-promisor", "--stdin", "--not", "--all").Given(lines("", commits)).Do(ctx) == nil
 }
 
 // Shallow reports whether the clone lacks part of its history.

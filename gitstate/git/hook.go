@@ -55,12 +55,11 @@ func (h Hooks) path(name string) string {
 // Run runs a hook as git would. `git hook run` cannot pass input before 2.40, so an alias lends
 // git's shell and environment, on Windows too.
 func (h Hooks) Run(ctx context.Context, name, input string, output io.Writer, args ...string) error {
-	_, err := Command{
+	return Command{
 		Dir:     h.repo.Dir(),
 		Args:    append([]string{"-c", "alias.collab-hook=!exec 1>&2", "collab-hook", h.path(name)}, args...),
 		Stdin:   strings.NewReader(input),
 		Stderr:  output,
 		Foreign: true,
-	}.Run(ctx)
-	return err
+	}.Do(ctx)
 }

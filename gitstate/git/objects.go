@@ -16,9 +16,9 @@ type Object struct {
 // ReadObjects reads some objects with one run of git. It fails if any is missing.
 func (r Repo) ReadObjects(ctx context.Context, revisions ...string) ([]Object, error) {
 	var out bytes.Buffer
-	command := r.Command("cat-file", "--batch")
-	command.Stdin, command.Stdout = strings.NewReader(strings.Join(revisions, "\n")+"\n"), &out
-	if _, err := command.Run(ctx); err != nil {
+	command := r.Command("cat-file", "--batch").Given(lines("", revisions))
+	command.Stdout = &out
+	if err := command.Do(ctx); err != nil {
 		return nil, err
 	}
 	objects := make([]Object, len(revisions))
@@ -37,16 +37,12 @@ func (r Repo) ReadObjects(ctx context.Context, revisions ...string) ([]Object, e
 // limit bytes.
 func (r Repo) NewObjects(ctx context.Context, tips, known []string, limit int) (objects []Object, small bool, err error) {
 	const mostObjects = 500
-	command := r.Command("rev-list", "--objects", "--no-object-names", "--stdin")
-	command.Stdin = strings.NewReader(strings.Join(tips, "\n") + "\n^" + strings.Join(known, "\n^") + "\n")
-	listed, err := command.Run(ctx)
+	listed, err := r.Command("rev-list", "--objects", "--no-object-names", "--stdin").Given(lines("", tips) + lines("^", known)).Run(ctx)
 	ids := strings.Fields(listed)
 	if err != nil || len(ids) == 0 || len(ids) > mostObjects {
 		return nil, err == nil && len(ids) == 0, err
 	}
-	command = r.Command("cat-file", "--batch-check=%(objectsize)")
-	command.Stdin = strings.NewReader(listed + "\n")
-	sizes, err := command.Run(ctx)
+	sizes, err := r.Command("cat-file", "--batch-check=%(objectsize)").Given(lines("", ids)).Run(ctx)
 	for field := range strings.FieldsSeq(sizes) {
 		size := 0
 		_, _ = fmt.Sscan(field, &size) // A missing object is reported below.
@@ -60,29 +56,11 @@ func (r Repo) NewObjects(ctx context.Context, tips, known []string, limit int) (
 }
 
 // WriteCommit stores a commit as it is given.
-func (r Repo) WriteCommit(ctx context.Context, data []byte) (string, error) {
-	command := r.Command("hash-object", "-t", "commit", "-w", "--stdin")
-	command.Stdin = bytes.NewReader(data)
-	return command.Run(ctx)
+func (r Repo) WriteCommit(ctx context.Context, data string) (string, error) {
+	return r.Command("hash-object", "-t", "commit", "-w", "--stdin").Given(data).Run(ctx)
 }
 
 // Unpack stores the objects of a pack.
 func (r Repo) Unpack(ctx context.Context, pack []byte) error {
-	command := r.Command("unpack-objects", "-q")
-	command.Stdin = bytes.NewReader(pack)
-	_, err := command.Run(ctx)
-	return err
-}
-
-// ListRefs asks a remote where the refs that match some patterns point.
-func (r Repo) ListRefs(ctx context.Context, remote string, unattended bool, patterns ...string) (map[string]string, error) {
-	command := r.Command(append([]string{"ls-remote", "--", remote}, patterns...)...)
-	command.Unattended = unattended
-	out, err := command.Run(ctx)
-	refs := map[string]string{}
-	for line := range strings.SplitSeq(out, "\n") {
-		id, ref, _ := strings.Cut(line, "\t")
-		refs[ref] = id
-	}
-	return refs, err
+	return r.Command("unpack-objects", "-q").Given(string(pack)).Do(ctx)
 }

@@ -18,22 +18,16 @@ func (r *PushRejected) Error() string { return r.Words }
 // Anywhere, as the old value of a ref, has a push replace whatever is there.
 const Anywhere = "*"
 
-// PushRef moves one ref of a remote from old to commit, or fails. An empty old means that the ref
-// must not exist, and an empty commit deletes it. The pre-push hook is the caller's to run.
-func (r Repo) PushRef(ctx context.Context, remote, ref, old, commit string, unattended bool) error {
-	_, err := r.PushRefAndListen(ctx, remote, ref, old, commit, unattended)
-	return err
-}
-
-// PushRefAndListen is PushRef, and also returns the lines that the host sent.
-func (r Repo) PushRefAndListen(ctx context.Context, remote, ref, old, commit string, unattended bool) (heard []string, _ error) {
+// PushRef moves one ref of a remote from old to commit, or fails. An empty old means that the ref must not
+// exist, and an empty commit deletes it. It returns the lines that the host sent. The pre-push hook is the caller's to run.
+func (r Repo) PushRef(ctx context.Context, remote, ref, old, commit string, unattended bool) (heard []string, _ error) {
 	var said strings.Builder
 	force := "--force-with-lease=" + ref + ":" + old
 	if old == Anywhere {
 		force = "--force"
 	}
-	command := r.Command("push", "--porcelain", "--no-verify", "--no-follow-tags", force, "--", remote, commit+":"+ref)
-	command.Stderr, command.Unattended = &said, unattended
+	command := r.Contact(unattended, "push", "--porcelain", "--no-verify", "--no-follow-tags", force, "--", remote, commit+":"+ref)
+	command.Stderr = &said
 	out, err := command.Run(ctx)
 	for line := range strings.SplitSeq(out, "\n") {
 		if fields := strings.SplitN(line, "\t", 3); len(fields) == 3 && fields[0] == "!" && strings.Contains(fields[2], "rejected]") {

@@ -11,9 +11,7 @@ const Heads = "refs/heads/"
 
 // Resolve returns the object id of each revision, or an empty string where there is none.
 func (r Repo) Resolve(ctx context.Context, revisions ...string) ([]string, error) {
-	command := r.Command("cat-file", "--batch-check=%(objectname)")
-	command.Stdin = strings.NewReader(strings.Join(revisions, "\n") + "\n")
-	out, err := command.Run(ctx)
+	out, err := r.Command("cat-file", "--batch-check=%(objectname)").Given(lines("", revisions)).Run(ctx)
 	ids := make([]string, len(revisions))
 	for i, line := range strings.Split(out, "\n") {
 		if i < len(ids) && !strings.Contains(line, " ") {
@@ -37,6 +35,18 @@ func (r Repo) SetRef(ctx context.Context, ref, id, reason string) error {
 	return r.briefly(ctx, args...)
 }
 
+// ListRefs asks a remote where the refs that match some patterns point.
+func (r Repo) ListRefs(ctx context.Context, remote string, unattended bool, patterns ...string) (map[string]string, error) {
+	out, err := r.Contact(unattended, append([]string{"ls-remote", "--refs", "--", remote}, patterns...)...).Run(ctx)
+	refs := map[string]string{}
+	for line := range strings.SplitSeq(out, "\n") {
+		if id, ref, found := strings.Cut(line, "\t"); found {
+			refs[ref] = id
+		}
+	}
+	return refs, err
+}
+
 // RemoteBranches is what a remote advertises.
 type RemoteBranches struct {
 	// Default is the branch that the remote's HEAD names, and empty if that has no commits.
@@ -46,8 +56,7 @@ type RemoteBranches struct {
 
 // ListRemote asks a remote for its default branch and the tips of its branches.
 func (r Repo) ListRemote(ctx context.Context, remote string, unattended bool) (RemoteBranches, error) {
-	command := r.Command("ls-remote", "--symref", "--", remote, "HEAD", Heads+"*")
-	command.Unattended = unattended
+	command := r.Contact(unattended, "ls-remote", "--symref", "--", remote, "HEAD", Heads+"*")
 	out, err := command.Run(ctx)
 	if err != nil && strings.Contains(err.Error(), "info/refs not valid") {
 		err = ErrNotAServer
@@ -71,10 +80,6 @@ func (r Repo) ListRemote(ctx context.Context, remote string, unattended bool) (R
 // FetchObjects fetches the history of some refs and moves none here, so that any number of
 // worktrees can do it at once.
 func (r Repo) FetchObjects(ctx context.Context, remote string, refs []string, unattended bool) error {
-	command := r.Command("-c", "core.hooksPath="+os.DevNull, "fetch", "--quiet", "--refmap=", "--no-tags", "--no-prune", "--no-write-fetch-head",
-		"--no-auto-gc", "--no-recurse-submodules", "--stdin", "--", remote)
-	command.Stdin = strings.NewReader(strings.Join(refs, "\n") + "\n")
-	command.Unattended = unattended
-	_, err := command.Run(ctx)
-	return err
+	return r.Contact(unattended, "-c", noHooks, "fetch", "--quiet", "--refmap=", "--no-tags", "--no-prune", "--no-write-fetch-head",
+		"--no-auto-gc", "--no-recurse-submodules", "--stdin", "--", remote).Given(lines("", refs)).Do(ctx)
 }

@@ -27,12 +27,6 @@ func pointer(file string) string {
 	return filepath.Clean(target)
 }
 
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
 // linkedGitDirs maps the folder of each linked worktree, as git has it on record, to its git directory.
 func (r Repo) linkedGitDirs() map[string]string {
 	dirs := map[string]string{}
@@ -49,7 +43,7 @@ func (r Repo) linkedGitDirs() map[string]string {
 func (r Repo) Relink(ctx context.Context, w Worktree, path string) (bool, error) {
 	link := filepath.Join(path, ".git")
 	former := pointer(link)
-	if w.GitDir == "" || filepath.Base(former) != filepath.Base(w.GitDir) || sameFile(pointer(filepath.Join(former, "gitdir")), link) {
+	if w.GitDir == "" || filepath.Base(former) != filepath.Base(w.GitDir) || disk.Same(pointer(filepath.Join(former, "gitdir")), link) {
 		return false, nil
 	}
 	if err := r.relinkSubmodules(ctx, w, path); err != nil {
@@ -68,7 +62,7 @@ func writeLink(link, gitDir string) error {
 
 func (r Repo) relinkSubmodules(ctx context.Context, w Worktree, top string) error {
 	modules := filepath.Join(w.GitDir, "modules")
-	if !present(modules) {
+	if !disk.Exists(modules) {
 		return nil
 	}
 	return filepath.WalkDir(top, func(link string, entry fs.DirEntry, err error) error {

@@ -30,10 +30,11 @@ func TestNoRunOfGitErasesALogin(t *testing.T) {
 	team.Host.SetWriteToken("for a moment")
 	_, listErr := repo.ListRemote(t.Context(), "origin", true)
 	_, lazyErr := repo.Run(t.Context(), "ls-tree", "HEAD") // A partial clone fetches the tree.
+	_, pushErr := repo.PushRef(t.Context(), "origin", git.Heads+"new", "", "HEAD", true)
 	for name, err := range map[string]error{
 		"list": listErr, "lazy fetch": lazyErr,
 		"fetch": repo.FetchObjects(t.Context(), "origin", []string{"HEAD"}, true),
-		"push":  repo.PushRef(t.Context(), "origin", git.Heads+"new", "", "HEAD", true),
+		"push":  pushErr,
 	} {
 		if err == nil {
 			t.Errorf("%s worked without a login", name)

@@ -73,6 +73,13 @@ func (r Repo) Command(args ...string) Command {
 	return Command{Dir: r.Dir(), Args: args, Env: env, Foreign: true}
 }
 
+// Contact is Command for one that reaches a remote, and so may ask for a password.
+func (r Repo) Contact(unattended bool, args ...string) Command {
+	command := r.Command(args...)
+	command.Unattended = unattended
+	return command
+}
+
 // Run runs git against this worktree and returns its output.
 func (r Repo) Run(ctx context.Context, args ...string) (string, error) {
 	return r.Command(args...).Run(ctx)
@@ -82,8 +89,7 @@ func (r Repo) Run(ctx context.Context, args ...string) (string, error) {
 func (r Repo) briefly(ctx context.Context, args ...string) error {
 	command := r.Command(args...)
 	command.Brief = true
-	_, err := command.Run(ctx)
-	return err
+	return command.Do(ctx)
 }
 
 // lookUp is Run for a command that exits with 1 when it finds nothing, which is no error here.

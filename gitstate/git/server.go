@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"collab/internal/leaf/disk"
 )
@@ -24,8 +23,7 @@ func (c Command) RunOverHTTP(ctx context.Context, dir string) (string, error) {
 	}
 	defer os.RemoveAll(dir)
 	trace := filepath.Join(dir, "packets")
-	c.Env = append(slices.Clip(c.Env), "GIT_TRACE_PACKET="+trace)
-	out, err := c.Run(ctx)
+	out, err := c.With("GIT_TRACE_PACKET=" + trace).Run(ctx)
 	packets, _ := os.ReadFile(trace) // Git makes the file only if it has a packet to note.
 	if err == nil && out == "" && !bytes.Contains(packets, []byte("< version 2")) && !bytes.Contains(packets, []byte("< # service=")) {
 		return "", ErrNotAServer

@@ -45,7 +45,7 @@ func (r Repo) Worktrees(ctx context.Context) ([]Worktree, error) {
 	for i := 1; i < len(all); i++ {
 		w := &all[i]
 		w.GitDir = gitDirs[w.Path]
-		w.Missing = !sameFile(pointer(filepath.Join(w.Path, ".git")), w.GitDir)
+		w.Missing = !disk.Same(pointer(filepath.Join(w.Path, ".git")), w.GitDir)
 		w.Unfinished = Repo{Common: r.Common, GitDir: w.GitDir}.Unfinished()
 	}
 	return all, err
@@ -82,8 +82,7 @@ func Open(ctx context.Context, path string) (Repo, error) {
 // here makes a brief change as the user would in this worktree. Commands that make or enter another
 // worktree must not inherit this one's GIT_DIR.
 func (r Repo) here(ctx context.Context, args ...string) error {
-	_, err := Command{Dir: r.Dir(), Args: args, Foreign: true, Brief: true}.Run(ctx)
-	return err
+	return Command{Dir: r.Dir(), Args: args, Foreign: true, Brief: true}.Do(ctx)
 }
 
 // AddWorktree registers an empty worktree for an existing branch, in place of a deleted one if need
@@ -95,7 +94,7 @@ func (r Repo) AddWorktree(ctx context.Context, path, branch string) error {
 // Unfinished reports whether this is a linked worktree that may lack files. Git writes the index
 // last; killed while it cleans up, it can leave neither that nor its lock.
 func (r Repo) Unfinished() bool {
-	return r.Worktree() != "" && (r.initializing() || !present(filepath.Join(r.GitDir, "index")))
+	return r.Worktree() != "" && (r.initializing() || !disk.Exists(filepath.Join(r.GitDir, "index")))
 }
 
 func (r Repo) initializing() bool {
@@ -119,9 +118,12 @@ func (r Repo) RemoveWorktree(ctx context.Context, w Worktree) error {
 	return r.here(ctx, "worktree", "remove", "--force", "--force", "--", w.Path)
 }
 
+// noHooks is a setting that keeps the user's hooks from running.
+const noHooks = "core.hooksPath=" + os.DevNull
+
 // AddScratchWorktree registers an empty, detached worktree for ResetScratch to fill.
 func (r Repo) AddScratchWorktree(ctx context.Context, path, commit string) error {
-	return r.here(ctx, "-c", "core.hooksPath="+os.DevNull, "worktree", "add", "--quiet", "--force", "--force", "--detach", "--no-checkout", "--", path, commit)
+	return r.here(ctx, "-c", noHooks, "worktree", "add", "--quiet", "--force", "--force", "--detach", "--no-checkout", "--", path, commit)
 }
 
 // ResetScratch makes a worktree hold all of a commit and, besides that, only ignored files. It
@@ -130,7 +132,7 @@ func (r Repo) ResetScratch(ctx context.Context, commit string) error {
 	if err := r.shareKeys(); err != nil {
 		return err
 	}
-	_, err := r.Run(ctx, "-c", "core.hooksPath="+os.DevNull, "-c", "core.sparseCheckout=false", "checkout", "--quiet", "--force", "--detach", commit)
+	_, err := r.Run(ctx, "-c", noHooks, "-c", "core.sparseCheckout=false", "checkout", "--quiet", "--force", "--detach", commit)
 	if err == nil {
 		_, err = r.Run(ctx, "clean", "--quiet", "-ffd")
 	}

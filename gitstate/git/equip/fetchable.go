@@ -21,13 +21,12 @@ func TryFetch(ctx context.Context, repo git.Repo, address, commit string, unatte
 	if len(commit) > sha1Digits {
 		format = "sha256"
 	}
-	if _, err := (git.Command{Args: []string{"init", "--quiet", "--bare", "--template=", "--object-format=" + format, dir}, Foreign: true}).Run(ctx); err != nil {
+	if err := (git.Command{Args: []string{"init", "--quiet", "--bare", "--template=", "--object-format=" + format, dir}, Foreign: true}).Do(ctx); err != nil {
 		return err
 	}
 	run := func(args ...string) error {
 		settings := []string{"--git-dir=" + dir, "-c", "include.path=" + filepath.Join(repo.Common, "config"), "-c", "core.hooksPath=" + os.DevNull}
-		_, err := git.Command{Dir: repo.Dir(), Args: append(settings, args...), Foreign: true, Unattended: unattended}.Run(ctx)
-		return err
+		return git.Command{Dir: repo.Dir(), Args: append(settings, args...), Foreign: true, Unattended: unattended}.Do(ctx)
 	}
 	fetch := []string{"fetch", "--quiet", "--no-tags", "--no-auto-gc", "--no-recurse-submodules"}
 	refusal := run(append(fetch, "--depth=1", "--", address, commit)...)

@@ -25,7 +25,7 @@ const includeFile = ".worktreeinclude"
 // included lists the main checkout's files that includeFile names and the worktree ignores.
 func included(ctx context.Context, main, worktree git.Repo) ([]string, error) {
 	places := []string{filepath.Join(main.Top, includeFile), filepath.Join(worktree.Top, includeFile)}
-	at := slices.IndexFunc(places, exists)
+	at := slices.IndexFunc(places, disk.Exists)
 	if at < 0 || main.Top == "" {
 		return nil, nil
 	}
@@ -92,35 +92,41 @@ func copyFile(root *os.Root, source, name string) error {
 }
 
 // LeftBehind lists the main checkout's ignored files that a worktree lacks, those like .env first.
-func LeftBehind(ctx context.Context, worktree git.Repo) ([]string, error) {
-	main, err := worktree.Main(ctx)
-	if err != nil || main.Top == "" {
-		return nil, err
+func LeftBehind(ctx context.Context, main, worktree git.Repo) ([]string, error) {
+	if main.Top == "" {
+		return nil, nil
 	}
 	names, err := main.Ignored(ctx)
 	names = list.Keep(names, func(name string) bool {
 		first, _, _ := strings.Cut(name, "/")
 		needless := slices.Contains([]string{".collab", ".claude", ".idea", ".vscode"}, first) || path.Base(name) == ".DS_Store"
-		return !needless && !exists(filepath.Join(worktree.Top, name))
+		return !needless && !disk.Exists(filepath.Join(worktree.Top, name))
 	})
 	isEnv := func(name string) bool { return strings.HasPrefix(path.Base(name), ".env") }
 	return slices.Concat(list.Keep(names, isEnv), slices.DeleteFunc(slices.Clone(names), isEnv)), err
 }
 
-// Include copies the files that includeFile names. Only with replace does it touch those that are there.
-func Include(ctx context.Context, worktree git.Repo, replace bool) error {
-	main, err := worktree.Main(ctx)
+// Include copies those of the files that includeFile names which the worktree lacks.
+func Include(ctx context.Context, main, worktree git.Repo) error {
+	names, err := included(ctx, main, worktree)
 	if err != nil {
+		return err
+	}
+	return copyMissing(main.Top, worktree.Top, names)
+}
+
+// Reset gives a worktree in which nobody has worked its submodules and the files that includeFile
+// names, once its own are checked out. It may be called again, and gives up changes to both.
+func Reset(ctx context.Context, main, worktree git.Repo) error {
+	if err := resetSubmodules(ctx, worktree); err != nil {
 		return err
 	}
 	names, err := included(ctx, main, worktree)
 	if err != nil {
 		return err
 	}
-	if replace {
-		if err := removeInside(worktree.Top, names); err != nil {
-			return err
-		}
+	if err := removeInside(worktree.Top, names); err != nil {
+		return err
 	}
 	return copyMissing(main.Top, worktree.Top, names)
 }
@@ -135,9 +141,4 @@ func removeInside(top string, names []string) error {
 		err = errors.Join(err, root.RemoveAll(name))
 	}
 	return disk.Failure(err)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -12,8 +12,7 @@ import (
 	"collab/internal/leaf/text"
 )
 
-// ResetSubmodules is for a worktree in which nobody has worked.
-func ResetSubmodules(ctx context.Context, worktree git.Repo) error {
+func resetSubmodules(ctx context.Context, worktree git.Repo) error {
 	paths, err := worktree.Submodules(ctx)
 	if err != nil || len(paths) == 0 {
 		return err
@@ -39,7 +38,7 @@ func ResetSubmodules(ctx context.Context, worktree git.Repo) error {
 
 // UpdateSubmodules checks out the commits that the worktree names. With force, changes to their files are lost.
 func UpdateSubmodules(ctx context.Context, worktree git.Repo, force bool) error {
-	if !exists(filepath.Join(worktree.Top, ".gitmodules")) {
+	if !disk.Exists(filepath.Join(worktree.Top, ".gitmodules")) {
 		return nil
 	}
 	err := worktree.UpdateSubmodules(ctx, !usesSubmodules(ctx, worktree), force)

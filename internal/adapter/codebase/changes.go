@@ -7,6 +7,7 @@ import (
 
 	"collab/gitstate/git"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -45,7 +46,7 @@ func (c Code) OwnChanges(ctx context.Context, query ChangeQuery) (own Changes, e
 	if err != nil {
 		return own, err
 	}
-	fork, err := c.Repo.MergeBase(ctx, delta.base, slices.DeleteFunc(heads, func(id string) bool { return id == "" })...)
+	fork, err := c.Repo.MergeBase(ctx, delta.base, list.Without(heads, "")...)
 	if err != nil {
 		return own, err
 	}
@@ -71,8 +72,7 @@ func (c Code) OwnChanges(ctx context.Context, query ChangeQuery) (own Changes, e
 			own.Authors = append(own.Authors, commit.Author)
 		}
 	}
-	slices.Sort(own.Paths)
-	own.Paths, own.Base = slices.Compact(own.Paths), base
+	own.Paths, own.Base = list.Union(own.Paths), base
 	return own, nil
 }
 
@@ -89,7 +89,7 @@ func (c Code) StagedChanges(ctx context.Context, index string) ([]string, error)
 			return nil, err
 		}
 	}
-	heads = slices.DeleteFunc(heads, func(id string) bool { return id == "" })
+	heads = list.Without(heads, "")
 	var paths []string
 	differs := map[string]int{}
 	for _, head := range heads {
@@ -98,7 +98,8 @@ func (c Code) StagedChanges(ctx context.Context, index string) ([]string, error)
 			return nil, err
 		}
 		for _, change := range changes {
-			if differs[change.Path]++; differs[change.Path] == len(heads) {
+			differs[change.Path]++
+			if differs[change.Path] == len(heads) {
 				paths = append(paths, change.Path)
 			}
 		}

@@ -3,16 +3,17 @@ package codebase
 import (
 	"cmp"
 	"context"
+	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/gofrs/flock"
-
 	"collab/gitstate/git"
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/disk"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -30,25 +31,14 @@ type Remnant struct {
 }
 
 // LocalTasks lists the tasks that have a branch in this clone.
-func (c Code) LocalTasks(ctx context.Context) (tasks []string, err error) {
-	out, err := c.Repo.Run(ctx, "for-each-ref", "--format=%(refname)", git.Heads+landings.Branch("*"))
-	for ref := range strings.FieldsSeq(out) {
-		if task := landings.TaskOf(strings.TrimPrefix(ref, git.Heads)); task != "" {
-			tasks = append(tasks, task)
-		}
-	}
-	return tasks, err
+func (c Code) LocalTasks(ctx context.Context) ([]string, error) {
+	out, err := c.Repo.Run(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", git.Heads+landings.Branch("*"))
+	return list.Map(strings.Fields(out), landings.TaskOf), err
 }
 
 // Tasks lists the tasks that have a branch on the remote.
-func (u Upstream) Tasks() (tasks []string) {
-	for branch := range u.tips {
-		if task := landings.TaskOf(branch); task != "" {
-			tasks = append(tasks, task)
-		}
-	}
-	slices.Sort(tasks)
-	return tasks
+func (u Upstream) Tasks() []string {
+	return list.Without(list.Map(slices.Sorted(maps.Keys(u.tips)), landings.TaskOf), "")
 }
 
 // Unlanded says what head has that the base lacks, and is empty if that is nothing. Of a task
@@ -93,7 +83,8 @@ func (c Code) RemoveTask(ctx context.Context, up Upstream, task string, done boo
 			remnant.Reason = c.reasonToKeep(ctx, w)
 		}
 	}
-	if remnant.Reason = cmp.Or(remnant.Reason, reason); remnant.Reason != "" {
+	remnant.Reason = cmp.Or(remnant.Reason, reason)
+	if remnant.Reason != "" {
 		return remnant, ctx.Err()
 	}
 	for _, w := range own {
@@ -124,7 +115,7 @@ func (c Code) reasonToKeep(ctx context.Context, w git.Worktree) string {
 		return "its worktree cannot be read: " + text.Line(err.Error(), 300)
 	case len(unsaved) > 0:
 		return "it has uncommitted or unpushed work in " + text.Line(text.List(unsaved, 3), 300)
-	case sameFolder(w.Path, c.Repo.Top):
+	case disk.Same(w.Path, c.Repo.Top):
 		return "you are in its worktree"
 	default:
 		return ""
@@ -142,7 +133,7 @@ func (c Code) RemoveScratch(ctx context.Context, all bool) (remnants []Remnant, 
 	for _, w := range worktrees {
 		dir := filepath.Dir(w.Path)
 		scratch := w.GitDir != "" && w.Branch == "" && filepath.Base(dir) == "verify" && strings.HasPrefix(filepath.Base(w.Path), "verify-") && (w.Missing || disk.Exists(w.Path+".lock"))
-		if !scratch || !all && sameFolder(filepath.Dir(dir), root) {
+		if !scratch || !all && disk.Same(filepath.Dir(dir), root) {
 			continue
 		}
 		remnants = append(remnants, Remnant{Path: w.Path, Reason: c.removeScratch(ctx, w)})
@@ -156,27 +147,20 @@ func (c Code) RemoveScratch(ctx context.Context, all bool) (remnants []Remnant, 
 }
 
 func (c Code) removeScratch(ctx context.Context, w git.Worktree) (reason string) {
-	if sameFolder(w.Path, c.Repo.Top) {
+	if disk.Same(w.Path, c.Repo.Top) {
 		return "you are in it"
 	}
-	var locks []*flock.Flock
-	defer func() {
-		for _, lock := range locks {
-			_ = lock.Unlock()
-			if reason == "" {
-				_ = os.Remove(lock.Path())
-			}
-		}
-	}()
-	for _, name := range []string{w.Path + ".lock", w.Path + inUse} {
-		if w.Missing || !disk.Exists(name) {
-			continue
-		}
-		lock := flock.New(name)
-		if locked, _ := lock.TryLock(); !locked {
+	if !w.Missing {
+		unlock, free, _ := lockScratch(w.Path)
+		if !free {
 			return "it is in use"
 		}
-		locks = append(locks, lock)
+		defer func() {
+			unlock()
+			if reason == "" {
+				_ = errors.Join(os.Remove(w.Path+inUse), os.Remove(w.Path+".lock"))
+			}
+		}()
 	}
 	if err := c.Repo.RemoveWorktree(ctx, w); err != nil {
 		return text.Line(err.Error(), 300)
@@ -197,7 +181,7 @@ func pruneFolders(root string) {
 
 // DeleteRemote deletes a remote's ref if it is still at old, and otherwise says why it stays.
 func (c Code) DeleteRemote(ctx context.Context, remote, ref, old string) (reason string) {
-	if err := c.Repo.PushRef(ctx, remote, ref, old, "", !c.Attended); err != nil {
+	if _, err := c.Repo.PushRef(ctx, remote, ref, old, "", !c.Attended); err != nil {
 		return "the host did not delete it: " + text.Line(err.Error(), 300)
 	}
 	return ""

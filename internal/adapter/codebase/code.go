@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +17,7 @@ import (
 	"collab/gitstate/git"
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -106,7 +108,7 @@ func (c Code) Look(ctx context.Context, tasks ...string) (Upstream, error) {
 			}
 		}
 		// A branch can be rewritten or deleted between the listing and the fetch.
-		if err = c.fetch(ctx, up, branches); err == nil || try == tries || ctx.Err() != nil {
+		if err = c.fetch(ctx, up.tips, branches...); err == nil || try == tries || ctx.Err() != nil {
 			return up, c.remoteFault(err)
 		}
 	}
@@ -152,31 +154,38 @@ func (c Code) list(ctx context.Context) (git.RemoteBranches, error) {
 	return listed, c.remoteFault(err)
 }
 
-func (c Code) fetch(ctx context.Context, up Upstream, branches []string) error {
-	tracking := make([]string, len(branches))
-	for i, branch := range branches {
-		tracking[i] = c.tracking(branch)
-	}
-	known, err := c.Repo.Resolve(ctx, tracking...)
+// fetch gets some of the branches that the remote has listed, and notes where they are.
+func (c Code) fetch(ctx context.Context, tips map[string]string, branches ...string) error {
+	known, err := c.Repo.Resolve(ctx, list.Map(branches, c.tracking)...)
 	if err != nil {
 		return err
 	}
-	var refs, tips []string
+	moved := map[string]string{}
 	for i, branch := range branches {
-		if known[i] != up.tips[branch] {
-			refs, tips = append(refs, git.Heads+branch), append(tips, up.tips[branch])
+		if known[i] != tips[branch] {
+			moved[git.Heads+branch] = tips[branch]
 		}
 	}
-	if len(tips) > 0 && !c.Repo.HasWhole(ctx, tips) {
-		if err := c.Repo.FetchObjects(ctx, c.Remote, refs, !c.Attended); err != nil {
-			return err
-		}
-		if !c.Repo.HasWhole(ctx, tips) {
-			return errors.New("a branch was rewritten while it was being fetched")
-		}
+	if err := c.obtain(ctx, moved); err != nil {
+		return err
 	}
-	for i, ref := range refs {
-		c.Track(ctx, strings.TrimPrefix(ref, git.Heads), tips[i])
+	for ref, tip := range moved {
+		c.Track(ctx, strings.TrimPrefix(ref, git.Heads), tip)
+	}
+	return nil
+}
+
+// obtain fetches some refs, unless the commits that they are expected at are here already.
+func (c Code) obtain(ctx context.Context, refs map[string]string) error {
+	commits := slices.Collect(maps.Values(refs))
+	if len(refs) == 0 || c.Repo.HasWhole(ctx, commits) {
+		return nil
+	}
+	if err := c.Repo.FetchObjects(ctx, c.Remote, slices.Sorted(maps.Keys(refs)), !c.Attended); err != nil {
+		return err
+	}
+	if !c.Repo.HasWhole(ctx, commits) {
+		return errors.New("a branch was rewritten while it was being fetched")
 	}
 	return nil
 }
@@ -208,30 +217,18 @@ func (c Code) unrelated(ctx context.Context, ours, theirs string) error {
 	return fault.New(fault.Invalid, "%s and %s have no history in common.", theirs, ours).WithHint("Start your branch from %s.", ours)
 }
 
-// PrePush runs the user's pre-push hook, if they have one, as `git push` of one commit would.
-func (c Code) PrePush(ctx context.Context, hooks git.Hooks, up Upstream, branch, commit string) error {
-	hint := "Fix what it reports. If it forbids pushing to " + branch + ", use: collab land --review"
-	return c.prePush(ctx, hooks, branch, up.tips[branch], commit, hint)
-}
-
-// PrePushTask is PrePush for a task's branch, wherever that is.
-func (c Code) PrePushTask(ctx context.Context, hooks git.Hooks, up Upstream, task, commit string) error {
-	place := c.PlaceOf(task)
-	c.Remote = place.Remote
-	return c.prePush(ctx, hooks, place.Branch, up.TaskTip(task), commit, "Fix what it reports.")
-}
-
-func (c Code) prePush(ctx context.Context, hooks git.Hooks, branch, old, commit, hint string) error {
+// PrePush runs the user's pre-push hook, if they have one, as `git push` of one commit would. The hint is for a refusal.
+func (c Code) PrePush(ctx context.Context, hooks git.Hooks, to Place, old, commit, hint string) error {
 	if !hooks.Has("pre-push") {
 		return nil
 	}
-	url, err := c.Repo.Run(ctx, "remote", "get-url", "--push", "--", c.Remote)
+	url, err := c.Repo.Run(ctx, "remote", "get-url", "--push", "--", to.Remote)
 	if err != nil {
 		return err
 	}
 	old = cmp.Or(old, strings.Repeat("0", len(commit)))
-	update := strings.Join([]string{commit, commit, git.Heads + branch, old}, " ") + "\n"
-	return hookFault("pre-push", hooks.Run(ctx, "pre-push", update, c.Output, c.Remote, url), hint)
+	update := strings.Join([]string{commit, commit, git.Heads + to.Branch, old}, " ") + "\n"
+	return hookFault("pre-push", hooks.Run(ctx, "pre-push", update, c.Output, to.Remote, url), hint)
 }
 
 func hookFault(name string, err error, hint string) error {
@@ -247,7 +244,7 @@ func lastLines(output string) string {
 	const most, width = 15, 300
 	var shown strings.Builder
 	lines := slices.Collect(strings.Lines(strings.TrimSpace(output)))
-	for _, line := range lines[max(len(lines)-most, 0):] {
+	for _, line := range list.Last(lines, most) {
 		shown.WriteString("\n  " + text.Line(line, width))
 	}
 	return shown.String()

@@ -16,7 +16,7 @@ type Delta struct {
 	// Earlier are the landings, newest first, that squashed other commits of this branch.
 	Earlier []git.LogEntry
 
-	head, tip string
+	head string
 	// base is the default branch as a merge should see it. A squash leaves no link to the commits
 	// it came from, so base adds those as parents: else a branch that goes on after landing would
 	// conflict with itself.
@@ -25,15 +25,21 @@ type Delta struct {
 
 // Compare finds what head adds to the default branch's tip.
 func (c Code) Compare(ctx context.Context, tip, head string) (Delta, error) {
-	delta := Delta{head: head, tip: tip, base: tip}
+	delta := Delta{head: head, base: tip}
+	if head == tip {
+		return delta, nil
+	}
 	var err error
 	if delta.Commits, err = c.Repo.Log(ctx, git.LogQuery{Include: []string{head}, Exclude: []string{tip}}); err != nil || len(delta.Commits) == 0 {
 		return delta, err
 	}
 	const revertMark = "This reverts commit "
-	theirs, err := c.Repo.Log(ctx, git.LogQuery{Include: []string{tip}, Exclude: []string{head}, Mentioning: []string{landings.SourceTrailer, revertMark}})
-	if err != nil {
-		return delta, err
+	var theirs []git.LogEntry
+	// A branch that has the tip has all of the base.
+	if !slices.ContainsFunc(delta.Commits, func(commit git.LogEntry) bool { return slices.Contains(commit.Parents, tip) }) {
+		if theirs, err = c.Repo.Log(ctx, git.LogQuery{Include: []string{tip}, Exclude: []string{head}, Mentioning: []string{landings.SourceTrailer, revertMark}}); err != nil {
+			return delta, err
+		}
 	}
 	// own maps what a landing's trailers may say to the commit of this branch that they mean. The
 	// branch has a landing's id if it was put up for review, and the host then squashed it again.
@@ -70,6 +76,28 @@ func (c Code) Compare(ctx context.Context, tip, head string) (Delta, error) {
 	}
 	delta.Commits, err = c.Repo.Log(ctx, git.LogQuery{Include: []string{head}, Exclude: parents})
 	return delta, err
+}
+
+// A merge is a branch as it would land. If the branch has no commits of its own, it is clean and has no tree.
+type merge struct {
+	Delta
+	git.Merge
+}
+
+// changes reports whether it merges, and gives another tree than the base has.
+func (m merge) changes(baseTree string) bool { return m.Clean && m.Tree != "" && m.Tree != baseTree }
+
+// merge merges a source onto a tip, which the user knows as base. It writes objects and nothing else.
+func (c Code) merge(ctx context.Context, base, tip string, source Source) (merged merge, err error) {
+	merged.Clean = true
+	if merged.Delta, err = c.Compare(ctx, tip, source.Head); err != nil || len(merged.Commits) == 0 {
+		return merged, err
+	}
+	merged.Merge, err = c.Repo.MergeTree(ctx, merged.base, source.Head)
+	if git.ExitCode(err) > 0 && strings.Contains(err.Error(), "unrelated histories") {
+		err = c.unrelated(ctx, base, source.Name)
+	}
+	return merged, err
 }
 
 // LandedAs is the commit that landed the whole of this branch for a task, if there is one.

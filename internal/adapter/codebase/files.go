@@ -3,10 +3,9 @@ package codebase
 import (
 	"context"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"collab/internal/leaf/disk"
+	"collab/internal/leaf/list"
 )
 
 // Stamp changes when this clone fetches or pushes, or commits in its main worktree. It starts no process.
@@ -19,20 +18,16 @@ func (c Code) Stamp() string {
 
 // Files lists the paths on the remote's default branch, as last fetched, and in the checkout's commit.
 func (c Code) Files(ctx context.Context) (files []string, err error) {
-	tracking := "refs/remotes/" + c.Remote
-	trees, err := c.Repo.Resolve(ctx, tracking+"/HEAD^{tree}", tracking+"/main^{tree}", tracking+"/master^{tree}", "HEAD^{tree}")
+	trees, err := c.Repo.Resolve(ctx, c.tracking("HEAD^{tree}"), c.tracking("main^{tree}"), c.tracking("master^{tree}"), "HEAD^{tree}")
 	if err != nil {
 		return nil, err
 	}
-	for i, tree := range trees {
-		if tree == "" || slices.Contains(trees[:i], tree) {
-			continue
-		}
-		out, err := c.Repo.Run(ctx, "ls-tree", "-r", "-z", "--name-only", "--full-tree", tree)
+	for _, tree := range list.Without(list.Distinct(trees), "") {
+		more, err := c.Repo.Files(ctx, tree)
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, strings.Split(out, "\x00")...)
+		files = append(files, more...)
 	}
 	return files, nil
 }

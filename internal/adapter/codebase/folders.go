@@ -64,17 +64,16 @@ const firstWorktrees = ".collab"
 // freeFolder is where a task's new worktree goes. An earlier clone at this one's path may have left
 // its own there, with work in it. And git knows a worktree by its folder's name, so what is left of a
 // half-made one with that name would come back to life.
-func (c Code) freeFolder(ctx context.Context, task string) (string, error) {
+func (c Code) freeFolder(ctx context.Context, main git.Repo, task string) (string, error) {
 	dir, err := c.folder(ctx, "work")
 	if err != nil {
 		return "", err
 	}
-	main, err := c.Repo.Main(ctx)
 	name := task
 	for n := 2; ; n++ {
 		inside, _ := os.ReadDir(filepath.Join(dir, name))
 		if len(inside) == 0 && !disk.Exists(filepath.Join(main.Dir(), firstWorktrees, "work", name, ".git")) {
-			return filepath.Join(dir, name), err
+			return filepath.Join(dir, name), nil
 		}
 		name = task + "-" + strconv.Itoa(n)
 	}

@@ -53,7 +53,7 @@ func (c clone) look(tasks ...string) Upstream { return must(c.Look(c.t.Context()
 func (c clone) squash(task string) (Squash, error) {
 	ctx := c.t.Context()
 	source := must(c.FindSource(ctx, task, must(c.CurrentBranch(ctx))(c.t), ""))(c.t)
-	return c.Squash(ctx, must(c.Repo.Hooks(ctx))(c.t), c.look(), source, Description{Task: task, Title: "Title of " + task, Landing: landings.NewID()})
+	return c.Squash(ctx, must(c.Repo.Hooks(ctx))(c.t), c.look(), source, Description{Squash: landings.Squash{Task: task, Title: "Title of " + task, Landing: landings.NewID()}})
 }
 
 func (c clone) land(task string) string {

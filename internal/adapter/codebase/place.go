@@ -43,7 +43,7 @@ func (c Code) lookInFork(ctx context.Context, up *Upstream, task string) {
 	listed, err := fork.list(ctx)
 	tip := listed.Tips[place.Branch]
 	if err == nil && tip != "" {
-		err = fork.fetch(ctx, Upstream{tips: listed.Tips}, []string{place.Branch})
+		err = fork.fetch(ctx, listed.Tips, place.Branch)
 	}
 	if err != nil {
 		tip, up.Unread = "", append(up.Unread, task)
@@ -51,12 +51,16 @@ func (c Code) lookInFork(ctx context.Context, up *Upstream, task string) {
 	up.taskTips[task] = tip
 }
 
-// RemoveTaskBranch deletes a task's remote branch, if it is still where it was seen. A branch with
-// another name, or in a teammate's fork, is its owner's. A host may refuse, which only leaves it there.
-func (c Code) RemoveTaskBranch(ctx context.Context, up Upstream, task string) {
-	if place, tip := c.PlaceOf(task), up.TaskTip(task); tip != "" && c.IsOurs(place) && place.Branch == landings.Branch(task) {
-		_ = c.Repo.PushRef(ctx, place.Remote, git.Heads+place.Branch, tip, "", !c.Attended)
-	}
+// MayRemove reports whether a task has a remote branch that is collab's to delete. One with another
+// name, or in a teammate's fork, is its owner's.
+func (c Code) MayRemove(up Upstream, task string) bool {
+	place := c.PlaceOf(task)
+	return up.TaskTip(task) != "" && c.IsOurs(place) && place.Branch == landings.Branch(task)
+}
+
+// RemoveTaskBranch deletes such a branch if it is still where it was seen, and otherwise says why it stays.
+func (c Code) RemoveTaskBranch(ctx context.Context, up Upstream, task string) (reason string) {
+	return c.DeleteRemote(ctx, c.PlaceOf(task).Remote, git.Heads+landings.Branch(task), up.TaskTip(task))
 }
 
 // AlsoAt reports whether another remote's default branch shares history with this checkout.

@@ -3,6 +3,8 @@ package codebase
 import (
 	"cmp"
 	"context"
+	"maps"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,12 +12,11 @@ import (
 	"collab/gitstate/git"
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/list"
-	"collab/internal/leaf/text"
 )
 
 // ReviewTip is the commit to put up for review: the source's own. If there is more to say than its
 // commits do, a message or the issue to close, an empty commit on top says it.
-func (c Code) ReviewTip(ctx context.Context, hooks git.Hooks, up Upstream, source Source, about Description) (string, error) {
+func (c Code) ReviewTip(ctx context.Context, hooks git.Hooks, up Upstream, source Source, about landings.Squash) (string, error) {
 	if about.Message == "" && landings.Closing(about.Task, "") == "" {
 		return source.Head, nil
 	}
@@ -27,25 +28,16 @@ func (c Code) ReviewTip(ctx context.Context, hooks git.Hooks, up Upstream, sourc
 	if about.Message == "" && landings.Closing(about.Task, said) == "" {
 		return source.Head, nil
 	}
-	commit := git.NewCommit{Tree: source.Head + "^{tree}", Parent: source.Head}
 	about.Message = cmp.Or(about.Message, delta.Commits[len(delta.Commits)-1].Subject())
-	if commit.Author, commit.Message, err = c.describe(ctx, hooks, about, delta); err != nil {
-		return "", err
-	}
-	if commit.Sign, err = c.Repo.SignsCommits(ctx); err != nil {
-		return "", err
-	}
-	commit.Sign = commit.Sign || c.Sign
-	return c.Repo.CommitTree(ctx, commit)
+	tip, _, err := c.commitFor(ctx, hooks, about, delta, source.Head+"^{tree}", source.Head)
+	return tip, err
 }
 
-// InReview reports whether the task's remote branch has all of the source.
-func (c Code) InReview(ctx context.Context, source Source, up Upstream, task string) bool {
-	return up.TaskTip(task) != "" && c.Reaches(ctx, up.TaskTip(task), source.Head)
-}
-
-// Reaches reports whether a commit is, or descends from, another. It is false if this clone lacks either commit.
+// Reaches reports whether a commit is, or descends from, another. Of two commits, it is false if this clone lacks either.
 func (c Code) Reaches(ctx context.Context, commit, ancestor string) bool {
+	if commit == ancestor {
+		return true
+	}
 	base, _ := c.Repo.MergeBase(ctx, ancestor, commit)
 	return base == ancestor
 }
@@ -125,42 +117,30 @@ func (c Code) MergedAs(ctx context.Context, up Upstream, head, since string) (st
 
 // hasContent reports whether merging head into a commit would change nothing.
 func (c Code) hasContent(ctx context.Context, commit, head string) (bool, error) {
-	delta, err := c.Compare(ctx, commit, head)
-	if err != nil {
+	merged, err := c.merge(ctx, "the base", commit, Source{Name: landings.Short(head), Head: head})
+	if err != nil || !merged.Clean {
 		return false, err
 	}
-	merge, err := c.Repo.MergeTree(ctx, delta.base, head)
-	if err != nil || !merge.Clean {
-		return false, err
-	}
-	trees, err := c.Repo.Resolve(ctx, commit+"^{tree}")
-	return trees[0] == merge.Tree, err
+	base, err := c.PointAt(ctx, commit)
+	return !merged.changes(base.Tree), err
 }
 
 // pullRequestHeads finds what became of a review whose branch the host has deleted: most hosts keep
 // a ref for each pull request. Only the latest are fetched, and a host without them gives none.
 func (c Code) pullRequestHeads(ctx context.Context, commit string) []string {
-	const latest = 30
-	command := c.Repo.Command("ls-remote", "--", c.Remote, "refs/pull/*/head", "refs/merge-requests/*/head")
-	command.Unattended = true
-	out, _ := command.Run(ctx)
-	type request struct {
-		number   int
-		ref, tip string
+	const most = 30
+	c.Attended = false
+	all, _ := c.Repo.ListRefs(ctx, c.Remote, true, "refs/pull/*/head", "refs/merge-requests/*/head")
+	number := func(ref string) int {
+		n, _ := strconv.Atoi(path.Base(path.Dir(ref)))
+		return n
 	}
-	var requests []request
-	for line := range strings.Lines(out) {
-		tip, ref, _ := strings.Cut(strings.TrimSpace(line), "\t")
-		if parts := strings.Split(ref, "/"); len(parts) == 4 && landings.IsCommitID(tip) {
-			number, _ := strconv.Atoi(parts[2])
-			requests = append(requests, request{number, text.Line(ref, len(ref)), tip})
-		}
+	var tips []string
+	latest := map[string]string{}
+	for _, ref := range list.First(slices.SortedFunc(maps.Keys(all), func(a, b string) int { return number(b) - number(a) }), most) {
+		tips = append(tips, all[ref])
+		latest[ref] = all[ref]
 	}
-	slices.SortFunc(requests, func(a, b request) int { return b.number - a.number })
-	requests = list.First(requests, latest)
-	tips := list.Map(requests, func(r request) string { return r.tip })
-	if len(tips) > 0 && !c.Repo.HasWhole(ctx, tips) {
-		_ = c.Repo.FetchObjects(ctx, c.Remote, list.Map(requests, func(r request) string { return r.ref }), true)
-	}
+	_ = c.obtain(ctx, latest) // What is missing reaches nothing.
 	return list.Keep(tips, func(tip string) bool { return tip != commit && c.Reaches(ctx, tip, commit) })
 }

@@ -2,8 +2,10 @@ package codebase
 
 import (
 	"context"
+	"maps"
+	"path"
+	"slices"
 	"strconv"
-	"strings"
 
 	"collab/gitstate/git"
 	"collab/internal/domain/landings"
@@ -13,21 +15,17 @@ import (
 // fetches it unasked. Each claim has a ref of its own, which a former holder thus cannot move.
 const savesPrefix = "refs/collab-saves/"
 
-// A save is the commits of one claim, as they were last pushed unasked.
-type save struct {
-	ref, commit string
-	generation  int
+func saveRef(task string, generation int) string {
+	return savesPrefix + task + "/" + strconv.Itoa(generation)
 }
 
-func (c Code) saves(ctx context.Context, task string) (saves []save, err error) {
-	folder := savesPrefix + task + "/"
-	command := c.Repo.Command("ls-remote", "--", c.Remote, folder+"*")
-	command.Unattended = !c.Attended
-	out, err := command.Run(ctx)
-	for line := range strings.SplitSeq(out, "\n") {
-		commit, ref, _ := strings.Cut(line, "\t")
-		if generation, odd := strconv.Atoi(strings.TrimPrefix(ref, folder)); odd == nil && landings.IsCommitID(commit) {
-			saves = append(saves, save{ref, commit, generation})
+// saves maps the generation of each claim on a task to its commit, as that was last pushed unasked.
+func (c Code) saves(ctx context.Context, task string) (map[int]string, error) {
+	refs, err := c.Repo.ListRefs(ctx, c.Remote, !c.Attended, savesPrefix+task+"/*")
+	saves := map[int]string{}
+	for ref, commit := range refs {
+		if generation, _ := strconv.Atoi(path.Base(ref)); ref == saveRef(task, generation) {
+			saves[generation] = commit
 		}
 	}
 	return saves, c.remoteFault(err)
@@ -44,18 +42,16 @@ func (c Code) Save(ctx context.Context, task string, generation int, commit stri
 	if checkout, _ := c.checkoutOf(ctx, landings.Branch(task)); checkout != nil { // The hook runs where the work is, if that is anywhere.
 		repo = *checkout
 	}
-	command := repo.Command("push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "--", c.Remote, "+"+commit+":"+savesPrefix+task+"/"+strconv.Itoa(generation))
-	command.Unattended = true
-	_, err = command.Run(ctx)
+	err = repo.Contact(true, "push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "--", c.Remote, "+"+commit+":"+saveRef(task, generation)).Do(ctx)
 	return err == nil, err
 }
 
 // DropSaves deletes a task's saves, up to a generation.
 func (c Code) DropSaves(ctx context.Context, task string, upTo int) error {
 	saves, err := c.saves(ctx, task)
-	for _, old := range saves {
-		if old.generation <= upTo && err == nil {
-			err = c.Repo.PushRef(ctx, c.Remote, old.ref, old.commit, "", true)
+	for generation, commit := range saves {
+		if generation <= upTo && err == nil {
+			_, err = c.Repo.PushRef(ctx, c.Remote, saveRef(task, generation), commit, "", true)
 		}
 	}
 	return err
@@ -65,25 +61,21 @@ func (c Code) DropSaves(ctx context.Context, task string, upTo int) error {
 // is one. A branch with other commits of its own stays as it is.
 func (c Code) RestoreSave(ctx context.Context, up Upstream, task string, after int) error {
 	saves, err := c.saves(ctx, task)
-	latest := save{generation: after}
-	for _, found := range saves {
-		if found.generation > latest.generation {
-			latest = found
-		}
-	}
-	if err != nil || latest.commit == "" {
+	generation := slices.Max(append(slices.Collect(maps.Keys(saves)), after))
+	if err != nil || generation == after {
 		return err
 	}
-	if err := c.Repo.FetchObjects(ctx, c.Remote, []string{latest.ref}, !c.Attended); err != nil {
+	latest := saves[generation]
+	if err := c.Repo.FetchObjects(ctx, c.Remote, []string{saveRef(task, generation)}, !c.Attended); err != nil {
 		return c.remoteFault(err)
 	}
 	branch := landings.Branch(task)
 	ids, err := c.Repo.Resolve(ctx, git.Heads+branch)
-	if err != nil || ids[0] == latest.commit {
+	if err != nil || ids[0] == latest {
 		return err
 	}
 	if ids[0] != "" {
-		own, err := c.Repo.Log(ctx, git.LogQuery{Include: ids, Exclude: []string{latest.commit, up.Tip}})
+		own, err := c.Repo.Log(ctx, git.LogQuery{Include: ids, Exclude: []string{latest, up.Tip}})
 		if err != nil || len(own) > 0 {
 			return err
 		}
@@ -93,8 +85,8 @@ func (c Code) RestoreSave(ctx context.Context, up Upstream, task string, after i
 	case err != nil:
 		return err
 	case checkout != nil:
-		return checkout.MoveBranch(ctx, latest.commit)
+		return checkout.MoveBranch(ctx, latest)
 	default:
-		return c.Repo.SetRef(ctx, git.Heads+branch, latest.commit, "collab: take over "+task)
+		return c.Repo.SetRef(ctx, git.Heads+branch, latest, "collab: take over "+task)
 	}
 }

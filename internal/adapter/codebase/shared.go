@@ -10,6 +10,7 @@ import (
 
 	"collab/gitstate/git"
 	"collab/internal/domain/landings"
+	"collab/internal/leaf/list"
 )
 
 // Shared is a remote branch, other than the base or a task's, that has commits of the source.
@@ -27,14 +28,9 @@ type Shared struct {
 
 // SharedWith lists the shared branches that have commits which the source would land, those with most first.
 func (c Code) SharedWith(ctx context.Context, up Upstream, source Source) ([]Shared, error) {
-	var names, all []string
-	// A branch may have moved on to a commit that is not here, so where it was last seen counts too.
-	seenAt := func(name string) []string { return []string{up.tips[name], c.tracking(name)} }
-	for _, name := range slices.Sorted(maps.Keys(up.tips)) {
-		if name != up.Branch && name != c.StateBranch && landings.TaskOf(name) == "" {
-			names, all = append(names, name), append(all, seenAt(name)...)
-		}
-	}
+	names := list.Keep(slices.Sorted(maps.Keys(up.tips)), func(name string) bool {
+		return name != up.Branch && name != c.StateBranch && landings.TaskOf(name) == ""
+	})
 	if len(names) == 0 {
 		return nil, nil
 	}
@@ -42,34 +38,39 @@ func (c Code) SharedWith(ctx context.Context, up Upstream, source Source) ([]Sha
 	if err != nil {
 		return nil, err
 	}
-	within := func(tips []string) ([]git.LogEntry, error) {
-		beyond, err := c.Repo.Log(ctx, git.LogQuery{Include: []string{source.Head}, Exclude: append(tips, up.Tip)})
+	within := func(names []string) ([]git.LogEntry, error) {
+		// A branch may have moved on to a commit that is not here, so where it was last seen counts too.
+		tips := append(list.Map(names, c.tracking), up.Tip)
+		for _, name := range names {
+			tips = append(tips, up.tips[name])
+		}
+		beyond, err := c.Repo.Log(ctx, git.LogQuery{Include: []string{source.Head}, Exclude: tips})
 		outside := map[string]bool{}
 		for _, commit := range beyond {
 			outside[commit.ID] = true
 		}
-		return slices.DeleteFunc(slices.Clone(delta.Commits), func(commit git.LogEntry) bool { return outside[commit.ID] }), err
+		return list.Keep(delta.Commits, func(commit git.LogEntry) bool { return !outside[commit.ID] }), err
 	}
 	// Halving finds the few branches that matter among many, and usually the first run rules out all.
 	var found []Shared
-	var search func(names, tips []string) error
-	search = func(names, tips []string) error {
-		commits, err := within(slices.Clone(tips))
+	var search func(names []string) error
+	search = func(names []string) error {
+		commits, err := within(names)
 		if err != nil || len(commits) == 0 {
 			return err
 		}
 		if half := len(names) / 2; half > 0 {
-			if err := search(names[:half], tips[:2*half]); err != nil {
+			if err := search(names[:half]); err != nil {
 				return err
 			}
-			return search(names[half:], tips[2*half:])
+			return search(names[half:])
 		}
 		shared := Shared{Branch: names[0], Commits: len(commits), Newest: commits[0].ID, Whole: len(commits) == len(delta.Commits)}
 		shared.Mine, shared.Began, err = c.authorship(ctx, commits[len(commits)-1])
 		found = append(found, shared)
 		return err
 	}
-	err = search(names, all)
+	err = search(names)
 	slices.SortStableFunc(found, func(a, b Shared) int { return b.Commits - a.Commits })
 	return found, err
 }

@@ -1,12 +1,14 @@
 package codebase
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
 	"collab/gitstate/git"
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -28,10 +30,7 @@ func (c Code) CurrentBranch(ctx context.Context) (string, error) {
 // FindSource picks a task's commits: those of the branch from, if given; else the task's own
 // branch, unless it has been left for one here that continues it; else what is checked out here.
 func (c Code) FindSource(ctx context.Context, task, current, from string) (Source, error) {
-	named := from
-	if named == "" {
-		named = landings.Branch(task)
-	}
+	named := cmp.Or(from, landings.Branch(task))
 	ids, err := c.Repo.Resolve(ctx, "HEAD", git.Heads+text.Line(named, len(named)))
 	if err != nil {
 		return Source{}, err
@@ -47,10 +46,8 @@ func (c Code) FindSource(ctx context.Context, task, current, from string) (Sourc
 		return here, fault.New(fault.NotFound, "This clone has no branch %s.", from).WithHint("`git branch` lists them.")
 	case branchHead != "" && named != current:
 		checkout, err := c.checkoutOf(ctx, named)
-		if err == nil && checkout == nil && from == "" && landings.TaskOf(current) == "" && here.Head != "" {
-			if base, err := c.Repo.MergeBase(ctx, here.Head, branchHead); err != nil || base == branchHead {
-				return here, err
-			}
+		if err == nil && checkout == nil && from == "" && landings.TaskOf(current) == "" && c.Reaches(ctx, here.Head, branchHead) {
+			return here, nil
 		}
 		return Source{Name: named, Ref: git.Heads + named, Head: branchHead, Checkout: checkout}, err
 	case here.Head == "":
@@ -64,11 +61,8 @@ func (c Code) FindSource(ctx context.Context, task, current, from string) (Sourc
 
 // LocalHeads maps each task to the commit of its branch in this clone, if there is one.
 func (c Code) LocalHeads(ctx context.Context, tasks []string) (map[string]string, error) {
-	refs, heads := make([]string, len(tasks)), map[string]string{}
-	for i, task := range tasks {
-		refs[i] = git.Heads + landings.Branch(task)
-	}
-	ids, err := c.Repo.Resolve(ctx, refs...)
+	ids, err := c.Repo.Resolve(ctx, list.Map(tasks, func(task string) string { return git.Heads + landings.Branch(task) })...)
+	heads := map[string]string{}
 	for i, task := range tasks {
 		heads[task] = ids[i]
 	}

@@ -1,6 +1,7 @@
 package codebase
 
 import (
+	"context"
 	"os"
 	"strings"
 	"testing"
@@ -12,12 +13,12 @@ import (
 
 func TestSquashCreditsEveryAuthorOnce(t *testing.T) {
 	ana, ben := git.Person{Name: "Ana", Email: "ana@example.com"}, git.Person{Name: "Ben", Email: "ben@example.com"}
-	squash, author := Description{Task: "T4", Title: "Login\nform", Landing: "abc"}.of(Delta{head: "f00", Commits: []git.LogEntry{
+	squash, author := Delta{head: "f00", Commits: []git.LogEntry{
 		{Author: git.Person{Name: "Merger", Email: "m@example.com"}, Parents: []string{"a", "b"}, Message: "Merge main"},
 		{Author: ben, Message: "Style it\n\nco-authored-by: Cy <cy@example.com>\nCo-authored-by: A <ANA@example.com>"},
 		{Author: ben, Message: "Wire it\n\nWhy.\n\nCollab-Landing: stale\nSigned-off-by: Ben <ben@example.com>"},
 		{Author: ana, Message: "Start"},
-	}})
+	}}.describe(landings.Squash{Task: "T4", Title: "Login\nform", Landing: "abc"})
 	const want = `Login form
 
 * Start
@@ -152,7 +153,7 @@ func TestVerifyKeepsIgnoredFilesAndMendsItsCheckout(t *testing.T) {
 
 func TestATaskWithAWorktreeIsNotTakenFromAnotherBranch(t *testing.T) {
 	c := newClone(t)
-	place := must(c.OpenWorkplace(t.Context(), c.look(), "T1", WorkplaceOptions{}))(t)
+	place := must(c.OpenWorkplace(t.Context(), c.look(), "T1", "", func(context.Context) (string, error) { return "", nil }))(t)
 	c.branch("unrelated")
 	c.commit("Experiment", "a.txt", "a")
 	_, err := c.squash("T1")

@@ -15,24 +15,18 @@ func (c Code) PointAt(ctx context.Context, revision string) (queue.Point, error)
 	return queue.Point{Commit: ids[0], Tree: ids[1]}, err
 }
 
-// Contains reports whether a commit is in the history of a tip. One that is not here is not.
-func (c Code) Contains(ctx context.Context, tip, commit string) bool {
-	if tip == commit {
-		return true
-	}
-	base, _ := c.Repo.MergeBase(ctx, tip, commit)
-	return base == commit
-}
-
-// Stack puts a queued change on top of another commit, or reports that it does not merge. A change
-// that is in there already leaves it as it is.
-func (c Code) Stack(ctx context.Context, onto queue.Point, change string) (top queue.Point, clean bool, err error) {
+// Stack puts a queued change on top of another commit. A change that is in there already, or does
+// not merge, leaves it as it is; why it does not is for its own lander to report.
+func (c Code) Stack(ctx context.Context, onto queue.Point, change string) queue.Point {
 	merge, err := c.Repo.MergeTree(ctx, onto.Commit, change)
 	if err != nil || !merge.Clean || merge.Tree == onto.Tree {
-		return onto, err == nil && merge.Clean, err
+		return onto
 	}
 	commit, _, err := c.recommit(ctx, change, merge.Tree, onto.Commit)
-	return queue.Point{Commit: commit, Tree: merge.Tree}, true, err
+	if err != nil {
+		return onto
+	}
+	return queue.Point{Commit: commit, Tree: merge.Tree}
 }
 
 // Moved is a squash commit on another base.
@@ -46,19 +40,14 @@ type Moved struct {
 // Move makes the squash of a source as it would be on another base.
 func (c Code) Move(ctx context.Context, onto queue.Point, source Source, squash Squash) (Moved, error) {
 	if onto.Commit == squash.Base {
-		point, err := c.PointAt(ctx, squash.Commit)
-		return Moved{Point: point, Merges: true, Final: true}, err
+		return Moved{Point: squash.Point, Merges: true, Final: true}, nil
 	}
-	delta, err := c.Compare(ctx, onto.Commit, source.Head)
-	if err != nil || len(delta.Commits) == 0 {
+	merged, err := c.merge(ctx, "the base", onto.Commit, source)
+	if err != nil || !merged.changes(onto.Tree) {
 		return Moved{}, err
 	}
-	merge, err := c.merge(ctx, delta, "the base", source.Name)
-	if err != nil || !merge.Clean || merge.Tree == onto.Tree {
-		return Moved{}, err
-	}
-	commit, signed, err := c.recommit(ctx, squash.Commit, merge.Tree, onto.Commit)
-	return Moved{Point: queue.Point{Commit: commit, Tree: merge.Tree}, Merges: true, Final: !signed && len(delta.Commits) == squash.Commits}, err
+	commit, signed, err := c.recommit(ctx, squash.Commit, merged.Tree, onto.Commit)
+	return Moved{Point: queue.Point{Commit: commit, Tree: merged.Tree}, Merges: true, Final: !signed && len(merged.Commits) == squash.Commits}, err
 }
 
 // recommit copies a commit with another tree and parent, and without its signature. Every machine
@@ -81,7 +70,7 @@ func (c Code) recommit(ctx context.Context, original, tree, parent string) (id s
 	if encoding := headerField(header, "encoding"); encoding != "" {
 		copied += "encoding " + encoding + "\n"
 	}
-	id, err = c.Repo.WriteCommit(ctx, []byte(copied+"\n"+message))
+	id, err = c.Repo.WriteCommit(ctx, copied+"\n"+message)
 	return id, signed, err
 }
 

@@ -74,15 +74,11 @@ func inParallel(jobs int, do func(int) error) error {
 
 func (c Code) try(ctx context.Context, up Upstream, candidate Candidate) (trial, error) {
 	result := trial{task: candidate.Task}
-	delta, err := c.Compare(ctx, up.Tip, candidate.Head)
-	if err != nil || len(delta.Commits) == 0 {
-		return result, err
-	}
-	merge, err := c.merge(ctx, delta, up.Branch, landings.Branch(candidate.Task))
+	merge, err := c.merge(ctx, up.Branch, up.Tip, Source{Name: landings.Branch(candidate.Task), Head: candidate.Head})
 	if fault.Is(err, fault.Invalid) && !c.Repo.Shallow(ctx) {
 		return result, nil // A branch of unrelated history cannot land, so it collides with nothing.
 	}
-	if err != nil {
+	if err != nil || len(merge.Commits) == 0 {
 		return result, err
 	}
 	result.conflicts = merge.Conflicts

@@ -8,12 +8,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/gofrs/flock"
-
 	"collab/gitstate/git"
+	"collab/gitstate/git/equip"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/proc"
@@ -48,95 +48,98 @@ func (v Verdict) Ending() string { return lastLines(v.Output) }
 // rewrites only what changed and finds its ignored files (dependencies, build caches).
 func (c Code) Verify(ctx context.Context, check Check) (Verdict, error) {
 	const notFound = 127
-	dir, lock, err := c.freeScratch(ctx)
+	dir, unlock, err := c.freeScratch(ctx)
 	if err != nil {
 		return Verdict{}, err
 	}
-	defer func() { _ = lock.Unlock() }()
-	scratch, err := c.fillScratch(ctx, dir, check.Commit)
-	if err != nil {
+	defer unlock()
+	if err := c.fillScratch(ctx, dir, check.Commit); err != nil {
 		return Verdict{}, err
 	}
-	// The set-up runs below, so that it ends and is logged as verify is.
-	if err := c.Prepare(ctx, scratch, ""); err != nil {
-		return Verdict{}, err
-	}
-
-	var last proc.Tail
-	run := proc.Tied{Dir: dir, Output: &last, InUse: dir + inUse}
-	if c.Output != nil {
-		run.Output = io.MultiWriter(&last, c.Output)
-	}
-	run.Env = append(git.WithoutRepository(os.Environ()), "PWD="+dir, "COLLAB_TASK="+check.Task, "COLLAB_BASE="+check.Base, "COLLAB_CHECKOUT="+c.Repo.Dir())
+	run := proc.Tied{Dir: dir, InUse: dir + inUse, Env: []string{"PWD=" + dir, "COLLAB_TASK=" + check.Task, "COLLAB_BASE=" + check.Base}}
 	for _, step := range []struct{ name, line string }{{"set-up", check.Setup}, {"verify", check.Command}} {
 		if step.line == "" {
 			continue
 		}
 		run.Line = step.line
-		err := run.Run(ctx)
-		if exited, ran := errors.AsType[*exec.ExitError](err); ran && ctx.Err() == nil {
-			output := text.Terminal(text.Redact(strings.ToValidUTF8(string(last), "")))
+		output, err := c.shell(ctx, run)
+		if exited, ran := errors.AsType[*exec.ExitError](err); ran {
 			output = strings.ReplaceAll(output, dir+string(filepath.Separator), "") // Or an agent would mend the files there.
 			return Verdict{Step: step.name, Exit: exited.String(), MissingTool: exited.ExitCode() == notFound, Output: output}, nil
 		}
-		if err != nil || ctx.Err() != nil {
-			return Verdict{}, cmp.Or(ctx.Err(), err)
+		if err != nil {
+			return Verdict{}, err
 		}
 	}
 	return Verdict{}, nil
 }
 
+// shell runs one of the user's commands, whose Env is added to this process's. It returns the end of
+// what that printed, without secrets.
+func (c Code) shell(ctx context.Context, run proc.Tied) (output string, err error) {
+	var last proc.Tail
+	run.Output = &last
+	if c.Output != nil {
+		run.Output = io.MultiWriter(&last, c.Output)
+	}
+	run.Env = slices.Concat(git.WithoutRepository(os.Environ()), run.Env, []string{"COLLAB_CHECKOUT=" + c.Repo.Dir()})
+	err = run.Run(ctx)
+	return text.Terminal(text.Redact(strings.ToValidUTF8(string(last), ""))), cmp.Or(ctx.Err(), err)
+}
+
 // inUse ends the name of the lock that a checkout's commands hold.
 const inUse = ".running"
 
-// freeScratch locks the first verify checkout that no other landing is using, and in which nothing
-// survives of one that was killed.
-func (c Code) freeScratch(ctx context.Context) (string, *flock.Flock, error) {
+// freeScratch locks the first verify checkout that is free.
+func (c Code) freeScratch(ctx context.Context) (dir string, unlock func(), err error) {
 	root, err := c.folder(ctx, "verify")
-	for slot := 1; err == nil; slot++ {
-		dir := filepath.Join(root, "verify-"+strconv.Itoa(slot))
-		lock, survivors := flock.New(dir+".lock"), flock.New(dir+inUse)
-		free, failure := lock.TryLock()
-		if free {
-			free, failure = survivors.TryLock()
-			_ = survivors.Unlock()
-		}
-		if free {
-			return dir, lock, nil
-		}
-		_ = lock.Unlock()
-		err = disk.Failure(failure)
+	for slot, free := 1, false; err == nil && !free; slot++ {
+		dir = filepath.Join(root, "verify-"+strconv.Itoa(slot))
+		unlock, free, err = lockScratch(dir)
 	}
-	return "", nil, err
+	return dir, unlock, err
 }
 
-func (c Code) fillScratch(ctx context.Context, dir, commit string) (git.Repo, error) {
-	reset := func() (git.Repo, error) {
-		scratch, err := git.Open(ctx, dir)
-		if err != nil {
-			return scratch, err
-		}
-		// A copied clone's folder still points at the original, which must not be reset.
-		if !sameFolder(scratch.Top, dir) || !sameFolder(scratch.Common, c.Repo.Common) {
-			return scratch, fault.New(fault.LocalDisk, "%s is not a worktree of this clone.", dir).WithHint("Delete that folder.")
-		}
-		return scratch, scratch.ResetScratch(ctx, commit)
+// lockScratch locks a verify checkout, unless another landing is using it or anything survives there of one that was killed.
+func lockScratch(dir string) (unlock func(), free bool, err error) {
+	unlock, free, err = disk.TryLock(dir + ".lock")
+	if free && disk.Held(dir+inUse) {
+		unlock()
+		free = false
 	}
-	if scratch, err := reset(); err == nil || ctx.Err() != nil {
+	return unlock, free, err
+}
+
+func (c Code) fillScratch(ctx context.Context, dir, commit string) error {
+	scratch, err := c.resetScratch(ctx, dir, commit)
+	if err != nil && ctx.Err() == nil {
+		// It is new, or a killed run left it half made.
+		if err := os.RemoveAll(dir); err != nil {
+			return disk.Failure(err)
+		}
+		if err := c.Repo.AddScratchWorktree(ctx, dir, commit); err != nil {
+			return err
+		}
+		scratch, err = c.resetScratch(ctx, dir, commit)
+	}
+	if err != nil {
+		return err
+	}
+	main, err := c.Repo.Main(ctx)
+	if err != nil {
+		return err
+	}
+	return equip.Reset(ctx, main, scratch)
+}
+
+func (c Code) resetScratch(ctx context.Context, dir, commit string) (git.Repo, error) {
+	scratch, err := git.Open(ctx, dir)
+	if err != nil {
 		return scratch, err
 	}
-	// It is new, or a killed run left it half made.
-	if err := os.RemoveAll(dir); err != nil {
-		return git.Repo{}, disk.Failure(err)
+	// A copied clone's folder still points at the original, which must not be reset.
+	if !disk.Same(scratch.Top, dir) || !disk.Same(scratch.Common, c.Repo.Common) {
+		return scratch, fault.New(fault.LocalDisk, "%s is not a worktree of this clone.", dir).WithHint("Delete that folder.")
 	}
-	if err := c.Repo.AddScratchWorktree(ctx, dir, commit); err != nil {
-		return git.Repo{}, err
-	}
-	return reset()
-}
-
-func sameFolder(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+	return scratch, scratch.ResetScratch(ctx, commit)
 }

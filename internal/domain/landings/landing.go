@@ -57,10 +57,13 @@ func NewID() string {
 	return hex.EncodeToString(id[:])
 }
 
+// IsID reports whether a text could have come from NewID, and so is safe in a path.
+func IsID(id string) bool { return len(id) == 2*landingIDBytes && strings.Trim(id, hexDigits) == "" }
+
 // Validate keeps anything but ids from reaching git's command line.
 func (l *Landing) Validate(path string) error {
 	switch {
-	case len(l.ID) != 2*landingIDBytes || strings.Trim(l.ID, hexDigits) != "" || path != l.path():
+	case !IsID(l.ID) || path != l.path():
 		return errors.New("its id is not the one in its name")
 	case l.Task == "" || !IsCommitID(l.Commit) || !IsCommitID(l.Base):
 		return errors.New("it needs a task, and full ids for commit and base")

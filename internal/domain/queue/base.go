@@ -58,6 +58,9 @@ func ReadBase(v *gitstate.View, branch string) Base {
 	return base
 }
 
+// Bases lists the branches that the queue knows of.
+func Bases(v *gitstate.View) []Base { return gitstate.Copies[Base](v, basesDir) }
+
 // Save stores the record.
 func (b Base) Save(tx *gitstate.Tx) { gitstate.Save(tx, b.path(), &b) }
 

@@ -30,10 +30,6 @@ func (c Cause) Own() bool { return c != BrokenBase && c != FlakyBase && c != Bas
 type Failure struct {
 	Fault *fault.Error
 	Cause Cause
-	// Output is the end of what verify printed, and Log the file that has all of it.
-	Output, Log string
-	// With names the task, or else the commit, that the change clashes with.
-	With string
 	// Fix is the task to mend the base, if there is one.
 	Fix string
 }

@@ -34,23 +34,8 @@ func (ws *workspace) codeFor(r *team.Reader, id string, others ...string) codeba
 	return code
 }
 
-// lookFor aims the workspace at a task, as the last known state has it, and looks at the remote.
-func (ws *workspace) lookFor(ctx context.Context, task string) (codebase.Upstream, error) {
-	if err := ws.call.Cached().Read(ctx, func(r *ops.Reading) error {
-		ws.code = ws.codeFor(r.Reader, task)
-		return nil
-	}); err != nil {
-		return codebase.Upstream{}, err
-	}
-	up, err := ws.code.Look(ctx, task)
-	if len(up.Unread) > 0 && ws.client != nil {
-		ws.progress("The commits of %s are in a fork that cannot be read: %s", task, ws.code.PlaceOf(task))
-	}
-	return up, err
-}
-
-func onOtherBases(r *team.Reader, tasks []string, base string) []string {
-	return list.Keep(tasks, func(id string) bool { return r.BaseOf(id) != base })
+func onBase(r *team.Reader, tasks []string, base string) []string {
+	return list.Keep(tasks, func(id string) bool { return r.BaseOf(id) == base })
 }
 
 // A baseGroup is the tasks that land on one base.
@@ -61,14 +46,8 @@ type baseGroup struct {
 
 // byBase groups tasks. The team's base comes first, even if no task lands there.
 func (ws *workspace) byBase(r *team.Reader, tasks []string) (groups []baseGroup) {
-	bases := []string{r.Session.Base}
-	for _, id := range tasks {
-		if base := r.BaseOf(id); !slices.Contains(bases, base) {
-			bases = append(bases, base)
-		}
-	}
-	for _, base := range bases {
-		theirs := list.Keep(tasks, func(id string) bool { return r.BaseOf(id) == base })
+	for _, base := range list.Distinct(append([]string{r.Session.Base}, list.Map(tasks, r.BaseOf)...)) {
+		theirs := onBase(r, tasks, base)
 		groups = append(groups, baseGroup{ws.codeFor(r, "", theirs...).Onto(base), theirs})
 	}
 	return groups

@@ -48,27 +48,24 @@ func checkpoint(ctx context.Context, c *ops.Client, request CheckpointRequest) (
 	if err != nil {
 		return result, err
 	}
-	var inFlight, otherBases []string
+	var inFlight []string
 	claim, err := ops.Look(ctx, ws.call, func(r *ops.Reading) (*claims.Claim, error) {
 		id, err := meantTask(r, request.ID, current)
 		if err != nil {
 			return nil, err
 		}
-		inFlight = tasksInFlight(r.Reader)
+		inFlight = onBase(r.Reader, tasksInFlight(r.Reader), r.BaseOf(id))
 		ws.code = ws.codeFor(r.Reader, id, inFlight...)
-		otherBases = onOtherBases(r.Reader, inFlight, ws.code.Base)
 		_, claim, err := r.Board().Fence(r.Me.Actor, id, 0)
 		return claim, err
 	})
 	if err != nil {
 		return result, err
 	}
-	request.ID = claim.Task
 	source, err := ws.code.FindSource(ctx, claim.Task, current, request.From)
 	if err != nil {
 		return result, err
 	}
-	inFlight = list.Keep(inFlight, func(id string) bool { return !slices.Contains(otherBases, id) })
 	up, err := ws.code.Look(ctx, inFlight...)
 	if err != nil {
 		return result, err
@@ -78,7 +75,7 @@ func checkpoint(ctx context.Context, c *ops.Client, request CheckpointRequest) (
 		if err := ws.requireSuperseded(ctx, source, up, claim.Task); err != nil {
 			return result, err
 		}
-		if err := ws.confirm(request.Yes, source.Name+" to "+ws.code.PlaceOf(claim.Task).String(), request.command("checkpoint")); err != nil {
+		if err := ws.confirm(request.Yes, source.Name+" to "+ws.code.PlaceOf(claim.Task).String(), "collab checkpoint "+claim.Task+request.options()); err != nil {
 			return result, err
 		}
 	}
@@ -86,16 +83,16 @@ func checkpoint(ctx context.Context, c *ops.Client, request CheckpointRequest) (
 	if err != nil {
 		return result, err
 	}
-	result = CheckpointResult{Task: claim.Task, Commit: source.Head, Pushed: pushed, Leftovers: newLeftovers(left, nil)}
 	collisions, err := ws.code.Predict(ctx, up, candidates(up, inFlight, map[string]string{claim.Task: source.Head}), claim.Task)
 	if err != nil {
-		result.Warnings = append(result.Warnings, "Conflicts could not be predicted: "+err.Error())
+		ws.progress.Warn("Conflicts could not be predicted: %v", err)
 	}
 	push := taskPush{label: "checkpoint", task: claim.Task, branch: ws.code.PlaceOf(claim.Task).Branch, source: source, commit: source.Head}
+	result = CheckpointResult{Task: claim.Task, Branch: push.branch, Commit: source.Head, Pushed: pushed, Leftovers: ws.leftovers(left)}
 	result.Conflicts, err = pushTask(ctx, ws, up, push, func(w *team.Writer, _ []string) ([]Conflict, error) {
 		return recordCheckpoint(w, claim, source.Head, request.Note, collisions)
 	})
-	result.Branch, result.Fork = push.branch, ws.forkOf(claim.Task)
+	result.Fork = ws.forkOf(claim.Task)
 	if errors.Is(err, errMoved) {
 		err = fault.New(fault.Outdated, "The task's branch changed on the remote meanwhile. Nothing was pushed.").WithHint("Run this again.")
 	}
@@ -119,7 +116,7 @@ func recordCheckpoint(w *team.Writer, claim *claims.Claim, commit, note string, 
 				other, task.ID, w.Me.Agent, text.Line(text.List(collision.Files, 5), 600))
 		}
 	}
-	return DescribeConflicts(&w.Reader, collisions), nil
+	return describeConflicts(&w.Reader, collisions), nil
 }
 
 func sayCheckpoint(p *words.Printer, r CheckpointResult) {

@@ -8,6 +8,7 @@ import (
 	"collab/internal/adapter/codebase"
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
 	"collab/internal/runtime/ops"
@@ -87,7 +88,7 @@ func (j *cleaning) survey(ctx context.Context, only string) (err error) {
 		if err != nil && !fault.Is(err, fault.NotFound) {
 			return err
 		}
-		tasks = slices.Compact(slices.Sorted(slices.Values(append(up.Tasks(), j.local...))))
+		tasks = list.Union(up.Tasks(), j.local)
 	}
 	j.groups, j.done, j.held = []baseGroup{{j.code, tasks}}, map[string]bool{}, map[string]bool{}
 	err = j.call.Read(ctx, func(r *ops.Reading) error {
@@ -119,7 +120,7 @@ func (j *cleaning) cleanGroup(ctx context.Context, group baseGroup) error {
 		if err == nil && slices.Contains(j.local, task) {
 			err = j.cleanLocal(ctx, group.code, up, task)
 		}
-		if err == nil && up.TaskTip(task) != "" {
+		if err == nil && group.code.MayRemove(up, task) && (j.done[task] || j.all) {
 			err = j.cleanRemote(ctx, group.code, up, task)
 		}
 	}
@@ -143,11 +144,7 @@ func (j *cleaning) cleanLocal(ctx context.Context, code codebase.Code, up codeba
 
 // cleanRemote deletes what `land` would have. The branches of unfinished tasks are teammates' business.
 func (j *cleaning) cleanRemote(ctx context.Context, code codebase.Code, up codebase.Upstream, task string) (err error) {
-	place := code.PlaceOf(task)
-	if !code.IsOurs(place) || place.Branch != landings.Branch(task) || !j.done[task] && !j.all {
-		return nil
-	}
-	remnant := codebase.Remnant{Task: task, Branch: place.Branch, Remote: text.Redact(place.Remote)}
+	remnant := codebase.Remnant{Task: task, Branch: landings.Branch(task), Remote: text.Redact(code.PlaceOf(task).Remote)}
 	if remnant.Reason, err = code.Unlanded(ctx, up, up.TaskTip(task), j.done[task]); err != nil {
 		return err
 	}
@@ -155,7 +152,7 @@ func (j *cleaning) cleanRemote(ctx context.Context, code codebase.Code, up codeb
 		remnant.Reason = "its task is not done"
 	}
 	if remnant.Reason == "" {
-		remnant.Reason = code.DeleteRemote(ctx, place.Remote, "refs/heads/"+place.Branch, up.TaskTip(task))
+		remnant.Reason = code.RemoveTaskBranch(ctx, up, task)
 	}
 	j.result.Add(remnant)
 	return ctx.Err()

@@ -83,7 +83,7 @@ func conflicts(ctx context.Context, c *ops.Client, _ ops.None) (result Conflicts
 		result.Tasks = append(result.Tasks, list.Map(tried, func(candidate codebase.Candidate) string { return candidate.Task })...)
 	}
 	return ops.Look(ctx, ws.call.Cached(), func(r *ops.Reading) (ConflictsResult, error) {
-		result.Conflicts = DescribeConflicts(r.Reader, collisions)
+		result.Conflicts = describeConflicts(r.Reader, collisions)
 		return result, nil
 	})
 }
@@ -112,8 +112,8 @@ func candidates(up codebase.Upstream, tasks []string, local map[string]string) (
 	return all
 }
 
-// DescribeConflicts adds who is on each side.
-func DescribeConflicts(r *team.Reader, collisions []landings.Collision) []Conflict {
+// describeConflicts adds who is on each side.
+func describeConflicts(r *team.Reader, collisions []landings.Collision) []Conflict {
 	board := r.Board()
 	return list.Map(collisions, func(c landings.Collision) Conflict {
 		conflict := Conflict{Collision: c, Holder: r.ResponsibleFor(c.Task), WithHolder: r.ResponsibleFor(c.With)}

@@ -46,13 +46,13 @@ func (r *LandRequest) again() string { return "collab land " + r.ID + r.options(
 
 // options are those that a hint repeats. Following it must not turn a review into a landing, skip a
 // check that was asked for, or bring back a refusal that was answered.
-func (r *LandRequest) options() (options string) {
+func (r *LandRequest) options() string {
+	options := r.Pushing.options()
 	add := func(given bool, option string) {
 		if given {
 			options += " " + option
 		}
 	}
-	add(r.From != "", "--from "+text.ShellWord(r.From))
 	add(r.Onto != "", "--onto "+text.ShellWord(r.Onto))
 	add(r.Review, "--review")
 	if r.Verify != nil {
@@ -112,10 +112,7 @@ func land(ctx context.Context, c *ops.Client, request LandRequest) (LandResult, 
 
 // complete adds what every outcome has.
 func (l *lander) complete(result LandResult) LandResult {
-	if l.verifier != nil {
-		l.warnings = append(l.warnings, l.verifier.Warnings()...)
-	}
-	result.Base, result.Leftovers = l.up.Branch, newLeftovers(l.left, l.warnings)
+	result.Base, result.Leftovers = l.up.Branch, l.leftovers(l.left)
 	if checkout := l.source.Checkout; checkout != nil && checkout.Worktree() != "" && landings.TaskOf(l.source.Name) != "" {
 		result.Worktree = checkout.Top
 	}

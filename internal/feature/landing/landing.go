@@ -16,7 +16,7 @@ import (
 func Feature(showingTasks ...ops.Operation) ops.Feature {
 	return ops.Feature{
 		Title: "Code",
-		Ops:   []ops.Operation{Work, Checkpoint, Land, Conflicts, Clean, claimForWork, undoClaim, proposedSetup},
+		Ops:   []ops.Operation{Work, Checkpoint, Land, Conflicts, Clean, claimForWork, undoClaim},
 		Settings: []local.Setting{
 			{Key: "verify", About: "a shell command that must pass on the merged result before `land` pushes"},
 			{Key: "verify_jobs", About: "how many verifies this clone runs at a time", Check: local.CheckJobs},

@@ -3,12 +3,8 @@ package landing
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 
-	"collab/claims"
 	"collab/gitstate/transport"
-	"collab/internal/adapter/codebase"
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/fault"
 	"collab/internal/runtime/ops"
@@ -19,9 +15,9 @@ import (
 // pushToBase puts the commit on the default branch.
 func (l *lander) pushToBase(ctx context.Context) (LandResult, error) {
 	moves := []move{{l.up.Branch, l.landing.Base, l.landing.Commit}}
-	deletion, err := l.deletion(ctx)
-	if err != nil {
-		return LandResult{}, err
+	var deletion []move
+	if l.forkOf(l.task.ID) == "" && l.branchMayGo(ctx) {
+		deletion = []move{{landings.Branch(l.task.ID), l.up.TaskTip(l.task.ID), ""}}
 	}
 	finish := func(w *team.Writer) (LandResult, error) {
 		task, err := l.fenceOnBase(w)
@@ -40,7 +36,7 @@ func (l *lander) pushToBase(ctx context.Context) (LandResult, error) {
 	if _, refused := errors.AsType[*refusedPush](err); refused && len(deletion)+len(unpublish) > 0 {
 		// Some hosts allow no deletions.
 		if result, err = pushTogether(ctx, l.workspace, "land", moves, finish); err == nil && len(deletion) > 0 {
-			l.warn("The remote would not delete %s.", deletion[0].branch)
+			l.progress.Warn("The remote would not delete %s.", deletion[0].branch)
 		}
 	}
 	if errors.Is(err, transport.ErrNoAtomic) {
@@ -55,7 +51,9 @@ func (l *lander) pushInSteps(ctx context.Context, code move) (LandResult, error)
 	if _, err := ops.Transact(ctx, l.call, ops.Push{Label: "land"}, func(w *team.Writer) (ops.None, error) {
 		task, err := l.fenceOnBase(w)
 		if err == nil {
-			l.record(w, task, landings.Pushing)
+			landing := l.landing
+			landing.Stage, landing.By, landing.At, landing.Rework = landings.Pushing, w.Me.Agent, w.Now.Second(), task.Rework
+			landing.Save(w.Tx)
 			w.Event("landing", task.ID, "is landing %s as %s", task.ID, landings.Short(code.to))
 		}
 		return ops.None{}, err
@@ -95,41 +93,21 @@ func (l *lander) arrived(ctx context.Context) bool {
 	return err == nil && fate.Commit != ""
 }
 
-func (l *lander) record(w *team.Writer, task *claims.Task, stage landings.Stage) {
-	landing := l.landing
-	landing.Stage, landing.By, landing.At, landing.Rework = stage, w.Me.Agent, w.Now.Second(), task.Rework
-	landing.Save(w.Tx)
-}
-
-// deletion is the move that removes the task's remote branch, unless that would lose commits.
-func (l *lander) deletion(ctx context.Context) ([]move, error) {
-	branch, tip := landings.Branch(l.task.ID), l.up.TaskTip(l.task.ID)
-	if tip == "" || l.code.PlaceOf(l.task.ID) != (codebase.Place{Remote: l.code.Remote, Branch: branch}) {
-		return nil, nil
+// branchMayGo reports whether the task has a remote branch that can be removed without losing commits.
+func (l *lander) branchMayGo(ctx context.Context) bool {
+	if !l.code.MayRemove(l.up, l.task.ID) {
+		return false
 	}
 	superseded, err := l.code.Supersedes(ctx, l.source, l.up, l.task.ID)
-	if !superseded {
-		l.warn("The remote's %s has commits that did not land, so it was kept.", branch)
-		return nil, err
+	if err != nil || !superseded {
+		l.progress.Warn("The remote's %s has commits that did not land, so it was kept.", landings.Branch(l.task.ID))
+		return false
 	}
-	return []move{{branch, tip, ""}}, nil
+	return true
 }
 
 func (l *lander) deleteTaskBranch(ctx context.Context) {
-	if l.code.PlaceOf(l.task.ID).Remote == l.code.Fork {
-		if superseded, _ := l.code.Supersedes(ctx, l.source, l.up, l.task.ID); superseded {
-			l.code.RemoveTaskBranch(ctx, l.up, l.task.ID)
-		}
-		return
-	}
-	deletion, err := l.deletion(ctx)
-	if err != nil || len(deletion) > 0 && l.pushAlone(ctx, deletion[0]) != nil {
-		l.warn("The remote would not delete %s.", landings.Branch(l.task.ID))
-	}
-}
-
-func (l *lander) warn(format string, args ...any) {
-	if warning := fmt.Sprintf(format, args...); !slices.Contains(l.warnings, warning) {
-		l.warnings = append(l.warnings, warning)
+	if l.branchMayGo(ctx) && l.code.RemoveTaskBranch(ctx, l.up, l.task.ID) != "" {
+		l.progress.Warn("The remote would not delete %s.", landings.Branch(l.task.ID))
 	}
 }

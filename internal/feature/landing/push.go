@@ -68,7 +68,7 @@ func pushTogether[R any](ctx context.Context, ws *workspace, label string, moves
 
 // pushAlone moves one branch and nothing else. Any error but errMoved and a refusedPush leaves the outcome open.
 func (ws *workspace) pushAlone(ctx context.Context, m move) error {
-	heard, err := ws.code.Repo.PushRefAndListen(ctx, ws.code.Remote, git.Heads+m.branch, m.from, m.to, !ws.code.Attended)
+	heard, err := ws.code.Repo.PushRef(ctx, ws.code.Remote, git.Heads+m.branch, m.from, m.to, !ws.code.Attended)
 	ws.heard = heard
 	switch rejected, answered := errors.AsType[*git.PushRejected](err); {
 	case answered && rejected.Stale:

@@ -44,7 +44,7 @@ func (l *lander) prepare(ctx context.Context) error {
 }
 
 func (l *lander) enterOrVerify(ctx context.Context) (err error) {
-	if err := l.newVerifier(); err != nil {
+	if l.verifier, err = l.newVerifier(); err != nil {
 		return err
 	}
 	if err := l.squash(ctx); err != nil {
@@ -52,8 +52,8 @@ func (l *lander) enterOrVerify(ctx context.Context) (err error) {
 	}
 	l.verifier.Squash = l.squashed
 	// Where review is required, no change may run on another's machine before it has had one.
-	if slices.Contains(l.protectedBases(), l.up.Branch) || l.verifier.Verify == "" && l.queued == 0 {
-		return l.verifier.Check(ctx, l.squashed)
+	if l.isProtected() || l.verifier.Verify == "" && l.queued == 0 {
+		return l.verifier.Check(ctx)
 	}
 	l.place, err = l.verifier.Enter(ctx, l.task, l.generation, l.fence)
 	return err
@@ -78,10 +78,9 @@ func (l *lander) awaitTurn(ctx context.Context) error {
 func (l *lander) squash(ctx context.Context) (err error) {
 	if l.squashed.Base != l.up.Tip {
 		if l.landing.ID != "" && l.place == nil {
-			l.progress("%s has moved; merging again.", l.up.Branch)
+			l.progress.Say("%s has moved; merging again.", l.up.Branch)
 		}
-		about := codebase.Description{Task: l.task.ID, Title: string(l.task.Title), Landing: landings.NewID(), Message: l.request.Message, AllowMarkers: l.request.AllowMarkers}
-		if l.squashed, err = l.code.Squash(ctx, l.hooks, l.up, l.source, about); err != nil {
+		if l.squashed, err = l.code.Squash(ctx, l.hooks, l.up, l.source, l.describe(landings.NewID())); err != nil {
 			return err
 		}
 	}
@@ -97,7 +96,8 @@ func (l *lander) choose(ctx context.Context, squash codebase.Squash, commit stri
 	if commit == l.landing.Commit {
 		return nil
 	}
-	if err := l.code.PrePush(ctx, l.hooks, l.up, l.up.Branch, commit); err != nil {
+	hint := "Fix what it reports. If it forbids pushing to " + l.up.Branch + ", use: collab land --review"
+	if err := l.code.PrePush(ctx, l.hooks, codebase.Place{Remote: l.code.Remote, Branch: l.up.Branch}, l.up.Tip, commit, hint); err != nil {
 		return err
 	}
 	l.landing = landings.Landing{ID: squash.Landing, Task: l.task.ID, Commit: commit, Base: l.up.Tip}
@@ -105,30 +105,19 @@ func (l *lander) choose(ctx context.Context, squash codebase.Squash, commit stri
 }
 
 // newVerifier settles which commands are in force.
-func (l *lander) newVerifier() (err error) {
-	change := queuing.Change{Client: l.client, Call: l.call, Code: l.code, Task: l.task.ID, Source: l.source, Onto: l.up.Branch}
+func (l *lander) newVerifier() (_ *queuing.Verifier, err error) {
 	clone := l.client.Service.Local
+	v := &queuing.Verifier{Client: l.client, Call: l.call, Clone: clone, Progress: l.progress, Code: l.code, Task: l.task.ID, Source: l.source, Onto: l.up.Branch}
 	if l.request.Verify != nil {
-		change.Verify = *l.request.Verify
+		v.Verify = *l.request.Verify
 	} else if !l.request.NoVerify {
-		change.Verify, err = clone.Command(local.Verify, l.teamVerify)
+		v.Verify, err = clone.Command(local.Verify, l.team.TeamVerify)
 	}
-	change.Verify = strings.TrimSpace(change.Verify)
-	if change.Verify != "" {
-		change.Setup, err = clone.Command(local.Setup, l.teamSetup)
+	v.Verify = strings.TrimSpace(v.Verify)
+	if v.Verify != "" {
+		v.Setup, err = clone.Command(local.Setup, l.team.TeamSetup)
 	}
-	l.verifier = queuing.NewVerifier(change)
-	return err
-}
-
-// verify is for a review, which goes through no queue.
-func (l *lander) verify(ctx context.Context, squash codebase.Squash) error {
-	l.leaveQueue(ctx, false)
-	if err := l.newVerifier(); err != nil {
-		return err
-	}
-	l.verifier.Squash = squash
-	return l.verifier.Check(ctx, squash)
+	return v, err
 }
 
 func (l *lander) leaveQueue(ctx context.Context, taskEnded bool) {
@@ -145,20 +134,18 @@ func (l *lander) noteLanding(w *team.Writer) {
 	}
 }
 
+// protectedPath has the bases that refused this clone's latest landing on them.
 func (l *lander) protectedPath() string { return l.client.Service.Local.Path("protected.json") }
 
-// protectedBases are those that refused this clone's latest landing on them.
-func (l *lander) protectedBases() []string {
-	bases, _ := disk.ReadJSON[[]string](l.protectedPath()) // Most clones have none.
-	return bases
+func (l *lander) isProtected() bool {
+	return slices.Contains(disk.Load[[]string](l.protectedPath()), l.up.Branch)
 }
 
 func (l *lander) noteProtected(protected bool) {
-	bases := l.protectedBases()
-	if protected == slices.Contains(bases, l.up.Branch) {
+	if protected == l.isProtected() {
 		return
 	}
-	bases = list.Without(bases, l.up.Branch)
+	bases := list.Without(disk.Load[[]string](l.protectedPath()), l.up.Branch)
 	if protected {
 		bases = append(bases, l.up.Branch)
 	}

@@ -17,20 +17,19 @@ import (
 )
 
 func (l *lander) forReview() bool {
-	return l.request.Review || l.reviewAll || l.task.Status == claims.Review
+	return l.request.Review || l.team.Review || l.task.Status == claims.Review
 }
 
-func (l *lander) describeReview() codebase.Description {
-	return codebase.Description{
-		Task: l.task.ID, Title: string(l.task.Title), Landing: cmp.Or(l.landing.ID, landings.NewID()), Message: l.request.Message, AllowMarkers: l.request.AllowMarkers,
-	}
+func (l *lander) describe(landing string) codebase.Description {
+	about := landings.Squash{Task: l.task.ID, Title: string(l.task.Title), Landing: landing, Message: l.request.Message}
+	return codebase.Description{Squash: about, AllowMarkers: l.request.AllowMarkers}
 }
 
 // review verifies what a merge would give, and puts the commits up as they are.
 func (l *lander) review(ctx context.Context) (LandResult, error) {
 	id, open := l.task.ID, l.openReview()
 	unchanged := l.request.Message == "" && (l.request.Onto == "" || l.request.Onto == l.task.Base)
-	if open != nil && unchanged && l.code.InReview(ctx, l.source, l.up, id) && l.code.Reaches(ctx, open.Commit, l.source.Head) {
+	if open != nil && unchanged && l.code.Reaches(ctx, l.up.TaskTip(id), l.source.Head) && l.code.Reaches(ctx, open.Commit, l.source.Head) {
 		result := l.already(claims.Review, l.up.TaskTip(id), l.code.PlaceOf(id).Branch)
 		result.Fork, result.Link = l.forkOf(id), open.Link
 		return result, nil
@@ -39,13 +38,19 @@ func (l *lander) review(ctx context.Context) (LandResult, error) {
 	if err := l.requireSuperseded(ctx, l.source, l.up, id); err != nil {
 		return LandResult{}, err
 	}
-	about := l.describeReview()
+	about := l.describe("")
 	about.Trial = true
 	merged, err := l.code.Squash(ctx, l.hooks, l.up, l.source, about)
 	if err != nil {
 		return LandResult{}, err
 	}
-	if err := l.verify(ctx, merged); err != nil {
+	l.leaveQueue(ctx, false)
+	verifier, err := l.newVerifier()
+	if err != nil {
+		return LandResult{}, err
+	}
+	verifier.Squash = merged
+	if err := verifier.Check(ctx); err != nil {
 		return LandResult{}, err
 	}
 	what := fmt.Sprintf("%s of %s to %s, for review", text.Count(merged.Commits, "commit"), l.source.Name, l.reviewBranch())
@@ -92,7 +97,7 @@ func (l *lander) reviewBranch() string {
 
 // pushForReview pushes the task's commits for someone to merge. refusal is why they did not land, if they were to.
 func (l *lander) pushForReview(ctx context.Context, refusal string) (LandResult, error) {
-	about := l.describeReview()
+	about := l.describe(cmp.Or(l.landing.ID, landings.NewID())).Squash
 	tip, err := l.code.ReviewTip(ctx, l.hooks, l.up, l.source, about)
 	if err != nil {
 		return LandResult{}, err

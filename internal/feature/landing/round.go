@@ -15,6 +15,7 @@ import (
 	"collab/internal/adapter/codebase"
 	"collab/internal/domain/landings"
 	"collab/internal/domain/queue"
+	"collab/internal/domain/session"
 	"collab/internal/feature/landing/queuing"
 	"collab/internal/runtime/ops"
 	"collab/internal/state/team"
@@ -38,23 +39,21 @@ type lander struct {
 	earlier []landings.Landing
 	refused error
 	up      codebase.Upstream
-	// reviewAll is the team's setting, and claimedAt when the caller took the task.
-	reviewAll bool
+	// claimedAt is when the caller took the task.
 	claimedAt time.Time
 	// ownsRemoteBranch says that the remote's branch of the source's name has only this task's work.
 	ownsRemoteBranch bool
-	// teamVerify and teamSetup are the team's proposals, and queued is how many are in line.
-	teamVerify, teamSetup string
-	queued                int
+	// team has the team's settings, and queued is how many are in line.
+	team   *session.Session
+	queued int
 
 	squashed codebase.Squash
 	verifier *queuing.Verifier
 	// place is nil outside the queue.
 	place *queuing.Place
 	// landing is the commit that has passed the hooks, and arrival where it will put the base.
-	landing  landings.Landing
-	arrival  queue.Point
-	warnings []string
+	landing landings.Landing
+	arrival queue.Point
 }
 
 // round is one attempt. It fails with errMoved if another may succeed.
@@ -136,9 +135,9 @@ func (l *lander) readState(r *ops.Reading) error {
 		return err
 	}
 	l.request.ID, l.earlier = l.task.ID, landings.Open(r.View, l.task.ID)
-	l.code, l.reviewAll = l.codeFor(r.Reader, l.task.ID), r.Session.Review
+	l.code = l.codeFor(r.Reader, l.task.ID)
 	l.code.Base = cmp.Or(l.request.Onto, l.code.Base)
-	l.teamVerify, l.teamSetup, l.queued = r.Session.TeamVerify, r.Session.TeamSetup, len(r.Queue(""))
+	l.team, l.queued = r.Session, len(r.Queue(""))
 	l.generation = cmp.Or(l.generation, l.task.Generation)
 	if claim := r.Board().Claim(id); claim != nil && l.source.Head == "" {
 		l.generation, l.claimedAt = claim.Generation, claim.ClaimedAt

@@ -11,7 +11,6 @@ import (
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/proc"
-	"collab/internal/leaf/text"
 	"collab/internal/runtime/ops"
 )
 
@@ -40,7 +39,7 @@ func saveCommits(ctx context.Context, s *ops.Service) {
 			continue
 		}
 		path := s.Local.Path("saves.json")
-		savings, _ := disk.ReadJSON[map[string]saving](path) // Without the file, commits are only pushed again.
+		savings := disk.Load[map[string]saving](path) // Without the file, commits are only pushed again.
 		if savings == nil {
 			savings = map[string]saving{}
 		}
@@ -125,16 +124,4 @@ func saveTask(ctx context.Context, code codebase.Code, savings map[string]saving
 	}
 	savings[id] = state
 	return err
-}
-
-// restoreSave lets a task that was held before start from what was saved of it. It returns a warning if it cannot.
-func (ws *workspace) restoreSave(ctx context.Context, up codebase.Upstream, id string) (warnings []string) {
-	task, err := ops.Look(ctx, ws.call.Cached(), func(r *ops.Reading) (*claims.Task, error) { return r.Board().Task(id) })
-	if err == nil && task.Generation > task.HandedIn+1 {
-		err = ws.code.RestoreSave(ctx, up, id, task.HandedIn)
-	}
-	if err != nil {
-		return []string{"Any commits that were saved by an earlier holder are missing: " + text.Line(err.Error(), 300)}
-	}
-	return nil
 }

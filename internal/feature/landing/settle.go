@@ -55,7 +55,7 @@ func settle(ctx context.Context, call *ops.Call, code codebase.Code, up codebase
 	})
 	for i, landing := range open {
 		done := slices.ContainsFunc(finished, func(result LandResult) bool { return result.Task == landing.Task })
-		if done && slices.Contains(fates[i].Merged, up.TaskTip(landing.Task)) {
+		if done && code.MayRemove(up, landing.Task) && slices.Contains(fates[i].Merged, up.TaskTip(landing.Task)) {
 			code.RemoveTaskBranch(ctx, up, landing.Task)
 		}
 	}

@@ -55,7 +55,7 @@ func pushTaskTo[R any](ctx context.Context, ws *workspace, up codebase.Upstream,
 	if up.TaskTip(push.task) != push.commit {
 		hooks, err := ws.code.Repo.Hooks(ctx)
 		if err == nil {
-			err = ws.code.PrePushTask(ctx, hooks, up, push.task, push.commit)
+			err = ws.code.PrePush(ctx, hooks, ws.code.PlaceOf(push.task), up.TaskTip(push.task), push.commit, "Fix what it reports.")
 		}
 		if err != nil {
 			return result, err

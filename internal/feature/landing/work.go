@@ -1,17 +1,13 @@
 package landing
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"collab/claims"
-	"collab/internal/adapter/codebase"
+	"collab/gitstate/git/equip"
 	"collab/internal/domain/landings"
 	"collab/internal/domain/session"
 	"collab/internal/leaf/disk"
@@ -124,7 +120,7 @@ func work(ctx context.Context, c *ops.Client, request WorkRequest) (result WorkR
 		outcome = fmt.Sprintf("You may still hold %s: run `collab work %[1]s` again, or `collab release %[1]s`.", result.Task)
 	}
 	if ctx.Err() != nil {
-		ws.progress("Interrupted. %s", outcome)
+		ws.progress.Say("Interrupted. %s", outcome)
 		return result, ctx.Err()
 	}
 	failure := fault.From(err)
@@ -156,16 +152,10 @@ var undoClaim = ops.Write(spec.Op{Name: "work unclaim"}, func(w *team.Writer, re
 	return ops.None{}, err
 }, nil)
 
-var proposedSetup = ops.Read(spec.Op{Name: "work setup"}, func(r *team.Reader, _ ops.None) (string, error) {
-	return r.Session.TeamSetup, nil
-}, nil)
-
 func (ws *workspace) setupCommand(ctx context.Context) (string, error) {
-	proposed, err := ops.Do(ctx, ws.client.Cached(), proposedSetup, ops.None{})
-	if err != nil {
-		return "", err
-	}
-	return ws.client.Service.Local.Command(local.Setup, proposed)
+	return ops.Look(ctx, ws.call.Cached(), func(r *ops.Reading) (string, error) {
+		return ws.client.Service.Local.Command(local.Setup, r.Session.TeamSetup)
+	})
 }
 
 func (ws *workspace) openWorktree(ctx context.Context, result *WorkResult, request WorkRequest) error {
@@ -175,27 +165,40 @@ func (ws *workspace) openWorktree(ctx context.Context, result *WorkResult, reque
 		return err
 	}
 	defer unlock()
-	up, err := ws.lookFor(ctx, result.Task)
-	if err != nil {
-		return err
-	}
-	unrestored := ws.restoreSave(ctx, up, result.Task)
-	place, err := ws.code.OpenWorkplace(ctx, up, result.Task, codebase.WorkplaceOptions{
-		Path: request.Path, Setup: func() (string, error) { return ws.setupCommand(ctx) },
+	task, err := ops.Look(ctx, ws.call.Cached(), func(r *ops.Reading) (*claims.Task, error) {
+		ws.code = ws.codeFor(r.Reader, result.Task)
+		return r.Board().Find(result.Task), nil
 	})
 	if err != nil {
 		return err
 	}
+	up, err := ws.code.Look(ctx, result.Task)
+	if err != nil {
+		return err
+	}
+	if len(up.Unread) > 0 {
+		ws.progress.Say("The commits of %s are in a fork that cannot be read: %s", result.Task, ws.code.PlaceOf(result.Task))
+	}
+	// A task that was held before starts from what was saved of it.
+	if task != nil && task.Generation > task.HandedIn+1 {
+		if err := ws.code.RestoreSave(ctx, up, task.ID, task.HandedIn); err != nil {
+			ws.progress.Warn("Any commits that were saved by an earlier holder are missing: %s", text.Line(err.Error(), 300))
+		}
+	}
+	place, err := ws.code.OpenWorkplace(ctx, up, result.Task, request.Path, ws.setupCommand)
+	if err != nil {
+		return err
+	}
 	result.Path, result.Branch, result.Base, result.Commits = place.Repo.Top, landings.Branch(result.Task), up.Branch, place.Commits
-	result.Warnings = list.OrEmpty(append(unrestored, place.Warnings...))
+	result.Warnings = append(ws.progress.Warnings(), place.Warnings...)
 	result.Verify, _ = clone.Command(local.Verify, result.Verify) // One that is not approved must not reach an agent; land says why.
 	if place.Repo.Worktree() == "" {
 		return nil
 	}
 	told := clone.Path("told-left-behind")
-	if _, untold := os.Stat(told); untold != nil && place.New {
+	if place.New && !disk.Exists(told) {
 		// This is only advice, so a failure to give it or to remember that stops nothing.
-		left, _ := ws.code.LeftBehind(ctx, place.Repo)
+		left, _ := equip.LeftBehind(ctx, place.Main, place.Repo)
 		result.LeftBehind = list.First(left, 20)
 		if len(left) > 0 {
 			_ = disk.Cache(told, nil)
@@ -206,15 +209,7 @@ func (ws *workspace) openWorktree(ctx context.Context, result *WorkResult, reque
 
 // lockWorktree waits until no other command is making or removing a task's worktree.
 func (ws *workspace) lockWorktree(ctx context.Context, task string) (unlock func(), err error) {
-	dir := ws.client.Service.Local.Path("locks")
-	if err := disk.Mkdir(dir); err != nil {
-		return nil, err
-	}
-	lock := flock.New(filepath.Join(dir, text.Digest(task, 8)))
-	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
-		return nil, cmp.Or(ctx.Err(), disk.Failure(err))
-	}
-	return func() { _ = lock.Unlock() }, nil
+	return disk.Lock(ctx, ws.client.Service.Local.Path("locks", text.Digest(task, 8)))
 }
 
 func sayWork(p *words.Printer, r WorkResult) {

@@ -3,7 +3,6 @@ package landing
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"collab/gitstate/git"
@@ -19,9 +18,10 @@ import (
 
 // workspace is the user's code and the team's state, for one command.
 type workspace struct {
-	client *ops.Client
-	call   *ops.Call
-	code   codebase.Code
+	client   *ops.Client
+	call     *ops.Call
+	code     codebase.Code
+	progress *words.Progress
 	// atomic holds while one push may be able to move both code and state.
 	atomic bool
 	// teamURL and forkURL are the addresses of the code's remote, and of the user's fork if they have one.
@@ -36,7 +36,8 @@ func openWorkspace(ctx context.Context, c *ops.Client) (*workspace, error) {
 		return nil, err
 	}
 	ws, err := newWorkspace(ctx, call)
-	ws.client, ws.code.Output, ws.code.Attended = c, c.Progress, c.Confirm != nil
+	ws.client, ws.progress = c, &words.Progress{To: c.Progress}
+	ws.code.Output, ws.code.Attended = c.Progress, c.Confirm != nil
 	return ws, err
 }
 
@@ -67,10 +68,6 @@ func openToPush(ctx context.Context, c *ops.Client) (ws *workspace, current stri
 	return ws, current, err
 }
 
-func (ws *workspace) progress(format string, args ...any) {
-	_, _ = fmt.Fprintln(ws.client.Progress, text.Terminal(fmt.Sprintf(format, args...)))
-}
-
 // Pushing is what the commands that push a task's code have in common.
 type Pushing struct {
 	ID   string `json:"id,omitempty"   cli:"[ID]"          help:"by default the task you are working on" choices:"claimed review"`
@@ -79,13 +76,12 @@ type Pushing struct {
 	Yes bool `json:"yes,omitempty" cli:"--yes" help:"push without asking, if auto_push is off" mcp:"-"`
 }
 
-// command spells the request for a hint.
-func (p Pushing) command(name string) string {
-	command := "collab " + name + " " + p.ID
-	if p.From != "" {
-		command += " --from " + text.ShellWord(p.From)
+// options are those that a hint repeats.
+func (p Pushing) options() string {
+	if p.From == "" {
+		return ""
 	}
-	return command
+	return " --from " + text.ShellWord(p.From)
 }
 
 // confirm asks before code is pushed, if the user wants to be asked.
@@ -134,8 +130,8 @@ type Leftovers struct {
 	Warnings    []string `json:"warnings"`
 }
 
-func newLeftovers(left git.Uncommitted, warnings []string) Leftovers {
-	return Leftovers{list.OrEmpty(slices.Concat(left.Modified, left.Untracked)), list.OrEmpty(warnings)}
+func (ws *workspace) leftovers(left git.Uncommitted) Leftovers {
+	return Leftovers{list.OrEmpty(slices.Concat(left.Modified, left.Untracked)), ws.progress.Warnings()}
 }
 
 func (l Leftovers) say(p *words.Printer) {

@@ -98,7 +98,7 @@ func removeFromRemote(ctx context.Context, c *ops.Client, call *ops.Call, yes bo
 func removeScratchRefs(ctx context.Context, code codebase.Code, state codebase.Remnant, url string) ([]codebase.Remnant, error) {
 	remnants := []codebase.Remnant{state}
 	code.Track(ctx, state.Branch, "")
-	refs, err := code.Repo.RemoteRefs(ctx, url, !code.Attended, "refs/collab/*", queue.Branches+"*", git.Heads+session.DefaultBranch)
+	refs, err := code.Repo.ListRefs(ctx, url, !code.Attended, "refs/collab/*", queue.Branches+"*", git.Heads+session.DefaultBranch)
 	if err != nil || refs[git.Heads+session.DefaultBranch] != "" {
 		return remnants, err
 	}

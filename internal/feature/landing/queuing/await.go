@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"collab/gitstate"
-	"collab/internal/adapter/codebase"
 	"collab/internal/domain/queue"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
@@ -56,11 +55,7 @@ func (r *running) over() bool {
 // where the base has just been seen. After a failure that is final, the place has been left.
 func (p *Place) Await(ctx context.Context, tip string) (Turn, error) {
 	const longestOutage = time.Minute
-	again := p.line.own != nil
-	if !again {
-		p.line = line{fetched: map[string]bool{}, stacked: map[[2]string]queue.Point{}, own: map[string]codebase.Moved{}}
-	}
-	announce := again && tip != p.line.base.Commit
+	announce := p.line.base.Commit != "" && p.line.base.Commit != tip
 	if err := p.setBase(ctx, tip); err != nil {
 		return Turn{}, err
 	}
@@ -147,7 +142,7 @@ func (p *Place) read(ctx context.Context) (seen sight, err error) {
 // step does what the state of the line calls for, and returns the turn if it has come.
 func (p *Place) step(ctx context.Context, seen sight, announce bool) (*Turn, error) {
 	if !seen.present {
-		p.say("%s lost its place while this machine was silent, and goes to the back.", p.Task)
+		p.Say("%s lost its place while this machine was silent, and goes to the back.", p.Task)
 		p.stopRun()
 		return nil, p.enter(ctx)
 	}
@@ -215,11 +210,11 @@ func (p *Place) verify(ctx context.Context, seen sight, c candidate) error {
 	case r == nil || r.subject != p.subject(c):
 		p.stopRun()
 		if r != nil {
-			p.say("What is ahead of %s has changed; verifying again.", p.Task)
+			p.Say("What is ahead of %s has changed; verifying again.", p.Task)
 		}
 		p.tell(seen, queue.Verifying, "verifying on top of that")
-		p.say("Verifying the merged result: %s", p.Verify)
-		p.start(c, func(ctx context.Context) (outcome, error) { return p.run(ctx, c, ticket, p.out) })
+		p.Say("Verifying the merged result: %s", p.Verify)
+		p.start(c, func(ctx context.Context) (outcome, error) { return p.run(ctx, c, ticket, p.Progress) })
 	case !r.over():
 		p.stage.Store(queue.Verifying)
 	case r.err != nil:
@@ -232,7 +227,7 @@ func (p *Place) verify(ctx context.Context, seen sight, c candidate) error {
 		p.tell(seen, queue.Failing, "failed on top of that, and waits to see whose failure it is")
 	case r.result.crowded:
 		p.stage.Store(queue.Verifying)
-		p.start(c, func(ctx context.Context) (outcome, error) { return p.confirm(ctx, c, r.result, ticket, p.out) })
+		p.start(c, func(ctx context.Context) (outcome, error) { return p.confirm(ctx, c, r.result, ticket, p.Progress) })
 	case p.Code.HasMoved(ctx, p.Onto, c.base.Commit):
 		p.line.outdated = true
 	default:
@@ -272,6 +267,6 @@ func (p *Place) tell(seen sight, stage queue.Stage, doing string) {
 	news := fmt.Sprintf("%s is number %d in the queue, behind %s: %s.", p.Task, len(tasks)+1, text.List(tasks, 5), doing)
 	if news != p.told {
 		p.told = news
-		p.say("%s", news)
+		p.Say("%s", news)
 	}
 }

@@ -28,13 +28,13 @@ func (v *Verifier) blame(ctx context.Context, failed candidate, result outcome) 
 		return err
 	}
 	if mends {
-		return v.ownFailure(result, "")
+		return result.ownFailure("")
 	}
 	base, err := v.baseAlone(ctx, failed.base, record)
 	if err != nil {
 		return err
 	}
-	v.say("Verify failed. Checking whether %s fails without %s.", v.Onto, v.Task)
+	v.Say("Verify failed. Checking whether %s fails without %s.", v.Onto, v.Task)
 	// The two questions are asked side by side, as the usual answer to both is that the change is at fault.
 	searching, stop := context.WithCancel(ctx)
 	var search sync.WaitGroup
@@ -61,17 +61,19 @@ func (v *Verifier) blame(ctx context.Context, failed candidate, result outcome) 
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case found.with != nil:
-		return v.clashFailure(result, *found.with)
+		return result.failure(queue.Clashes, fmt.Sprintf("%s passes verify alone, but clashes with %s, which landed first. Nothing was landed.", v.Task, found.with),
+			fmt.Sprintf("On your branch, run `git merge %s`, make the two work together, and land again.", text.ShellWord(v.Code.Remote+"/"+v.Onto)))
 	case len(found.suspects) > 0:
-		return v.ownFailure(result, fmt.Sprintf(" If it passes on your branch, look at what has landed since: %s.", text.List(list.Map(found.suspects, codebase.Arrival.Name), 10)))
+		names := list.Map(found.suspects, func(suspect codebase.Arrival) string { return suspect.Name })
+		return result.ownFailure(fmt.Sprintf(" If it passes on your branch, look at what has landed since: %s.", text.List(names, 10)))
 	default:
-		return v.ownFailure(result, "")
+		return result.ownFailure("")
 	}
 }
 
 // baseAlone is the base as if it were landing on the last good commit, for a verify that tests only what differs.
 func (v *Verifier) baseAlone(ctx context.Context, base queue.Point, record queue.Base) (candidate, error) {
-	if good := record.Good; good.Commit != "" && good.Commit != base.Commit && v.Code.Contains(ctx, base.Commit, good.Commit) {
+	if good := record.Good; good.Commit != "" && good.Commit != base.Commit && v.Code.Reaches(ctx, base.Commit, good.Commit) {
 		return candidate{top: base, base: good}, nil
 	}
 	c, err := v.candidateFor(ctx, base.Commit)
@@ -115,7 +117,7 @@ func (v *Verifier) findClash(ctx context.Context, base queue.Point) clash {
 	} else if !passes {
 		return clash{}
 	}
-	v.say("%s passes alone. Looking for what it clashes with.", v.Task)
+	v.Say("%s passes alone. Looking for what it clashes with.", v.Task)
 	first, last := 0, len(arrivals)-1
 	for first < last {
 		middle := (first + last) / 2
@@ -131,25 +133,17 @@ func (v *Verifier) findClash(ctx context.Context, base queue.Point) clash {
 	return clash{with: &arrivals[first]}
 }
 
-func failure(cause queue.Cause, result outcome, told *fault.Error, hint string) *queue.Failure {
-	told = fault.New(told.Code, "%s%s\nThe whole output is in %s", told.Message, result.Ending(), text.ShellWord(result.log)).WithHint("%s", hint)
-	return &queue.Failure{Fault: told, Cause: cause, Output: result.Output, Log: result.log}
+// failure is the error for a run that failed.
+func (o outcome) failure(cause queue.Cause, message, hint string) *queue.Failure {
+	code := fault.BaseBroken
+	if cause.Own() {
+		code = fault.VerifyFailed
+	}
+	return &queue.Failure{Cause: cause, Fault: fault.New(code, "%s%s\nThe whole output is in %s", message, o.Ending(), text.ShellWord(o.log)).WithHint("%s", hint)}
 }
 
-func (v *Verifier) mergeHint() string {
-	return "run `git merge " + text.ShellWord(v.Code.Remote+"/"+v.Onto) + "`"
-}
-
-func (v *Verifier) ownFailure(result outcome, more string) error {
-	told := fault.New(fault.VerifyFailed, "The %s command failed on the merged result (%s), so nothing was landed.", result.Step, result.Exit)
-	return failure(queue.Fails, result, told, "Fix it on your branch and land again."+more)
-}
-
-func (v *Verifier) clashFailure(result outcome, with codebase.Arrival) error {
-	told := fault.New(fault.VerifyFailed, "%s passes verify alone, but clashes with %s, which landed first. Nothing was landed.", v.Task, with)
-	clash := failure(queue.Clashes, result, told, fmt.Sprintf("On your branch, %s, make the two work together, and land again.", v.mergeHint()))
-	clash.With = with.Name()
-	return clash
+func (o outcome) ownFailure(more string) error {
+	return o.failure(queue.Fails, fmt.Sprintf("The %s command failed on the merged result (%s), so nothing was landed.", o.Step, o.Exit), "Fix it on your branch and land again."+more)
 }
 
 // baseFailure tells the team which commit failed, but never what verify printed.
@@ -172,18 +166,18 @@ func (v *Verifier) baseFailure(ctx context.Context, base queue.Point, record que
 		return err
 	}
 	where := fmt.Sprintf("%s at %s", v.Onto, landings.Short(base.Commit))
-	told := fault.New(fault.BaseBroken, "Verify fails on %s without your change, so %s is not to blame. Nothing was landed.", where, v.Task)
+	told := fmt.Sprintf("Verify fails on %s without your change, so %s is not to blame. Nothing was landed.", where, v.Task)
 	hint := fmt.Sprintf("Mend %s, or land again once someone has.", v.Onto)
 	switch {
 	case verdict.Fix != "":
 		hint = fmt.Sprintf("%s is the team's task to mend it. Take it if it is free (`collab work %[1]s`), and land %s again once it is done.", verdict.Fix, v.Task)
 	case verdict.Cause == queue.FlakyBase:
-		told = fault.New(fault.BaseBroken, "Verify fails on %s without your change, though it has passed on that very tree: a test is flaky. Nothing was landed.", where)
+		told = fmt.Sprintf("Verify fails on %s without your change, though it has passed on that very tree: a test is flaky. Nothing was landed.", where)
 		hint = "Land again. If it fails on a second machine too, the team gets a task to mend it."
 	case verdict.Cause == queue.BaseFailsHere:
 		hint = "It may be this machine: check that it has what verify needs, and land again. If it fails on a second machine too, the team gets a task to mend it."
 	}
-	broken := failure(verdict.Cause, result, told, hint)
+	broken := result.failure(verdict.Cause, told, hint)
 	broken.Fix = verdict.Fix
 	return broken
 }

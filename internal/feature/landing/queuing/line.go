@@ -37,7 +37,7 @@ func (p *Place) follow(ctx context.Context, tip queue.Point) {
 	l.seen = tip
 	if at := slices.IndexFunc(l.stack, func(point queue.Point) bool { return point.Tree == tip.Tree }); at >= 0 {
 		l.base, l.standIn, l.outdated = l.stack[at], l.stack[at].Commit != tip.Commit, false
-	} else if !p.Code.Contains(ctx, l.base.Commit, tip.Commit) {
+	} else if !p.Code.Reaches(ctx, l.base.Commit, tip.Commit) {
 		l.outdated = true
 	}
 }
@@ -92,12 +92,7 @@ func (p *Place) build(ctx context.Context, ahead []queue.Entry) (c candidate, ow
 		}
 		key := [2]string{c.base.Commit, change}
 		if _, known := l.stacked[key]; !known {
-			// One that git cannot merge at all is its own lander's to report.
-			top, clean, _ := p.Code.Stack(ctx, c.base, change)
-			if !clean || top.Commit == "" {
-				top = c.base
-			}
-			l.stacked[key] = top
+			l.stacked[key] = p.Code.Stack(ctx, c.base, change)
 		}
 		c.base = l.stacked[key]
 		l.stack = append(l.stack, c.base)

@@ -3,8 +3,6 @@ package queuing
 import (
 	"context"
 	"errors"
-	"io/fs"
-	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -15,6 +13,7 @@ import (
 	"collab/claims"
 	"collab/gitstate/git"
 	"collab/gitstate/transport"
+	"collab/internal/adapter/codebase"
 	"collab/internal/domain/landings"
 	"collab/internal/domain/queue"
 	"collab/internal/leaf/disk"
@@ -44,30 +43,26 @@ type Place struct {
 	told string
 
 	// life ends on leaving, and with it the entry's renewals and any run of verify.
-	life       context.Context
-	end        context.CancelFunc
-	background sync.WaitGroup
-	release    func()
-	// unpublished says that the entry's ref is gone already.
-	unpublished   bool
+	life          context.Context
+	end           context.CancelFunc
+	background    sync.WaitGroup
+	release       func()
 	deletionTried bool
 }
 
 // Enter publishes the change, which must have passed the user's hooks, and takes a place at the back.
-func (v *Verifier) Enter(ctx context.Context, task *claims.Task, generation int, fence Fence) (*Place, error) {
+func (v *Verifier) Enter(ctx context.Context, task *claims.Task, generation int, fence Fence) (_ *Place, err error) {
 	p := &Place{Verifier: v, fence: fence, rework: task.Rework, entry: queue.Entry{Task: v.Task, ID: landings.NewID(), Generation: generation, Onto: v.Onto, Stage: queue.Verifying}}
 	if v.Verify == "" {
 		p.entry.Stage = queue.Waiting
 	}
 	p.entry.TTL = queue.Deadline(v.runs().Usual(v.digest()))
 	p.stage.Store(p.entry.Stage)
-	p.life, p.end = context.WithCancel(ctx)
-	var held bool
-	p.release, held = hold(v.clone, p.entry.ID)
-	if !held {
-		p.end()
-		return nil, disk.Failure(&fs.PathError{Op: "lock a file in", Path: v.clone.Path("verify"), Err: fs.ErrPermission})
+	p.line = line{fetched: map[string]bool{}, stacked: map[[2]string]queue.Point{}, own: map[string]codebase.Moved{}}
+	if p.release, _, err = hold(v.Clone, p.entry.ID); err != nil {
+		return nil, err
 	}
+	p.life, p.end = context.WithCancel(ctx)
 	p.publish(ctx)
 	if err := p.enter(ctx); err != nil {
 		p.Leave(ctx, false)
@@ -80,10 +75,9 @@ func (v *Verifier) Enter(ctx context.Context, task *claims.Task, generation int,
 
 // publish falls back on a branch, and then on nothing: those behind must then wait for this landing.
 func (p *Place) publish(ctx context.Context) {
-	onlyBranches := p.clone.Path("verify", "only-branches")
-	_, err := os.Stat(onlyBranches)
+	onlyBranches := p.Clone.Path("verify", "only-branches")
 	entry := p.entry
-	entry.OnBranch = err == nil
+	entry.OnBranch = disk.Exists(onlyBranches)
 	published, err := p.Code.Publish(ctx, entry, p.Squash)
 	if _, refused := errors.AsType[*git.PushRejected](err); refused {
 		entry.OnBranch = !entry.OnBranch
@@ -128,7 +122,7 @@ func (p *Place) Deletion() []transport.RefUpdate {
 
 // Deleted notes that a push has done that.
 func (p *Place) Deleted(ctx context.Context) {
-	p.unpublished = true
+	p.entry.Commit = ""
 	if branch, is := strings.CutPrefix(p.entry.Ref(), git.Heads); is {
 		p.Code.Track(ctx, branch, "")
 	}
@@ -145,8 +139,8 @@ func (p *Place) Leave(ctx context.Context, taskEnded bool) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 	defer cancel()
 	// If either fails, the deadline takes the entry out, and the task's next landing replaces the ref.
-	if !p.unpublished {
-		p.background.Go(func() { _ = p.Code.Unpublish(ctx, p.entry) })
+	if p.entry.Commit != "" {
+		p.background.Go(func() { _, _ = p.Code.Repo.PushRef(ctx, p.Code.Remote, p.entry.Ref(), p.entry.Commit, "", true) })
 	}
 	if !taskEnded {
 		_, _ = ops.Do(ctx, p.Client, leave, departure{p.entry.ID})

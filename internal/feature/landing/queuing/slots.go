@@ -1,14 +1,12 @@
 package queuing
 
 import (
+	"cmp"
 	"context"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"collab/internal/domain/landings"
 	"collab/internal/domain/queue"
@@ -20,19 +18,17 @@ import (
 
 // hold locks a name for as long as this process lives, unless another has it. Unlike a process id,
 // a lock can be seen from inside a sandbox.
-func hold(clone local.Clone, id string) (release func(), free bool) {
+func hold(clone local.Clone, id string) (release func(), free bool, err error) {
 	path := clone.Path("verify", "alive", id)
-	_ = disk.Mkdir(filepath.Dir(path)) // The lock fails then.
-	lock := flock.New(path)
-	free, _ = lock.TryLock()
+	unlock, free, err := disk.TryLock(path)
 	return func() {
-		_ = lock.Unlock()
+		unlock()
 		_ = os.Remove(path)
-	}, free
+	}, free, err
 }
 
 func isHeld(clone local.Clone, id string) bool {
-	release, free := hold(clone, id)
+	release, free, _ := hold(clone, id)
 	if free {
 		release()
 	}
@@ -54,10 +50,10 @@ type ticket struct {
 
 // inSlot runs work once the clone has room for it, and reports whether another run was beside it.
 // waiting is called if there is none at first.
-func inSlot(ctx context.Context, clone local.Clone, jobs int, want queue.Ticket, waiting func(), work func()) (crowded bool, err error) {
+func inSlot(ctx context.Context, clone local.Clone, jobs int, want queue.Ticket, waiting func(), work func() error) (crowded bool, err error) {
 	const patience = 50 * time.Millisecond
 	want.ID = landings.NewID()
-	release, _ := hold(clone, want.ID) // If the folder cannot be written, the update below says so.
+	release, _, _ := hold(clone, want.ID) // If the folder cannot be written, the update below says so.
 	defer release()
 	update := func() error {
 		return disk.Update(clone.Path("verify", "slots.json"), func(all *[]*ticket) error {
@@ -75,20 +71,18 @@ func inSlot(ctx context.Context, clone local.Clone, jobs int, want queue.Ticket,
 	if err != nil {
 		return false, err
 	}
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		work()
-	}()
-	for {
-		select {
-		case <-done:
-			err = update()
-			return want.Crowded, err
-		case <-time.After(beat):
+	working, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var beats sync.WaitGroup
+	beats.Go(func() {
+		for proc.Sleep(working, beat) {
 			_ = update() // The last one reports a failure.
 		}
-	}
+	})
+	err = work()
+	stop()
+	beats.Wait()
+	err = cmp.Or(err, update())
+	return want.Crowded, err
 }
 
 // admit drops the tickets of the dead, and returns the caller's own as it stands now.

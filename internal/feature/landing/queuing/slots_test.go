@@ -15,7 +15,7 @@ func TestOneSlotGoesInTheOrderOfTheQueue(t *testing.T) {
 	var all sync.WaitGroup
 	ask := func(number int, waiting, work func()) {
 		all.Go(func() {
-			if crowded, err := inSlot(t.Context(), clone, 1, queue.Ticket{Number: number}, waiting, work); crowded || err != nil {
+			if crowded, err := inSlot(t.Context(), clone, 1, queue.Ticket{Number: number}, waiting, func() error { work(); return nil }); crowded || err != nil {
 				t.Errorf("number %d: crowded %v, %v", number, crowded, err)
 			}
 		})
@@ -28,7 +28,8 @@ func TestOneSlotGoesInTheOrderOfTheQueue(t *testing.T) {
 		<-there
 	}
 	close(finish)
-	if all.Wait(); !slices.Equal(order, []int{1, 2, 3}) {
+	all.Wait()
+	if !slices.Equal(order, []int{1, 2, 3}) {
 		t.Errorf("they ran in the order %v", order)
 	}
 }

@@ -2,15 +2,12 @@ package queuing
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"collab/internal/adapter/codebase"
@@ -18,14 +15,17 @@ import (
 	"collab/internal/domain/queue"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/text"
+	"collab/internal/leaf/words"
 	"collab/internal/runtime/ops"
 	"collab/internal/state/local"
 )
 
-// Change is what one run of land is to land, and the commands in force.
-type Change struct {
+// Verifier runs verify for what one run of land is to land, and remembers the verdicts for the whole clone.
+type Verifier struct {
 	Client *ops.Client
 	Call   *ops.Call
+	Clone  local.Clone
+	*words.Progress
 	Code   codebase.Code
 	Task   string
 	Source codebase.Source
@@ -34,53 +34,6 @@ type Change struct {
 	Onto string
 	// Verify is empty if there is nothing to run.
 	Verify, Setup string
-}
-
-// Verifier runs verify for one change, and remembers the verdicts for the whole clone.
-type Verifier struct {
-	Change
-	clone local.Clone
-	out   io.Writer
-
-	mu       sync.Mutex
-	warnings []string
-}
-
-// NewVerifier runs nothing yet.
-func NewVerifier(change Change) *Verifier {
-	return &Verifier{Change: change, clone: change.Client.Service.Local, out: &lockedWriter{to: change.Client.Progress}}
-}
-
-type lockedWriter struct {
-	mu sync.Mutex
-	to io.Writer
-}
-
-// Write never fails: a terminal that has gone is no reason for a verify to.
-func (w *lockedWriter) Write(p []byte) (int, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	_, _ = w.to.Write(p)
-	return len(p), nil
-}
-
-func (v *Verifier) say(format string, args ...any) {
-	_, _ = fmt.Fprintln(v.out, text.Terminal(fmt.Sprintf(format, args...)))
-}
-
-func (v *Verifier) warn(warning string) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if !slices.Contains(v.warnings, warning) {
-		v.warnings = append(v.warnings, warning)
-	}
-}
-
-// Warnings are what the runs have shown, besides their verdicts.
-func (v *Verifier) Warnings() []string {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	return slices.Clone(v.warnings)
 }
 
 // A candidate is a commit to verify, and the one that it would land on.
@@ -92,12 +45,10 @@ func (v *Verifier) subject(c candidate) queue.Subject {
 	return queue.Subject{Tree: c.top.Tree, BaseTree: c.base.Tree, Command: v.digest()}
 }
 
-func (v *Verifier) runsPath() string { return v.clone.Path("verify", "runs.json") }
+func (v *Verifier) runsPath() string { return v.Clone.Path("verify", "runs.json") }
 
-func (v *Verifier) runs() queue.Runs {
-	runs, _ := disk.ReadJSON[queue.Runs](v.runsPath()) // Without them, verify runs again.
-	return runs
-}
+// runs are empty if they cannot be read, and verify then runs again.
+func (v *Verifier) runs() queue.Runs { return disk.Load[queue.Runs](v.runsPath()) }
 
 // passed is the check on which a sound base rests: this clone has passed this very tree.
 func (v *Verifier) passed(c candidate) bool {
@@ -118,7 +69,7 @@ func (v *Verifier) candidateFor(ctx context.Context, commit string) (candidate, 
 // jobs leaves each run a few cores by default, since test suites are parallel themselves.
 func (v *Verifier) jobs() int {
 	const coresEach = 4
-	if jobs, err := strconv.Atoi(v.clone.Settings()["verify_jobs"]); err == nil && jobs > 0 {
+	if jobs, err := strconv.Atoi(v.Clone.Settings()["verify_jobs"]); err == nil && jobs > 0 {
 		return jobs
 	}
 	return max(2, runtime.NumCPU()/coresEach)
@@ -145,22 +96,19 @@ func (v *Verifier) run(ctx context.Context, c candidate, ticket queue.Ticket, ou
 	}()
 	code, took := v.Code, time.Duration(0)
 	code.Output, result.log = io.MultiWriter(log, out), log.Name()
-	var failure error
-	result.crowded, err = inSlot(ctx, v.clone, v.jobs(), ticket, func() { v.say("Waiting for another verify on this machine.") }, func() {
+	result.crowded, err = inSlot(ctx, v.Clone, v.jobs(), ticket, func() { v.Say("Waiting for another verify on this machine.") }, func() (err error) {
 		started := time.Now()
-		result.Verdict, failure = code.Verify(ctx, codebase.Check{Command: v.Verify, Setup: v.Setup, Task: v.Task, Commit: c.top.Commit, Base: c.base.Commit})
+		result.Verdict, err = code.Verify(ctx, codebase.Check{Command: v.Verify, Setup: v.Setup, Task: v.Task, Commit: c.top.Commit, Base: c.base.Commit})
 		took = time.Since(started)
+		return err
 	})
-	switch {
-	case failure != nil:
-		return result, failure
-	case err != nil, result.crowded && !result.Passed():
+	if err != nil || result.crowded && !result.Passed() {
 		return result, err
 	}
 	return result, disk.Update(v.runsPath(), func(runs *queue.Runs) error {
 		*runs = runs.With(queue.Run{Subject: v.subject(c), Passed: result.Passed(), Took: took})
 		if result.Passed() && runs.Flaky(v.subject(c)) {
-			v.warn("Verify has both passed and failed on this very tree, so a test is flaky. The logs of failures are in " + text.ShellWord(filepath.Dir(result.log)))
+			v.Warn("Verify has both passed and failed on this very tree, so a test is flaky. The logs of failures are in %s", text.ShellWord(filepath.Dir(result.log)))
 		}
 		return nil
 	})
@@ -171,11 +119,11 @@ func (v *Verifier) confirm(ctx context.Context, c candidate, first outcome, tick
 	if first.Passed() || !first.crowded {
 		return first, nil
 	}
-	v.say("Verify failed beside another run on this machine; running it again alone.")
+	v.Say("Verify failed beside another run on this machine; running it again alone.")
 	ticket.Alone = true
 	again, err := v.run(ctx, c, ticket, out)
 	if err == nil && again.Passed() {
-		v.warn("Verify failed beside another run, and passed alone. Either a test is flaky, or runs cannot share this machine: collab config verify_jobs 1")
+		v.Warn("Verify failed beside another run, and passed alone. Either a test is flaky, or runs cannot share this machine: collab config verify_jobs 1")
 	}
 	again.crowded = false
 	return again, err
@@ -190,14 +138,17 @@ func (v *Verifier) judge(ctx context.Context, c candidate, out io.Writer) (outco
 	return v.confirm(ctx, c, first, queue.Ticket{}, out)
 }
 
-// Check verifies a squash commit that goes through no queue.
-func (v *Verifier) Check(ctx context.Context, squash codebase.Squash) error {
-	c, err := v.candidateFor(ctx, squash.Commit)
+// Check verifies a change that goes through no queue.
+func (v *Verifier) Check(ctx context.Context) error {
+	if v.Verify == "" {
+		return nil
+	}
+	c, err := v.candidateFor(ctx, v.Squash.Commit)
 	if err != nil || v.passed(c) {
 		return err
 	}
-	v.say("Verifying the merged result: %s", v.Verify)
-	result, err := v.judge(ctx, c, v.out)
+	v.Say("Verifying the merged result: %s", v.Verify)
+	result, err := v.judge(ctx, c, v.Progress)
 	if err != nil || result.Passed() {
 		return err
 	}
@@ -207,7 +158,7 @@ func (v *Verifier) Check(ctx context.Context, squash codebase.Squash) error {
 // newLog makes a file for a run's output, and deletes the oldest.
 func (v *Verifier) newLog() (*os.File, error) {
 	const kept = 50
-	dir := v.clone.Path("verify", "logs")
+	dir := v.Clone.Path("verify", "logs")
 	if err := disk.Mkdir(dir); err != nil {
 		return nil, err
 	}

@@ -110,7 +110,7 @@ func dropAbandoned(call *ops.Call, r *team.Reader) {
 			continue
 		}
 		// With the dead run's lock in hand, nobody else here sets about the same.
-		release, free := hold(service.Local, entry.ID)
+		release, free, _ := hold(service.Local, entry.ID)
 		if !free {
 			continue
 		}
