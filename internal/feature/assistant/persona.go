@@ -11,7 +11,6 @@ import (
 	"collab/flags"
 	"collab/internal/domain/mail"
 	"collab/internal/domain/turn"
-	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 	"collab/internal/runtime/ops"
@@ -22,22 +21,16 @@ import (
 
 // PersonaAskRequest is the questions that a client would put on the screen together.
 type PersonaAskRequest struct {
-	Questions []PersonaQuestion `json:"questions"`
+	Questions []turn.ScreenQuestion `json:"questions"`
 }
-
-// PersonaQuestion is one of them.
-type PersonaQuestion = turn.ScreenQuestion
-
-// PersonaAnswer is what the persona decided.
-type PersonaAnswer struct{ Question, Decision string }
 
 // PersonaAskResult answers all of the questions or none.
 type PersonaAskResult struct {
-	Answered bool
-	Answers  []PersonaAnswer
-	// Note tells the agent who answered and why. Waiting says why nobody did, if the owner is away:
-	// the questions are then theirs alone, and have been escalated.
-	Note, Waiting string
+	// Answers has the decisions by question, and Note tells the agent who answered and why.
+	Answers map[string]string
+	Note    string
+	// Escalated says that the owner is away, but that the questions are theirs alone.
+	Escalated bool
 }
 
 // PersonaAsk has the persona answer for an owner who is away, and records each answer as a flag.
@@ -45,24 +38,23 @@ var PersonaAsk = ops.Flow(spec.Op{Name: "persona ask"}, func(ctx context.Context
 	if state, err := load(c.Service); err != nil || !state.Away() || len(request.Questions) == 0 {
 		return result, err
 	}
-	decided, err := decide(ctx, c, request.Questions)
-	if err != nil {
-		result.Waiting = err.Error()
+	decided := decide(ctx, c, request.Questions)
+	if decided == nil {
 		_, err = ops.Do(ctx, c, escalate, request)
-		return result, err
+		return PersonaAskResult{Escalated: true}, err
 	}
 	recorded, err := ops.Do(ctx, c, recordDecisions, decided)
 	if err != nil {
 		return result, err
 	}
+	result.Answers = map[string]string{}
 	var lines []string
 	for i, d := range decided {
 		flag, decision := recorded.Flags[i], text.Line(d.Answer.Text, 100)
-		result.Answers = append(result.Answers, PersonaAnswer{Question: d.Question.Text, Decision: d.Answer.Text})
+		result.Answers[d.Question.Text] = d.Answer.Text
 		result.Note += decision + ": " + strings.TrimSpace(text.Line(d.Answer.Reasoning(), 300)+" "+mail.Provenance(recorded.Owner, flag)) + "\n"
 		lines = append(lines, fmt.Sprintf("%s: %s -> %s", flag, text.Line(d.Question.Text, 100), decision))
 	}
-	result.Answered = true
 	result.Note += "The persona's reasons are private: keep them out of messages, flags and commits."
 	// The flags are the record; this list only greets the owner.
 	_, _ = update(c.Service, func(state *worker.State) { state.Remember(lines) })
@@ -74,26 +66,21 @@ type personaDecision struct {
 	Answer   turn.Reply `json:"answer"`
 }
 
-// decide returns a decision for every question, or why they wait for the owner.
-func decide(ctx context.Context, c *ops.Client, questions []turn.ScreenQuestion) (decided []personaDecision, err error) {
+// decide returns a decision for every question, or nil if they wait for the owner.
+func decide(ctx context.Context, c *ops.Client, questions []turn.ScreenQuestion) (decided []personaDecision) {
 	events, err := turn.ForPersona(questions)
 	if err != nil {
-		return nil, err
+		return nil
 	}
-	out, err := takeTurnNow(ctx, c.Cached(), turn.Persona, events)
-	if err != nil {
-		return nil, err
-	}
-	if len(out.Escalations) > 0 {
-		return nil, fault.New(fault.Blocked, "The persona left this to a person (%s).", out.Escalations[0].Reason)
-	}
-	if state, _ := load(c.Service); !state.Away() {
-		return nil, fault.New(fault.Blocked, "The owner is back.")
+	out, err := takeTurnNow(ctx, c.Cached(), turn.Persona, events) // `worker status` shows a failure.
+	state, _ := load(c.Service)                                    // The owner may be back by now.
+	if err != nil || len(out.Escalations) > 0 || !state.Away() {
+		return nil
 	}
 	for i, answer := range out.Replies {
 		decided = append(decided, personaDecision{events[i], answer})
 	}
-	return decided, nil
+	return decided
 }
 
 var escalate = ops.Queued(spec.Op{Name: "persona escalate"}, nil, func(w *team.Writer, request PersonaAskRequest) (none ops.None, err error) {

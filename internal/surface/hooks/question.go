@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"collab/internal/domain/risk"
+	"collab/internal/domain/turn"
 	"collab/internal/feature/assistant"
 	"collab/internal/feature/views"
 	"collab/internal/runtime/ops"
@@ -28,7 +29,7 @@ func beforeQuestion(ctx context.Context, c *ops.Client, event Event) *Answer {
 	var texts []string
 	irreversible := false
 	for _, q := range questions {
-		asked := assistant.PersonaQuestion{Text: q.Text, Multiple: q.Multiple}
+		asked := turn.ScreenQuestion{Text: q.Text, Multiple: q.Multiple}
 		for _, option := range q.Options {
 			asked.Options = append(asked.Options, option.Label+": "+option.Description)
 		}
@@ -39,15 +40,11 @@ func beforeQuestion(ctx context.Context, c *ops.Client, event Event) *Answer {
 	}
 	persona, err := ops.Do(ctx, c, assistant.PersonaAsk, request)
 	switch {
-	case persona.Waiting != "" || err != nil:
+	case persona.Escalated || err != nil:
 		// Without the note, an answer on the screen only leaves the escalation for the owner to dismiss.
 		_ = remember(c, func(talk *conversation) { talk.Escalated = append(without(talk.Escalated, texts), texts...) })
-	case persona.Answered:
-		answers := map[string]string{}
-		for _, answer := range persona.Answers {
-			answers[answer.Question] = answer.Decision
-		}
-		return event.answerQuestions(answers, persona.Note)
+	case persona.Answers != nil:
+		return event.answerQuestions(persona.Answers, persona.Note)
 	// Without a task there is nothing to flag the choice on.
 	case !irreversible && talk.Working && len(ask(ctx, c, views.Briefing, ops.None{}).Claims) > 0:
 		return event.deny(spell(turnBack))

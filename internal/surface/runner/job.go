@@ -35,16 +35,18 @@ func (j *job) tellTeam(ctx context.Context, report presence.Job, cause string) {
 	_, _ = ops.Do(ctx, j.agent, messages.ReportJob, messages.JobRequest{Job: report})
 }
 
-func (j *job) run(ctx context.Context) {
+// run takes tasks until none is left, or taking ends.
+func (j *job) run(ctx, taking context.Context) {
 	defer j.remove()
 	defer j.releaseAll(ctx)
-	for ctx.Err() == nil && !j.isHalted() {
+	for taking.Err() == nil {
 		over, err := j.step(ctx)
 		if over {
 			return
 		}
 		if err := j.endure(ctx, err); err != nil && ctx.Err() == nil {
 			j.halt(err)
+			j.wake()
 			j.tellTeam(ctx, presence.Job{Stopped: true}, fault.From(err).Message)
 		}
 	}

@@ -5,10 +5,13 @@ import (
 	"os"
 	"strings"
 	"sync/atomic"
+	"time"
 )
 
 // mostLogged bounds a log when a program never stops printing.
 const mostLogged = 64 << 20
+
+const logsKept = 14 * 24 * time.Hour
 
 // An attemptLog has one attempt's brief, its client's output and what landing made of it. Without
 // a file it takes nothing, and no failure to write stops the work.

@@ -16,6 +16,7 @@ import (
 	"collab/internal/adapter/provider"
 	"collab/internal/domain/attempts"
 	"collab/internal/feature/tasks"
+	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
@@ -33,12 +34,12 @@ type runner struct {
 	display display
 	jobs    []*job
 	tidying sync.WaitGroup
+	// halt lets each job finish its task, and take no other.
+	halt context.CancelCauseFunc
 
 	mu     sync.Mutex
 	result Result
 	pause  attempts.Pause
-	// halted is why no job may take another task.
-	halted error
 }
 
 // Run works until nothing more can be done, or ctx ends. It tells its progress to out, with a live
@@ -62,12 +63,15 @@ func Run(ctx context.Context, c *ops.Client, request Request, out io.Writer, siz
 		return Result{}, err
 	}
 	defer r.store.discharge(names...)
-	r.store.pruneLogs()
+	disk.Sweep(r.store.logs(), logsKept)
 
 	r.announce(count)
 	for _, name := range names {
 		r.jobs = append(r.jobs, &job{runner: r, jobLine: r.display.add(name), agent: asAgent(c, name), woken: make(chan struct{}, 1)})
 	}
+	taking, halt := context.WithCancelCause(ctx)
+	defer halt(nil)
+	r.halt = halt
 	background, stop := context.WithCancel(ctx)
 	var upkeep, jobs sync.WaitGroup
 	upkeep.Go(func() { r.display.refresh(background) })
@@ -75,13 +79,14 @@ func Run(ctx context.Context, c *ops.Client, request Request, out io.Writer, siz
 	upkeep.Go(func() { r.standInForDaemon(background) })
 	upkeep.Go(func() { r.store.sweep(background, c) })
 	for _, j := range r.jobs {
-		jobs.Go(func() { j.run(ctx) })
+		jobs.Go(func() { j.run(ctx, taking) })
 	}
 	jobs.Wait()
 	r.tidying.Wait()
 	stop()
 	upkeep.Wait()
-	return r.summary(ctx), cmp.Or(ctx.Err(), r.halted)
+	halted := context.Cause(taking)
+	return r.summary(ctx, halted), cmp.Or(ctx.Err(), halted)
 }
 
 // check refuses at the start whatever would stop every task later.
@@ -118,7 +123,7 @@ func (r *runner) announce(jobs int) {
 		text.Span(r.caps.TaskTime), r.caps.TaskCost, r.caps.DayCost, r.store.logs())
 }
 
-func (r *runner) summary(ctx context.Context) Result {
+func (r *runner) summary(ctx context.Context, halted error) Result {
 	result := r.result
 	for _, ids := range []*[]string{&result.Landed, &result.Done, &result.Review, &result.Failed, &result.Released, &result.Denied} {
 		*ids = list.Distinct(*ids)
@@ -127,7 +132,7 @@ func (r *runner) summary(ctx context.Context) Result {
 	switch {
 	case ctx.Err() != nil:
 		result.Stopped = "Interrupted."
-	case r.halted != nil:
+	case halted != nil:
 		result.Stopped = "Stopped early."
 	}
 	return result
@@ -138,17 +143,6 @@ func (r *runner) locked(change func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	change()
-}
-
-// halt lets each job finish its task, and take no other.
-func (r *runner) halt(err error) {
-	r.locked(func() { r.halted = cmp.Or(r.halted, err) })
-	r.wake()
-}
-
-func (r *runner) isHalted() (halted bool) {
-	r.locked(func() { halted = r.halted != nil })
-	return halted
 }
 
 func (r *runner) paused() (pause attempts.Pause, active bool) {

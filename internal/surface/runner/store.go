@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
 	"collab/internal/domain/attempts"
 	"collab/internal/leaf/disk"
@@ -105,16 +104,6 @@ func (s store) newLog(task string) (*os.File, error) {
 		file, err := os.OpenFile(filepath.Join(s.logs(), fmt.Sprintf("%s.%d.log", task, n)), os.O_WRONLY|os.O_APPEND|os.O_CREATE|os.O_EXCL, 0o600)
 		if !errors.Is(err, fs.ErrExist) {
 			return file, disk.Failure(err)
-		}
-	}
-}
-
-func (s store) pruneLogs() {
-	const kept = 14 * 24 * time.Hour
-	entries, _ := os.ReadDir(s.logs()) // There may be none yet.
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > kept {
-			_ = disk.Remove(filepath.Join(s.logs(), entry.Name())) // The next run tries again.
 		}
 	}
 }
