@@ -20,7 +20,7 @@ import (
 func agentCommands() []*command {
 	return []*command{
 		runCommand(),
-		newCommand(spec.Op{Name: "run guard"}, runGuard),
+		newCommand(spec.Op{Name: "run guard"}, connected(runGuard)),
 		newCommand(spec.Op{Name: "demo agent"}, runDemoAgent),
 		newCommand(spec.Op{Name: "setup", Summary: "connect " + setup.Targets, Details: "It merges into your own settings and hooks, and can be run again."}, runSetup),
 		newCommand(spec.Op{Name: "mcp", Summary: "serve collab's tools to a coding agent, over standard input and output"}, runMCP),
@@ -30,7 +30,7 @@ func agentCommands() []*command {
 		}, answerClient(hooks.Serve)),
 		newCommand(spec.Op{Name: "hook monitor", Summary: "wake an idle Claude Code when its team has urgent news"}, runMonitor),
 		newCommand(spec.Op{Name: "hook status-line", Summary: "print one line for Claude Code's status line"}, answerClient(hooks.StatusLine)),
-		newCommand(spec.Op{Name: "slash", Summary: "carry out the /collaborate that the user has just typed in Claude Code"}, runSlash),
+		newCommand(spec.Op{Name: "slash", Summary: "carry out the /collaborate that the user has just typed in Claude Code"}, connected(runSlash)),
 	}
 }
 
@@ -48,13 +48,12 @@ type mcpRequest struct {
 
 func runMCP(in *invocation, request mcpRequest) error {
 	return mcp.Serve(in.ctx, in.env.Stdin, in.env.Stdout, func(ctx context.Context) (*ops.Client, error) {
-		caller, err := ops.Locate(ctx, cmp.Or(request.Dir, os.Getenv("COLLAB_DIR")))
+		client, err := in.connectFrom(ctx, cmp.Or(request.Dir, os.Getenv("COLLAB_DIR")))
 		if err != nil {
 			return nil, err
 		}
 		// The client is the parent. It sets no CLAUDE_PID for a server, so one that is here is some other client's.
-		caller.PID, caller.Dir = os.Getppid(), caller.Repo.Dir()
-		client := in.connectAs(caller)
+		client.Caller.PID, client.Caller.Dir = os.Getppid(), client.Caller.Repo.Dir()
 		client.Confirm = nil
 		return client, nil
 	})
@@ -67,15 +66,6 @@ func answerClient(answer func(context.Context, io.Reader, io.Writer, hooks.Conne
 	}
 }
 
-// connectFrom is connect for a folder that a client names. The client is closed with the invocation.
-func (in *invocation) connectFrom(ctx context.Context, dir string) (*ops.Client, error) {
-	caller, err := ops.Locate(ctx, dir)
-	if err != nil {
-		return nil, err
-	}
-	return in.connectAs(caller), nil
-}
-
 func runMonitor(in *invocation, _ ops.None) error {
 	client, err := strconv.Atoi(os.Getenv("CLAUDE_PID"))
 	if err != nil {
@@ -86,11 +76,7 @@ func runMonitor(in *invocation, _ ops.None) error {
 }
 
 func runSlash(in *invocation, _ ops.None) error {
-	client, err := in.connect()
-	if err != nil {
-		return err
-	}
-	args, err := hooks.TakeSlash(client)
+	args, err := hooks.TakeSlash(in.client)
 	if err != nil {
 		return err
 	}

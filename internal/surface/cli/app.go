@@ -12,7 +12,6 @@ import (
 	"os/signal"
 	"reflect"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -68,11 +67,11 @@ func (exitStatus) Error() string { return "" }
 // Run runs one command line, and returns its exit status.
 func Run(ctx context.Context, env Env) int {
 	root := commands()
-	args, asJSON, err := arrange(root, env.Args)
+	line, err := arrange(root, env.Args)
 	if err == nil {
-		in := &invocation{ctx: ctx, env: env, given: map[string][]string{}}
+		in := &invocation{ctx: ctx, env: env, args: line.arguments, given: map[string][]string{}}
 		defer in.close()
-		err = in.newApp(root, args).RunContext(ctx, append([]string{"collab"}, args...))
+		err = in.newApp(root, line.path).RunContext(ctx, slices.Concat([]string{"collab"}, line.path, line.options))
 	}
 	if status, said := errors.AsType[exitStatus](err); said || err == nil {
 		return int(status)
@@ -82,12 +81,12 @@ func Run(ctx context.Context, env Env) int {
 		return interrupted
 	}
 	known := blameSandbox(fault.From(err))
-	printFault(env, known, asJSON)
+	printFault(env, known, line.json)
 	return known.Code.Exit()
 }
 
-func (in *invocation) newApp(root *command, args []string) *cli.App {
-	top := in.build(root, args)
+func (in *invocation) newApp(root *command, path []string) *cli.App {
+	top := in.build(root, path)
 	return &cli.App{
 		Name: "collab", HelpName: "collab", Version: version.String(), Flags: top.Flags, Commands: top.Subcommands,
 		Usage:     "divide work, decide and land code as a team, with only your git remote",
@@ -96,17 +95,17 @@ func (in *invocation) newApp(root *command, args []string) *cli.App {
 	}
 }
 
-// build makes the commands that the arguments lead through in full. The others only need their
+// build makes the commands that the path leads through in full. The others only need their
 // line in the help, so no command pays for reading another's fields.
-func (in *invocation) build(c *command, args []string) *cli.Command {
+func (in *invocation) build(c *command, path []string) *cli.Command {
 	built := c.helpLine()
 	built.UsageText, built.Description, built.HideHelpCommand = "collab "+c.Usage()+" [OPTIONS]", c.Details, true
-	for _, field := range slices.Concat(c.options(), globalOptions()) {
+	for _, field := range c.allOptions() {
 		built.Flags = append(built.Flags, option{field, in})
 	}
 	for _, sub := range c.sub {
-		if len(args) > 0 && sub.word() == args[0] {
-			built.Subcommands = append(built.Subcommands, in.build(sub, args[1:]))
+		if len(path) > 0 && sub.word() == path[0] {
+			built.Subcommands = append(built.Subcommands, in.build(sub, path[1:]))
 		} else {
 			built.Subcommands = append(built.Subcommands, sub.helpLine())
 		}
@@ -115,12 +114,7 @@ func (in *invocation) build(c *command, args []string) *cli.Command {
 		built.UsageText = "collab " + c.Name + " COMMAND [ARGUMENTS] [OPTIONS]"
 		return built
 	}
-	built.Action = func(parsed *cli.Context) error {
-		for _, arg := range parsed.Args().Slice() {
-			in.args = append(in.args, strings.TrimPrefix(arg, argumentMark))
-		}
-		return in.start(c)
-	}
+	built.Action = func(*cli.Context) error { return in.start(c) }
 	return built
 }
 

@@ -11,12 +11,11 @@ import (
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
+	"collab/internal/runtime/spec"
 )
 
-// argumentMark goes before each argument, so that urfave/cli takes none for a command or an option.
-const argumentMark = "\x00"
-
-// arrangement sorts a command line's words, since urfave/cli wants them in one order only.
+// arrangement sorts a command line's words, since urfave/cli wants them in one order only. It is
+// not given the arguments, so it takes none for a command or an option.
 type arrangement struct {
 	current             *command
 	path                []string
@@ -24,6 +23,8 @@ type arrangement struct {
 	help, version, json bool
 	// interruptions are the options that came after an argument.
 	interruptions []interruption
+	// lacksValue is an option that is the last word, although it needs a value.
+	lacksValue spec.Field
 }
 
 // An interruption is an option, and how many arguments came before it.
@@ -32,10 +33,17 @@ type interruption struct {
 	after  int
 }
 
-// arrange returns the words as command, options, arguments, wherever each of them stood.
-func arrange(root *command, words []string) (arranged []string, asJSON bool, err error) {
+// arrange finds the command, its options and its arguments, wherever each of them stands.
+func arrange(root *command, words []string) (*arrangement, error) {
 	a := &arrangement{current: root}
-	// All words are read even after an error, since a later --json applies to it.
+	if err := a.read(words); err != nil {
+		return a, err
+	}
+	return a, a.finish()
+}
+
+// read returns the first error. It goes on after one, since a later --json applies to it.
+func (a *arrangement) read(words []string) (err error) {
 	for len(words) > 0 {
 		var failed error
 		switch word := words[0]; {
@@ -48,11 +56,7 @@ func arrange(root *command, words []string) (arranged []string, asJSON bool, err
 		}
 		err = cmp.Or(err, failed)
 	}
-	if err != nil {
-		return nil, a.json, err
-	}
-	arranged, err = a.finish()
-	return arranged, a.json, err
+	return err
 }
 
 // isOption is false for text that merely starts with a dash: "-", "-3", "- first idea".
@@ -64,7 +68,7 @@ func isOption(word string) bool {
 func (a *arrangement) takeWord(word string) error {
 	if len(a.arguments) == 0 {
 		if sub := a.current.child(word); sub != nil {
-			a.current, a.path = sub, append(a.path, word)
+			a.enter(sub)
 			return nil
 		}
 		if a.current.run == nil && (word == "help" || word == "version") {
@@ -77,9 +81,12 @@ func (a *arrangement) takeWord(word string) error {
 		return nil
 	}
 	known := list.Map(a.current.visible(), (*command).helpLine)
+	a.current = &command{} // Nothing can be completed after it.
 	return fault.New(fault.Invalid, "`%s` is not a command.", a.spelled(text.Line(word, 40))).
 		WithHint("%s `%s` lists them.", cli.SuggestCommand(known, word), a.spelled("--help"))
 }
+
+func (a *arrangement) enter(sub *command) { a.current, a.path = sub, append(a.path, sub.word()) }
 
 func (a *arrangement) spelled(last string) string {
 	return strings.Join(slices.Concat([]string{"collab"}, a.path, []string{last}), " ")
@@ -109,6 +116,7 @@ func (a *arrangement) takeOption(words []string) ([]string, error) {
 	case option.Value == "":
 		a.options = append(a.options, "--"+name)
 	case len(words) == 1:
+		a.lacksValue = option
 		return nil, fault.New(fault.Invalid, "--%s needs a value.", name).WithHint("See `%s`.", a.spelled("--help"))
 	default:
 		a.options = append(a.options, "--"+name+"="+words[1])
@@ -142,32 +150,28 @@ func (a *arrangement) checkNothingIsDropped() error {
 	return nil
 }
 
-func (a *arrangement) finish() ([]string, error) {
+func (a *arrangement) finish() error {
 	if err := a.checkNothingIsDropped(); err != nil {
-		return nil, err
+		return err
 	}
 	switch {
 	case a.version:
-		return []string{"--version"}, nil
+		a.options = []string{"--version"}
+		return nil
 	case a.help:
-		return append(a.path, "--help"), nil
+		a.options = []string{"--help"}
+		return nil
 	case len(a.path) == 0:
-		if err := a.takeWord("status"); err != nil {
-			return nil, err
-		}
+		a.enter(a.current.child("status"))
 	case a.current.run == nil:
 		names := list.Map(a.current.visible(), (*command).word)
-		return nil, fault.New(fault.Invalid, "`%s` needs one more word.", strings.TrimSpace(a.spelled(""))).WithHint("Add one of: %s.", strings.Join(names, ", "))
+		return fault.New(fault.Invalid, "`%s` needs one more word.", strings.TrimSpace(a.spelled(""))).WithHint("Add one of: %s.", strings.Join(names, ", "))
 	}
-	taken := slices.Concat(a.current.options(), globalOptions())
+	taken := a.current.allOptions()
 	for _, option := range a.options {
 		if name, _, _ := strings.Cut(option[2:], "="); !hasOption(taken, name) {
-			return nil, a.unknownOption(name)
+			return a.unknownOption(name)
 		}
 	}
-	arranged := slices.Concat(a.path, a.options)
-	for _, argument := range a.arguments {
-		arranged = append(arranged, argumentMark+argument)
-	}
-	return arranged, nil
+	return nil
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -28,8 +29,12 @@ func TestNoWordIsDroppedInSilence(t *testing.T) {
 		"send all use --fresh to see it":  "",
 		"task add Push --branch main now": "",
 	} {
-		arranged, _, err := arrange(commands(), strings.Fields(line))
-		if got := strings.ReplaceAll(strings.Join(arranged, " "), argumentMark, ""); got != want || (err != nil) != (want == "") {
+		got := ""
+		a, err := arrange(commands(), strings.Fields(line))
+		if err == nil {
+			got = strings.Join(slices.Concat(a.path, a.options, a.arguments), " ")
+		}
+		if got != want || (err != nil) != (want == "") {
 			t.Errorf("%s: got %q, %v", line, got, err)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
+	"collab/internal/runtime/ops"
 )
 
 type checkOptions struct {
@@ -15,21 +16,23 @@ type checkOptions struct {
 	Quiet bool `cli:"--quiet" help:"print only violations, and pass where there is no session, or only a fork's copy"`
 }
 
-func checkCommand() *command {
-	return newCommand(paths.Check.Spec(), func(in *invocation, options checkOptions) error {
-		quiet := options.Quiet && !in.JSON
-		result, err := call(in, paths.Check, options.CheckRequest)
-		if quiet && fault.Is(err, fault.NoSession, fault.NoRemote, fault.NotHome) {
-			return nil
-		}
-		if ci.JobFrom(os.Getenv).GitHub {
-			annotate(in, result, fault.From(err))
-		}
-		if err != nil || quiet && result.Error == nil {
-			return err
-		}
-		return in.report(paths.Check, result)
-	})
+func runCheck(in *invocation, options checkOptions) error {
+	var result paths.CheckResult
+	err := in.connect()
+	if err == nil {
+		result, err = ops.Do(in.ctx, in.client, paths.Check, options.CheckRequest)
+	}
+	quiet := options.Quiet && !in.JSON
+	if quiet && fault.Is(err, fault.NoSession, fault.NoRemote, fault.NotHome) {
+		return nil
+	}
+	if ci.JobFrom(os.Getenv).GitHub {
+		annotate(in, result, fault.From(err))
+	}
+	if err != nil || quiet && result.Error == nil {
+		return err
+	}
+	return in.report(paths.Check, result)
 }
 
 // annotate writes GitHub's workflow commands. The runner reads both streams, so JSON keeps stdout to itself.

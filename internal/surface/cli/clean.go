@@ -3,19 +3,20 @@ package cli
 import (
 	"collab/internal/feature/landing"
 	"collab/internal/feature/membership"
+	"collab/internal/runtime/ops"
 	"collab/internal/surface/setup"
 )
 
 // runClean joins the three parts of --all: the code's, the membership's and the git hook's.
 func runClean(in *invocation, request landing.CleanRequest) error {
-	result, err := call(in, landing.Clean, request)
+	result, err := ops.Do(in.ctx, in.client, landing.Clean, request)
 	if err != nil {
 		return err
 	}
 	if !request.All {
 		return in.report(landing.Clean, result)
 	}
-	rest, err := call(in, membership.Remove, membership.RemoveRequest{Yes: request.Yes})
+	rest, err := ops.Do(in.ctx, in.client, membership.Remove, membership.RemoveRequest{Yes: request.Yes})
 	if err != nil {
 		return err
 	}

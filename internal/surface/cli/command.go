@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"collab/internal/leaf/list"
-	"collab/internal/leaf/proc"
-	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
 	"collab/internal/table"
 )
@@ -63,17 +61,6 @@ func commands() *command {
 	return root
 }
 
-// commandOf is an operation's command.
-func commandOf(op ops.Operation) *command {
-	if extended := extension(op); extended != nil {
-		return extended
-	}
-	return &command{Op: op.Spec(), run: func(in *invocation, request any) error {
-		proc.CollectLessOften()
-		return in.do(op, request)
-	}}
-}
-
 // newCommand is a command with code of its own, which takes the fields of Q.
 func newCommand[Q any](about spec.Op, run func(*invocation, Q) error) *command {
 	about.Request = reflect.TypeFor[Q]()
@@ -120,13 +107,15 @@ func (c *command) options() []spec.Field {
 	return options
 }
 
+func (c *command) allOptions() []spec.Field { return slices.Concat(c.options(), globalOptions()) }
+
 func hasOption(options []spec.Field, name string) bool {
 	return slices.ContainsFunc(options, func(field spec.Field) bool { return field.Option == name })
 }
 
 // option finds an option of this command or, failing that, of one below it.
 func (c *command) option(name string) (found spec.Field) {
-	found = list.Find(slices.Concat(c.options(), globalOptions()), func(field spec.Field) bool { return field.Option == name })
+	found = list.Find(c.allOptions(), func(field spec.Field) bool { return field.Option == name })
 	for _, sub := range c.sub {
 		if found.Option == "" {
 			found = sub.option(name)

@@ -85,20 +85,10 @@ func locateCursor(words []string) cursor {
 	if name, value, inline := strings.Cut(at.typed, "="); inline && isOption(name) {
 		rest, at.before, at.typed = append(rest, name), name+"=", value
 	}
-	for len(rest) > 0 {
-		word := rest[0]
-		if !isOption(word) {
-			if at.takeWord(word) != nil {
-				return cursor{arrangement: arrangement{current: &command{}}}
-			}
-			rest = rest[1:]
-			continue
-		}
-		if option := at.current.option(strings.TrimLeft(word, "-")); len(rest) == 1 && option.Value != "" {
-			at.field = option
-			return at
-		}
-		rest, _ = at.takeOption(rest) // A wrong option is passed over.
+	_ = at.read(rest) // A wrong option is passed over.
+	if at.lacksValue.Option != "" {
+		at.field = at.lacksValue
+		return at
 	}
 	for i, argument := range at.current.Arguments() {
 		if !strings.HasPrefix(at.typed, "-") && (i == len(at.arguments) || i < len(at.arguments) && argument.TakesRest()) {
@@ -113,7 +103,7 @@ func (at cursor) fromSyntax() []candidate {
 	case at.field.Option != "":
 		return nil
 	case strings.HasPrefix(at.typed, "-"):
-		options := slices.Concat(at.current.options(), globalOptions(), []spec.Field{{Option: "help", Help: "show help"}})
+		options := append(at.current.allOptions(), spec.Field{Option: "help", Help: "show help"})
 		return list.Map(options, func(option spec.Field) candidate { return candidate{"--" + option.Option, option.Help} })
 	case len(at.arguments) == 0:
 		return list.Map(at.current.visible(), func(sub *command) candidate { return candidate{sub.word(), sub.Summary} })
@@ -128,11 +118,10 @@ func (at cursor) fromState(in *invocation) (candidates []candidate) {
 	if !slices.Contains([]string{"ID", "TASK", "FLAG", "TO", "AGENT", "WHO"}, at.field.Value) {
 		return list.Map(at.field.Choices, func(choice string) candidate { return candidate{word: choice} })
 	}
-	client, err := in.connect()
-	if err != nil {
+	if in.connect() != nil {
 		return nil
 	}
-	client = client.Cached()
+	client := in.client.Cached()
 	client.Caller.Background = true
 	if at.field.Value == "ID" || at.field.Value == "TASK" {
 		listed, _ := ops.Do(in.ctx, client, tasks.List, tasks.ListRequest{States: at.field.Choices})

@@ -22,65 +22,63 @@ type daemonRequest struct {
 
 func daemonCommands() []*command {
 	return []*command{
-		newCommand(spec.Op{Name: "daemon start", Summary: "start it, and let commands start it again"}, controlDaemon(startDaemon)),
-		newCommand(spec.Op{Name: "daemon stop", Summary: "stop it until the next command"}, controlDaemon(stopDaemon)),
-		newCommand(spec.Op{Name: "daemon status", Summary: "whether it runs, and where its log is"}, controlDaemon[ops.None](nil)),
+		newCommand(spec.Op{Name: "daemon start", Summary: "start it, and let commands start it again"}, connected(startDaemon)),
+		newCommand(spec.Op{Name: "daemon stop", Summary: "stop it until the next command"}, connected(stopDaemon)),
+		newCommand(spec.Op{Name: "daemon status", Summary: "whether it runs, and where its log is"}, connected(showDaemon)),
 		newCommand(spec.Op{Name: "daemon run"}, runDaemon),
 	}
 }
 
-func startDaemon(in *invocation, handle *daemon.Handle, _ ops.None) error {
+// daemon is the clone's, even where COLLAB_NO_DAEMON keeps commands from using it.
+func (in *invocation) daemon() *daemon.Handle {
+	return daemon.For(in.client.Caller.Repo, in.client.Service.Sandboxed)
+}
+
+func startDaemon(in *invocation, none ops.None) error {
 	if _, err := in.client.Member(in.ctx); err != nil {
 		return err
 	}
-	if err := handle.Arm(true); err != nil {
+	if err := in.daemon().Arm(true); err != nil {
 		return err
 	}
-	err := handle.Start(in.ctx)
-	if err != nil && !errors.Is(err, ops.ErrSandboxed) {
-		return fault.New(fault.Internal, "The daemon did not start. Commands work without it.").WithHint("Its log says why: %s", handle.Info(in.ctx).Log)
+	switch err := in.daemon().Start(in.ctx); {
+	case err == nil:
+		return showDaemon(in, none)
+	case errors.Is(err, ops.ErrSandboxed):
+		return err
+	default:
+		return fault.New(fault.Internal, "The daemon did not start. Commands work without it.").WithHint("Its log says why: %s", in.daemon().Info(in.ctx).Log)
 	}
-	return err
 }
 
-func stopDaemon(in *invocation, handle *daemon.Handle, request stopRequest) error {
+func stopDaemon(in *invocation, request stopRequest) error {
 	if request.Disarm {
-		if err := handle.Arm(false); err != nil {
+		if err := in.daemon().Arm(false); err != nil {
 			return err
 		}
 	}
-	return handle.Stop(in.ctx)
+	if err := in.daemon().Stop(in.ctx); err != nil {
+		return err
+	}
+	return showDaemon(in, ops.None{})
 }
 
-// controlDaemon acts, if there is something to do, and then says how the daemon stands.
-func controlDaemon[Q any](act func(*invocation, *daemon.Handle, Q) error) func(*invocation, Q) error {
-	return func(in *invocation, request Q) error {
-		client, err := in.connect()
-		if err != nil {
-			return err
+func showDaemon(in *invocation, _ ops.None) error {
+	info := in.daemon().Info(in.ctx)
+	return in.show(info, func(p *words.Printer) {
+		switch {
+		case info.Running && info.Since.IsZero():
+			p.Line("The daemon is running outside this sandbox. Its log: %s", info.Log)
+		case info.Running:
+			p.Line("The daemon is running as process %d, since %s. Its log: %s", info.PID, words.Day(info.Since), info.Log)
+		case info.Disarmed:
+			p.Line("The daemon is stopped, and stays off until `collab daemon start`. Leases are renewed only by your own writes.")
+		case info.Sandboxed:
+			p.Line("The daemon is not running. The next hook, or command outside this sandbox, starts it.")
+		default:
+			p.Line("The daemon is not running. A member's next command starts it.")
 		}
-		handle := daemon.For(client.Caller.Repo, client.Service.Sandboxed)
-		if act != nil {
-			if err := act(in, handle, request); err != nil {
-				return err
-			}
-		}
-		info := handle.Info(in.ctx)
-		return in.show(info, func(p *words.Printer) {
-			switch {
-			case info.Running && info.Since.IsZero():
-				p.Line("The daemon is running outside this sandbox. Its log: %s", info.Log)
-			case info.Running:
-				p.Line("The daemon is running as process %d, since %s. Its log: %s", info.PID, words.Day(info.Since), info.Log)
-			case info.Disarmed:
-				p.Line("The daemon is stopped, and stays off until `collab daemon start`. Leases are renewed only by your own writes.")
-			case info.Sandboxed:
-				p.Line("The daemon is not running. The next hook, or command outside this sandbox, starts it.")
-			default:
-				p.Line("The daemon is not running. A member's next command starts it.")
-			}
-		})
-	}
+	})
 }
 
 func runDaemon(in *invocation, request daemonRequest) error {

@@ -16,7 +16,6 @@ import (
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
-	"collab/internal/runtime/ops"
 )
 
 const editorPrompt = "<!-- Write your ideas below, as bullets or prose. Save and close to add them. -->\n"
@@ -26,41 +25,24 @@ type addIdeasRequest struct {
 	Edit bool `cli:"--edit" help:"open the editor, also without a terminal"`
 }
 
-// addIdeasCommand takes the ideas from standard input or an editor, if no file is given.
-func addIdeasCommand() *command {
-	return newCommand(ideas.Add.Spec(), func(in *invocation, request addIdeasRequest) (err error) {
-		switch {
-		case len(in.args) > 0:
-		case request.Edit || isTerminal(in.env.Stdin):
-			return addFromEditor(in)
-		default:
-			if request.Text, err = in.file("-", brainstorm.MaxInput); err != nil {
-				return err
-			}
-		}
-		return in.do(ideas.Add, &request.AddRequest)
-	})
-}
-
-// planSchemaCommand also works outside a repository.
-func planSchemaCommand() *command {
-	return newCommand(ideas.Schema.Spec(), func(in *invocation, request ops.None) error {
-		schema, err := ops.Do(in.ctx, nil, ideas.Schema, request)
-		if err != nil {
+// runAddIdeas takes the ideas from standard input or an editor, if no file is given.
+func runAddIdeas(in *invocation, request addIdeasRequest) (err error) {
+	switch {
+	case len(in.args) > 0:
+	case request.Edit || isTerminal(in.env.Stdin):
+		return addFromEditor(in)
+	default:
+		if request.Text, err = in.file("-", brainstorm.MaxInput); err != nil {
 			return err
 		}
-		return in.report(ideas.Schema, schema)
-	})
+	}
+	return in.do(ideas.Add, &request.AddRequest)
 }
 
 // addFromEditor keeps what was typed for as long as it has not been stored.
 func addFromEditor(in *invocation) error {
 	// Nobody should find out that they have not joined after writing a page.
-	client, err := in.connect()
-	if err == nil {
-		_, err = client.Member(in.ctx)
-	}
-	if err != nil {
+	if _, err := in.client.Member(in.ctx); err != nil {
 		return err
 	}
 	draft, err := os.CreateTemp("", "collab-ideas-*.md")

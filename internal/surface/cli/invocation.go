@@ -27,26 +27,37 @@ type invocation struct {
 	client *ops.Client
 }
 
-// connect finds the repository and returns a client, made once.
-func (in *invocation) connect() (*ops.Client, error) {
-	if in.client != nil {
-		return in.client, nil
+// connected is a command that needs in.client, and so fails outside a repository.
+func connected[Q any](run func(*invocation, Q) error) func(*invocation, Q) error {
+	return func(in *invocation, request Q) error {
+		if err := in.connect(); err != nil {
+			return err
+		}
+		return run(in, request)
 	}
+}
+
+// connect finds the repository, and sets in.client.
+func (in *invocation) connect() error {
 	caller, err := ops.Locate(in.ctx, "")
+	if err == nil {
+		in.open(caller, proc.Sandboxed(caller.PID))
+	}
+	return err
+}
+
+// connectFrom is connect for a folder that a model's client names. The client starts such commands
+// itself, outside the sandbox that it gives to shell commands.
+func (in *invocation) connectFrom(ctx context.Context, dir string) (*ops.Client, error) {
+	caller, err := ops.Locate(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	return in.open(caller, proc.Sandboxed(caller.PID)), nil
-}
-
-// connectAs is connect for a surface that knows better than the environment who is calling.
-// The model client starts these itself, outside the sandbox that it gives to shell commands.
-func (in *invocation) connectAs(caller ops.Caller) *ops.Client {
 	client := in.open(caller, false)
 	if client.Service.Joined() {
 		client.Service.Local.PinCommands() // Before its model can write any.
 	}
-	return client
+	return client, nil
 }
 
 func (in *invocation) open(caller ops.Caller, sandboxed bool) *ops.Client {

@@ -97,22 +97,11 @@ func checkMentioned(root *command, line string) error {
 	if last := words[len(words)-1]; strings.HasPrefix(last, "--") && last != "--help" && last != "--version" {
 		words[len(words)-1] += "=true"
 	}
-	arranged, _, err := arrange(root, words)
-	if err != nil {
+	a, err := arrange(root, words)
+	if err != nil || len(a.arguments) <= len(a.current.Arguments()) {
 		return err
 	}
-	named, arguments := root, 0
-	for _, word := range arranged {
-		if strings.HasPrefix(word, argumentMark) {
-			arguments++
-		} else if sub := named.child(word); sub != nil {
-			named = sub
-		}
-	}
-	if arguments <= len(named.Arguments()) {
-		return nil
-	}
-	return checkArguments(named.Op, make([]string, arguments))
+	return checkArguments(a.current.Op, a.arguments)
 }
 
 // Only a failure's hint is respelled.

@@ -17,11 +17,7 @@ import (
 
 // do runs an operation and prints its result.
 func (in *invocation) do(op ops.Operation, request any) error {
-	client, err := in.connect()
-	if err != nil {
-		return err
-	}
-	result, err := op.Run(in.ctx, client, request)
+	result, err := op.Run(in.ctx, in.client, request)
 	if err != nil {
 		return err
 	}
@@ -37,15 +33,6 @@ func (in *invocation) report(op ops.Operation, result any) error {
 		return exitStatus(verdict.Failure().Exit())
 	}
 	return op.Shown(in.ctx, in.client, result)
-}
-
-// call runs an operation, and prints nothing.
-func call[Q, R any](in *invocation, op *ops.Op[Q, R], request Q) (none R, err error) {
-	client, err := in.connect()
-	if err != nil {
-		return none, err
-	}
-	return ops.Do(in.ctx, client, op, request)
 }
 
 // show prints a result: as JSON if that was asked for, and otherwise in words.

@@ -6,6 +6,7 @@ import (
 	"collab/internal/feature/membership"
 	"collab/internal/feature/messages"
 	"collab/internal/feature/paths"
+	"collab/internal/leaf/proc"
 	"collab/internal/runtime/ops"
 )
 
@@ -20,22 +21,26 @@ func ownCommands() map[string][]*command {
 	}
 }
 
-// extension returns the command of an operation that needs more of the terminal than printing, or nil.
-func extension(op ops.Operation) *command {
+// commandOf is an operation's command. A few need more of the terminal than printing.
+func commandOf(op ops.Operation) *command {
+	do := func(in *invocation, request any) error {
+		proc.CollectLessOften()
+		return in.do(op, request)
+	}
 	switch op {
 	case membership.Config:
-		return configCommand()
-	case landing.Clean:
-		return newCommand(op.Spec(), runClean)
-	case messages.Wait:
-		return newCommand(op.Spec(), runWait)
-	case paths.Check:
-		return checkCommand()
+		return &command{Op: op.Spec(), run: connected(do), tidy: dropConfigVerb}
+	case ideas.Schema: // It also works outside a repository.
+		return &command{Op: op.Spec(), run: do}
 	case ideas.Add:
-		return addIdeasCommand()
-	case ideas.Schema:
-		return planSchemaCommand()
+		return newCommand(op.Spec(), connected(runAddIdeas))
+	case landing.Clean:
+		return newCommand(op.Spec(), connected(runClean))
+	case messages.Wait:
+		return newCommand(op.Spec(), connected(runWait))
+	case paths.Check:
+		return newCommand(op.Spec(), runCheck)
 	default:
-		return nil
+		return &command{Op: op.Spec(), run: connected(do)}
 	}
 }

@@ -16,15 +16,11 @@ func runCommand() *command {
 	return newCommand(spec.Op{
 		Name: "run", Summary: "have agents take, build and land tasks until none is left",
 		Details: "Teammates' tasks become prompts on this machine. It exits with 0 if none of its tasks failed.",
-	}, runRunner)
+	}, connected(runRunner))
 }
 
 func runRunner(in *invocation, request runner.Request) error {
-	client, err := in.connect()
-	if err != nil {
-		return err
-	}
-	result, err := runner.Run(in.ctx, client, request, in.env.Stderr, terminalSize(in.env.Stderr))
+	result, err := runner.Run(in.ctx, in.client, request, in.env.Stderr, terminalSize(in.env.Stderr))
 	switch {
 	case result.Stopped == "":
 		return err
@@ -64,11 +60,7 @@ type guardRequest struct {
 }
 
 func runGuard(in *invocation, request guardRequest) error {
-	client, err := in.connect()
-	if err != nil {
-		return err
-	}
 	pid, _ := strconv.Atoi(request.Runner) // Anything else names no living process.
-	runner.Guard(in.ctx, client, in.env.Stdin, pid)
+	runner.Guard(in.ctx, in.client, in.env.Stdin, pid)
 	return nil
 }

@@ -17,17 +17,17 @@ func viewCommands() []*command {
 		newCommand(spec.Op{
 			Name: "watch", Summary: "see the team live in this terminal",
 			Details: "Press ? for the keys. Without a terminal, or with --json, it prints the view once.",
-		}, runWatch),
+		}, connected(runWatch)),
 		newCommand(spec.Op{
 			Name: "board", Summary: "serve a live page of the team to this machine's browser",
 			Details: "Whoever opens the printed address on this machine acts as you. It is new at each start.",
-		}, runBoard),
+		}, connected(runBoard)),
 	}
 }
 
 func runWatch(in *invocation, _ ops.None) error {
 	once := in.JSON || !isTerminal(in.env.Stdin) || !isTerminal(in.env.Stdout) || os.Getenv("TERM") == "dumb"
-	first, err := call(in, views.Overview, views.OverviewRequest{History: !once})
+	first, err := ops.Do(in.ctx, in.client, views.Overview, views.OverviewRequest{History: !once})
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ type boardAddress struct {
 }
 
 func runBoard(in *invocation, request boardRequest) error {
-	first, err := call(in, views.Overview, views.OverviewRequest{History: true})
+	first, err := ops.Do(in.ctx, in.client, views.Overview, views.OverviewRequest{History: true})
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"collab/internal/feature/messages"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/words"
+	"collab/internal/runtime/ops"
 )
 
 type waitOptions struct {
@@ -16,7 +17,7 @@ func runWait(in *invocation, options waitOptions) error {
 		return in.do(messages.Wait, &options.WaitRequest)
 	}
 	for {
-		result, err := call(in, messages.Wait, options.WaitRequest)
+		result, err := ops.Do(in.ctx, in.client, messages.Wait, options.WaitRequest)
 		if fault.Is(err, fault.Timeout) && options.Timeout == "" {
 			continue
 		}
