@@ -33,9 +33,4 @@ func Features() []ops.Feature {
 }
 
 // Operations lists those of every feature.
-func Operations() (all []ops.Operation) {
-	for _, feature := range Features() {
-		all = append(all, feature.Ops...)
-	}
-	return all
-}
+func Operations() []ops.Operation { return ops.Operations(Features()) }

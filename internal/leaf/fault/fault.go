@@ -5,6 +5,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // Code is the stable, machine-readable name of a failure.
@@ -144,10 +145,5 @@ func From(err error) *Error {
 // Is reports whether err carries one of the codes.
 func Is(err error, codes ...Code) bool {
 	known, ok := errors.AsType[*Error](err)
-	for _, code := range codes {
-		if ok && known.Code == code {
-			return true
-		}
-	}
-	return false
+	return ok && slices.Contains(codes, known.Code)
 }

@@ -7,6 +7,7 @@ package secret
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -23,11 +24,7 @@ type Finding struct {
 
 // Find returns a secret in s, if there is one. Placeholders and local defaults are none.
 func Find(s string) (Finding, bool) {
-	forms := []string{s}
-	if plain := unescape(s); plain != s {
-		forms = append(forms, plain)
-	}
-	for _, form := range forms {
+	for _, form := range slices.Compact([]string{s, unescape(s)}) {
 		for _, find := range []func(string) (string, int){findToken, findLogin, findAssignment} {
 			if name, at := find(form); name != "" {
 				return Finding{Name: name, Line: 1 + strings.Count(form[:at], "\n")}, true

@@ -37,7 +37,7 @@ func steersTerminal(r rune) bool {
 
 // Line is s on one safe line of at most limit characters.
 func Line(s string, limit int) string {
-	line := Terminal(strings.Join(strings.Fields(s), " "))
+	line := Terminal(SingleSpaced(s))
 	if utf8.RuneCountInString(line) <= limit {
 		return line
 	}
@@ -68,10 +68,8 @@ func Markdown(s string, limit int) string {
 
 // ShellWord quotes s, if it needs it, for a command that a person will paste into a shell.
 func ShellWord(s string) string {
-	plain := func(r rune) bool {
-		return r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("-_./:@+=,", r))
-	}
-	if s != "" && !strings.ContainsFunc(s, func(r rune) bool { return !plain(r) }) {
+	special := func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune("-_./:@+=,", r) }
+	if s != "" && !strings.ContainsFunc(s, special) {
 		return s
 	}
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"

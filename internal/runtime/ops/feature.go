@@ -5,6 +5,7 @@ import (
 
 	"collab/gitstate"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/state/local"
 )
 
@@ -29,6 +30,19 @@ type Feature struct {
 	Finish func(l *Link, tx *gitstate.Tx, base *gitstate.View)
 	// Unfinished finds what an interrupted command has left for `recover`, if anything.
 	Unfinished func(context.Context, *Client) (*Repair, error)
+}
+
+// Operations lists those of all the features.
+func Operations(features []Feature) (all []Operation) {
+	for _, feature := range features {
+		all = append(all, feature.Ops...)
+	}
+	return all
+}
+
+// WithAction lists the operations that live views offer.
+func WithAction(features []Feature) []Operation {
+	return list.Keep(Operations(features), func(op Operation) bool { return op.Spec().Action.Label != "" })
 }
 
 // Repair is something that `recover` can mend in a clone that is otherwise healthy.

@@ -55,7 +55,7 @@ func (r *Reading) Recall(after string) (updates []Update, partial bool) {
 // older history if this clone has too little, unless the remote is out of reach.
 func (r *Reading) Updates(limit int, since time.Time) []Update {
 	const deepest = 20_000
-	for {
+	for before := -1; ; {
 		updates, commits := []Update{}, 0
 		more := r.History(func(commit *gitstate.Commit) bool {
 			commits++
@@ -65,22 +65,12 @@ func (r *Reading) Updates(limit int, since time.Time) []Update {
 			updates = append(updates, UpdatesIn(commit)...)
 			return len(updates) < limit
 		})
-		if !more || r.Age.Stale || commits >= deepest || !r.deepen(max(4*commits, min(2*limit, 200)), commits) {
+		worthFetching := more && !r.Age.Stale && commits > before && commits < deepest
+		if !worthFetching || r.Call.Link.Engine.Deepen(r.ctx, r.Snapshot, max(4*commits, min(2*limit, 200))) != nil {
 			updates = list.First(updates, limit)
 			slices.Reverse(updates)
 			return updates
 		}
+		before = commits
 	}
-}
-
-// deepen reports whether more than the commits that this clone had are now here.
-func (r *Reading) deepen(depth, had int) bool {
-	if r.Call.Link.Engine.Deepen(r.ctx, r.Snapshot, depth) != nil {
-		return false
-	}
-	r.History(func(*gitstate.Commit) bool {
-		had--
-		return had >= 0
-	})
-	return had < 0
 }

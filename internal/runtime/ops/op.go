@@ -122,18 +122,11 @@ func Flow[Q, R any](about spec.Op, run func(context.Context, *Client, Q) (R, err
 
 // ForMembers has a read or a hosted operation refuse a caller who is not in the session.
 func (o *Op[Q, R]) ForMembers() *Op[Q, R] {
-	anyone := o.hosted
-	o.hosted = func(ctx context.Context, call *Call, request Q) (none R, err error) {
-		if err := call.Member(); err != nil {
-			return none, err
-		}
-		return anyone(ctx, call, request)
-	}
-	return o
+	return o.Prepared(func(_ context.Context, call *Call, request Q) (Q, error) { return request, call.Member() })
 }
 
-// Prepared lets a queued write complete its request from this clone's history or local state, once,
-// before it is checked and stored.
+// Prepared adds a first step, which may refuse the request or complete it from this clone's history
+// or local state. A queued write takes it once, before it is checked and stored.
 func (o *Op[Q, R]) Prepared(prepare func(context.Context, *Call, Q) (Q, error)) *Op[Q, R] {
 	next := o.hosted
 	o.hosted = func(ctx context.Context, call *Call, request Q) (none R, err error) {
@@ -213,7 +206,11 @@ func (o *Op[Q, R]) throughJSON(input json.RawMessage, run func(Q) (R, error)) (j
 	if err := o.spec.Check(&request); err != nil {
 		return nil, err
 	}
-	result, err := run(request)
+	return encode(run(request))
+}
+
+// encode is the outcome of a function as JSON, unless it failed.
+func encode[R any](result R, err error) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,6 +12,7 @@ import (
 	"collab/gitstate/git"
 	"collab/gitstate/transport"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/state/local"
 )
 
@@ -35,6 +37,7 @@ type Service struct {
 	Local   local.Clone
 	Remotes transport.Remotes
 
+	operations []Operation
 	life       context.Context
 	close      context.CancelFunc
 	background sync.WaitGroup
@@ -58,6 +61,7 @@ func Open(options Options) *Service {
 		options.Log = func(string, ...any) {}
 	}
 	s := &Service{Options: options, Local: local.Open(options.Repo, options.Sandboxed), Remotes: transport.Remotes{Repo: options.Repo}, links: map[string]*Link{}}
+	s.operations = append(Operations(options.Features), Await)
 	s.activeAt.Store(int64(options.Clock().Uptime))
 	s.life, s.close = context.WithCancel(context.Background())
 	return s
@@ -75,12 +79,7 @@ func (s *Service) Go(work func(context.Context)) { s.background.Go(func() { work
 func (s *Service) anyLink(matches func(*Link) bool) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, l := range s.links {
-		if matches(l) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(slices.Collect(maps.Values(s.links)), matches)
 }
 
 // Failing reports whether the latest exchange with the remote went wrong.
@@ -135,15 +134,8 @@ func (s *Service) Handle(ctx context.Context, request Request, deliver func(Repl
 }
 
 func (s *Service) operation(name string) (Operation, error) {
-	if name == Await.spec.Name {
-		return Await, nil
-	}
-	for _, feature := range s.Features {
-		for _, op := range feature.Ops {
-			if op.Spec().Name == name {
-				return op, nil
-			}
-		}
+	if op := list.Find(s.operations, func(op Operation) bool { return op.Spec().Name == name }); op != nil {
+		return op, nil
 	}
 	return nil, fault.New(fault.Invalid, "There is no operation %q.", name).WithHint("Run `collab daemon stop`, then try again.")
 }

@@ -39,13 +39,7 @@ func Transact[R any](ctx context.Context, c *Call, push Push, change func(*team.
 	} else {
 		defer c.Link.Engine.Forget(job.ID)
 	}
-	job.Run = c.transaction(c.Identity(), push.NoAgent, func(w *team.Writer) ([]byte, error) {
-		result, err := change(w)
-		if err != nil {
-			return nil, err
-		}
-		return json.Marshal(result)
-	})
+	job.Run = c.transaction(c.Identity(), push.NoAgent, func(w *team.Writer) ([]byte, error) { return encode(change(w)) })
 	outcome := c.Submit(ctx, job)
 	if outcome.Err != nil {
 		return result, c.Explain(outcome.Err)

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"collab/internal/leaf/list"
+
 	"github.com/mattn/go-shellwords"
 )
 
@@ -54,23 +56,15 @@ func readMention(command string, among []Op) Mention {
 	}
 	var rest []string
 	for _, op := range among {
-		if after, named := op.cutName(words); named && len(op.Name) > len(mention.Op.Name) {
-			mention.Op, rest = op, after
+		name := strings.Fields(op.Name)
+		if slices.Equal(list.First(words, len(name)), name) && len(op.Name) > len(mention.Op.Name) {
+			mention.Op, rest = op, words[len(name):]
 		}
 	}
 	if mention.Op.Name != "" {
 		mention.Given, mention.Whole = mention.Op.bind(rest)
 	}
 	return mention
-}
-
-// cutName returns the words after the operation's name, if they start with it.
-func (o Op) cutName(words []string) (rest []string, named bool) {
-	name := strings.Fields(o.Name)
-	if len(words) < len(name) || !slices.Equal(words[:len(name)], name) {
-		return nil, false
-	}
-	return words[len(name):], true
 }
 
 // bind gives each word to its field, and reports whether every word has one.
