@@ -10,6 +10,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"collab/internal/leaf/disk"
+	"collab/internal/leaf/text"
 )
 
 // emptyFolder is where the program runs. Files that a client needs stand beside it.
@@ -29,9 +30,7 @@ type question struct {
 func newQuestion(request Request, dir string) (question, error) {
 	q := question{Request: request, dir: dir}
 	var input, schema bytes.Buffer
-	encoder := json.NewEncoder(&input)
-	encoder.SetEscapeHTML(false)
-	err := errors.Join(encoder.Encode(request.Input), json.Compact(&schema, request.Schema), json.Unmarshal(request.Schema, &q.parsedSchema))
+	err := errors.Join(text.WriteJSON(&input, request.Input), json.Compact(&schema, request.Schema), json.Unmarshal(request.Schema, &q.parsedSchema))
 	q.input, q.Schema = input.String(), schema.Bytes()
 	return q, errors.Join(err, disk.Mkdir(q.path(emptyFolder)))
 }

@@ -9,7 +9,6 @@ import (
 	"collab/internal/domain/turn"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/proc"
-	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
@@ -80,11 +79,8 @@ var Try = ops.Flow(spec.Op{Name: "worker try", Summary: "see what it would answe
 
 // TryRequest is a question as a teammate might put it.
 type TryRequest struct {
-	Text string `cli:"QUESTION..."`
+	Text string `cli:"QUESTION..." check:"the question"`
 }
-
-// Validate checks the text.
-func (r *TryRequest) Validate() error { return text.Require("the question", r.Text) }
 
 func try(ctx context.Context, c *ops.Client, request TryRequest) (turn.Output, error) {
 	if state, err := load(c.Service); err != nil || !state.On {

@@ -9,7 +9,6 @@ import (
 	"collab/internal/domain/mail"
 	"collab/internal/domain/presence"
 	"collab/internal/leaf/fault"
-	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
@@ -23,10 +22,10 @@ var Send = ops.Queued(spec.Op{Name: "worker send", Summary: "send exact words as
 // SendRequest is a message to people, and never to a room.
 type SendRequest struct {
 	To   string `json:"to"   cli:"--to WHO" help:"a handle, an agent or all"`
-	Text string `json:"text" cli:"TEXT..."`
+	Text string `json:"text" cli:"TEXT..." check:"the message"`
 }
 
-// Validate checks the recipient's form, and the text.
+// Validate checks the recipient's form.
 func (r *SendRequest) Validate() error {
 	switch {
 	case r.To == "":
@@ -35,7 +34,7 @@ func (r *SendRequest) Validate() error {
 		return fault.New(fault.Invalid, "A worker does not write to rooms.").WithHint("Give a handle, an agent or all.")
 	}
 	r.To = presence.Normal(r.To)
-	return text.Require("the message", r.Text)
+	return nil
 }
 
 func checkRecipient(r *team.Reader, request SendRequest) error { return r.CheckAddress(request.To) }
@@ -74,11 +73,8 @@ var Reply = ops.Queued(spec.Op{Name: "worker reply", Summary: "answer a pending 
 // ReplyRequest is the owner's answer.
 type ReplyRequest struct {
 	ID   string `json:"id"   cli:"MESSAGE"`
-	Text string `json:"text" cli:"TEXT..."`
+	Text string `json:"text" cli:"TEXT..." check:"the answer"`
 }
-
-// Validate checks the text.
-func (r *ReplyRequest) Validate() error { return text.Require("the answer", r.Text) }
 
 func checkPending(r *team.Reader, request ReplyRequest) error {
 	_, err := mail.Find(r.View, r.Me.Handle, request.ID)

@@ -1,13 +1,9 @@
 package cli
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
 	"io"
 	"os"
 	"strings"
-	"unicode"
 
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
@@ -38,7 +34,7 @@ func (in *invocation) report(op ops.Operation, result any) error {
 // show prints a result: as JSON if that was asked for, and otherwise in words.
 func (in *invocation) show(result any, say func(*words.Printer)) error {
 	if in.JSON {
-		return writeJSON(in.env.Stdout, result)
+		return text.WriteJSON(in.env.Stdout, result)
 	}
 	return writeWords(in.env.Stdout, say)
 }
@@ -53,7 +49,7 @@ func writeWords(to io.Writer, say func(*words.Printer)) error {
 // printFault has nowhere else to report that it failed.
 func printFault(env Env, failure *fault.Error, asJSON bool) {
 	if asJSON {
-		_ = writeJSON(env.Stdout, struct {
+		_ = text.WriteJSON(env.Stdout, struct {
 			Error *fault.Error `json:"error"`
 		}{failure})
 		return
@@ -61,30 +57,4 @@ func printFault(env Env, failure *fault.Error, asJSON bool) {
 	_ = writeWords(env.Stderr, func(p *words.Printer) {
 		p.Line("%s", text.Redact(strings.TrimSpace(failure.Message+"\n"+strings.TrimSpace(failure.Hint))))
 	})
-}
-
-// writeJSON prints one object on one line. It also escapes the controls that JSON lets through.
-func writeJSON(to io.Writer, result any) error {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(result); err != nil {
-		return err
-	}
-	out := encoded.Bytes()
-	steers := func(r rune) bool {
-		return r >= unicode.MaxASCII && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
-	}
-	if bytes.ContainsFunc(out, steers) {
-		out = nil
-		for _, r := range encoded.String() {
-			if steers(r) {
-				out = fmt.Appendf(out, `\u%04x`, r)
-			} else {
-				out = append(out, string(r)...)
-			}
-		}
-	}
-	_, err := to.Write(out)
-	return err
 }

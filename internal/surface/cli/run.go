@@ -7,6 +7,7 @@ import (
 	"golang.org/x/term"
 
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
 	"collab/internal/runtime/spec"
 	"collab/internal/surface/runner"
@@ -26,7 +27,7 @@ func runRunner(in *invocation, request runner.Request) error {
 		return err
 	case err != nil && in.ctx.Err() == nil && in.JSON:
 		// One object has both what was done, and why no more was.
-		_ = writeJSON(in.env.Stdout, struct {
+		_ = text.WriteJSON(in.env.Stdout, struct {
 			runner.Result
 			Error *fault.Error `json:"error"`
 		}{result, fault.From(err)})

@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
+
+	"collab/internal/leaf/text"
 )
 
 // The events that the plugin sends.
@@ -118,8 +120,6 @@ func exchange(in io.Reader, out io.Writer, answer func(Event) *Answer) {
 		return
 	}
 	if given := answer(event); given != nil {
-		encoder := json.NewEncoder(out)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(given)
+		_ = text.WriteJSON(out, given)
 	}
 }
