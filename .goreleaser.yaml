@@ -7,6 +7,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
+    tags: [urfave_cli_no_docs] # Its man page writer is unused, and slows every start.
     ldflags: ["-s -w -X collab/internal/leaf/version.release={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 

@@ -1,10 +1,12 @@
 package table
 
 import (
+	"sync"
+
 	"collab/internal/leaf/list"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
 )
 
 // Specs describes every operation.
-func Specs() []spec.Op { return list.Map(Operations(), ops.Operation.Spec) }
+var Specs = sync.OnceValue(func() []spec.Op { return list.Map(Operations(), ops.Operation.Spec) })

@@ -2,6 +2,8 @@
 package table
 
 import (
+	"sync"
+
 	"collab/internal/feature/assistant"
 	"collab/internal/feature/decisions"
 	"collab/internal/feature/ideas"
@@ -15,8 +17,8 @@ import (
 	"collab/internal/runtime/ops"
 )
 
-// Features are in the order of the help, and of their turns in the runtime.
-func Features() []ops.Feature {
+// Features are in the order of the help, and of their turns in the runtime. All callers share the list.
+var Features = sync.OnceValue(func() []ops.Feature {
 	return []ops.Feature{
 		membership.Feature(),
 		tasks.Feature(),
@@ -30,7 +32,7 @@ func Features() []ops.Feature {
 		assistant.Feature(),
 		membership.Upkeep(),
 	}
-}
+})
 
 // Operations lists those of every feature.
 func Operations() []ops.Operation { return ops.Operations(Features()) }

@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"reflect"
 	"slices"
+	"sync"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -41,7 +42,7 @@ type globals struct {
 	SameAs string `cli:"--same-as URL" help:"confirm that the remote is the session's home, renamed from or an alias of this address"`
 }
 
-func globalOptions() []spec.Field { return spec.Op{Request: reflect.TypeFor[globals]()}.Options() }
+var globalOptions = sync.OnceValue(spec.Op{Request: reflect.TypeFor[globals]()}.Options)
 
 // Main runs this process's command line, and returns its exit status.
 func Main(clock gitstate.Clock) int {

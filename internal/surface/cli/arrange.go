@@ -96,7 +96,6 @@ func (a *arrangement) spelled(last string) string {
 // command's option may be meant.
 func (a *arrangement) takeOption(words []string) ([]string, error) {
 	name, given, inline := strings.Cut(strings.TrimLeft(words[0], "-"), "=")
-	option := a.current.option(name)
 	if len(a.arguments) > 0 {
 		a.interruptions = append(a.interruptions, interruption{words[0], len(a.arguments)})
 	}
@@ -104,11 +103,15 @@ func (a *arrangement) takeOption(words []string) ([]string, error) {
 		on, err := strconv.ParseBool(given)
 		a.json = on || err != nil
 	}
-	switch {
-	case name == "help" || name == "h":
+	switch name {
+	case "help", "h":
 		a.help = true
-	case option.Option == "" && (name == "version" || name == "v"):
+		return words[1:], nil
+	case "version", "v":
 		a.version = true
+		return words[1:], nil
+	}
+	switch option := a.current.option(name); {
 	case option.Option == "":
 		return words[1:], a.unknownOption(name)
 	case inline:
