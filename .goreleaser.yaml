@@ -16,7 +16,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: ["README*", "CHANGELOG*", "LICENSE*", "internal/leaf/secret/LICENSE.gitleaks", "internal/surface/board/assets/lib/LICENSE.*", "docs/*.md"]
+    files: ["README*", "CHANGELOG*", "LICENSE*", "internal/leaf/secret/LICENSE.gitleaks", "internal/surface/board/assets/lib/LICENSE.*", "docs/*"]
 
 checksum:
   name_template: checksums.txt

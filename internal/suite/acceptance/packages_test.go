@@ -68,7 +68,7 @@ func TestInstalledFromAGitURL(t *testing.T) {
 
 func TestInstalledFromAnArchive(t *testing.T) {
 	t.Parallel()
-	goreleaser, sources, bin := testhost.Tool(t, "goreleaser"), clone(t, publish(t, "v0.7.2")), testhost.TempDir(t)
+	goreleaser, sources, home := testhost.Tool(t, "goreleaser"), clone(t, publish(t, "v0.7.2")), testhost.TempDir(t)
 	config, err := os.ReadFile(filepath.Join(sources, ".goreleaser.yaml"))
 	if err != nil {
 		t.Fatal(err)
@@ -80,9 +80,14 @@ func TestInstalledFromAnArchive(t *testing.T) {
 	testhost.WriteFile(t, narrowed, string(config))
 	build(t, sources, nil, goreleaser, "release", "--snapshot", "--config", narrowed)
 
-	build(t, bin, nil, "tar", "-xzf", filepath.Join(sources, "dist", "collab_0.7.2-snapshot_"+runtime.GOOS+"_"+runtime.GOARCH+".tar.gz"))
-	if _, err := os.Stat(filepath.Join(bin, "docs", "commands.md")); err != nil {
-		t.Errorf("the archive lacks the manual: %v", err)
+	dist := filepath.Join(sources, "dist")
+	build(t, dist, nil, "tar", "-tzf", "collab_0.7.2-snapshot_"+runtime.GOOS+"_"+runtime.GOARCH+".tar.gz", "docs/commands.md", "docs/board.png")
+	manual, err := os.ReadFile(filepath.Join(sources, "docs", "install.md"))
+	if err != nil {
+		t.Fatal(err)
 	}
-	worksOnItsOwn(t, filepath.Join(bin, "collab"), sources, "0.7.2-snapshot")
+	_, steps, _ := strings.Cut(string(manual), "```sh\n")
+	steps, _, _ = strings.Cut(steps, "```")
+	build(t, dist, []string{"HOME=" + home}, "sh", "-ec", steps)
+	worksOnItsOwn(t, filepath.Join(home, ".local", "bin", "collab"), sources, "0.7.2-snapshot")
 }
