@@ -60,7 +60,7 @@ func (l *loop) finished(draft *Tx, before *View) *Tx {
 // results before anything is sent.
 func (l *loop) seal(ctx context.Context, base *Snapshot, next *attempt, offers []*offer.Offer) error {
 	next.draft = l.finished(next.draft, base.View())
-	objects := next.draft.NewObjects(base.filesOrNil())
+	objects := next.draft.NewObjects(base.View())
 	if err := next.draft.Err(); err != nil {
 		return err
 	}

@@ -8,7 +8,6 @@ import (
 	"collab/gitstate/commits"
 	"collab/gitstate/offer"
 	"collab/gitstate/transport"
-	"collab/gitstate/tree"
 	"collab/internal/leaf/proc"
 )
 
@@ -101,7 +100,7 @@ func (l *loop) carry(base *Snapshot, next *attempt, committer Author, offers []*
 		if i == len(accepted)-1 {
 			state = l.finished(state, &own.draft.View)
 		}
-		objects := state.NewObjects(tree.Committed(l.store, before))
+		objects := state.NewObjects(&before.View)
 		if err := state.Err(); err != nil {
 			return err
 		}

@@ -35,7 +35,8 @@ type Options struct {
 // Snapshot is the branch at one commit.
 type Snapshot struct {
 	Commit *Commit
-	files  *tree.Tree
+	// files is only forked, since a view is for one goroutine.
+	files *View
 }
 
 // View starts reading the snapshot. A nil one has no files.
@@ -43,15 +44,7 @@ func (s *Snapshot) View() *View {
 	if s == nil {
 		return &NewTx().View
 	}
-	return s.files.View()
-}
-
-// filesOrNil allows for a nil snapshot.
-func (s *Snapshot) filesOrNil() *tree.Tree {
-	if s == nil {
-		return nil
-	}
-	return s.files
+	return &s.files.Fork().View
 }
 
 // Tip is the snapshot's commit, or zero for a nil snapshot.
@@ -225,7 +218,7 @@ func (e *Engine) load(tip store.Hash, built *Tx) (*Snapshot, error) {
 	if built != nil {
 		next.files = tree.Committed(e.store, built)
 	} else {
-		next.files = tree.Open(e.store, commit.Tree, e.snapshot.filesOrNil())
+		next.files = tree.Open(e.store, commit.Tree, e.snapshot.View())
 	}
 	e.snapshot = next
 	e.Announce()

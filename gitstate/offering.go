@@ -159,7 +159,7 @@ func (l *loop) resultIn(commit *Commit, job *pending, base *Snapshot) []byte {
 	if o == nil || err != nil {
 		return nil
 	}
-	applied, err := offer.Apply(l.options.Runner, tree.Open(l.store, parent.Tree, base.files).View(), o)
+	applied, err := offer.Apply(l.options.Runner, tree.Open(l.store, parent.Tree, base.View()), o)
 	if err != nil || applied.State.Hash() != commit.Carried.Tree {
 		return nil
 	}

@@ -30,9 +30,7 @@ func pointer(file string) string {
 // linkedGitDirs maps the folder of each linked worktree, as git has it on record, to its git directory.
 func (r Repo) linkedGitDirs() map[string]string {
 	dirs := map[string]string{}
-	entries, _ := os.ReadDir(filepath.Join(r.Common, "worktrees")) // Without the folder, there are none.
-	for _, entry := range entries {
-		dir := filepath.Join(r.Common, "worktrees", entry.Name())
+	for _, dir := range disk.Paths(filepath.Join(r.Common, "worktrees")) {
 		dirs[filepath.Dir(pointer(filepath.Join(dir, "gitdir")))] = dir
 	}
 	return dirs

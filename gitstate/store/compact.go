@@ -38,18 +38,9 @@ func (s *Store) Compact(ctx context.Context, tip Hash, boundary []Hash) error {
 		}
 		return nil
 	})
-	scratch, err := s.Scratch(boundary)
+	name, err := s.addPack(ctx, boundary, strings.NewReader(tip.String()+"\n"),
+		"pack-objects", "--revs", "--quiet", "--delta-base-offset", "--threads=1", "--depth=20", "objects/pack/pack")
 	if err != nil {
-		return err
-	}
-	defer scratch.Remove()
-	command := scratch.Command("pack-objects", "--revs", "--quiet", "--delta-base-offset", "--threads=1", "--depth=20", filepath.Join(scratch.packDir(), "pack"))
-	command.Stdin = strings.NewReader(tip.String() + "\n")
-	name, err := command.Run(ctx)
-	if err != nil {
-		return Explain(err)
-	}
-	if err := scratch.Keep(); err != nil {
 		return err
 	}
 	for _, path := range old {

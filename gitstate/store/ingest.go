@@ -93,17 +93,24 @@ func (s *Store) unpack(pack []byte, mostObjects uint32) ([]Object, error) {
 }
 
 func (s *Store) indexPack(ctx context.Context, pack io.Reader) error {
-	scratch, err := s.Scratch(nil)
+	_, err := s.addPack(ctx, nil, pack, "index-pack", "--stdin", "--fix-thin")
+	return err
+}
+
+// addPack runs a git that writes a pack in a scratch repository, and moves that into the store.
+func (s *Store) addPack(ctx context.Context, boundary []Hash, input io.Reader, args ...string) (string, error) {
+	scratch, err := s.Scratch(boundary)
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer scratch.Remove()
-	command := scratch.Command("index-pack", "--stdin", "--fix-thin")
-	command.Stdin = pack
-	if _, err = command.Run(ctx); err != nil {
-		return Explain(err)
+	command := scratch.Command(args...)
+	command.Stdin = input
+	out, err := command.Run(ctx)
+	if err != nil {
+		return "", Explain(err)
 	}
-	return scratch.Keep()
+	return out, scratch.keep()
 }
 
 // Explain names the failures of git that are about this machine or the size of a pack.

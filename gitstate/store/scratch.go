@@ -144,9 +144,9 @@ func (s *Scratch) ReadPacks(read func(pack io.Reader) error) error {
 	return nil
 }
 
-// Keep moves the packs that git has written into the store; the index goes last, as it is what
+// keep moves the packs that git has written into the store; the index goes last, as it is what
 // readers look for.
-func (s *Scratch) Keep() error {
+func (s *Scratch) keep() error {
 	for _, pack := range s.packs() {
 		for _, from := range []string{pack, strings.TrimSuffix(pack, ".pack") + ".idx"} {
 			to := filepath.Join(s.store.packDir(), filepath.Base(from))

@@ -59,7 +59,7 @@ func (n *node) entries(v *View) []*node {
 		listed, err = store.DecodeTree(data)
 	}
 	if errors.Is(err, store.ErrTooLarge) || errors.Is(err, store.ErrMalformed) {
-		*v.err = Broken{Path: n.name + "/", Reason: err.Error()}.Fault()
+		v.err = Broken{Path: n.name + "/", Reason: err.Error()}.Fault()
 		return nil
 	}
 	if err != nil {

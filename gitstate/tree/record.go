@@ -187,7 +187,7 @@ func Save[T any](tx *Tx, path string, value *T) {
 	encoder.SetIndent(2)
 	err := errors.Join(encoder.Encode(value), encoder.Close())
 	if err == nil && data.Len() > MaxRecord {
-		*tx.err = fault.New(fault.TooLarge, "%s would be over the limit of %s for one record.", path, text.Size(MaxRecord)).WithHint("Shorten or split the text.")
+		tx.err = fault.New(fault.TooLarge, "%s would be over the limit of %s for one record.", path, text.Size(MaxRecord)).WithHint("Shorten or split the text.")
 		return
 	}
 	if err == nil {
@@ -195,6 +195,6 @@ func Save[T any](tx *Tx, path string, value *T) {
 		err = Load[T](&tx.View, path).Err
 	}
 	if err != nil && tx.Err() == nil {
-		*tx.err = fault.New(fault.Invalid, "%s cannot be stored: %w.", path, err).WithHint("Change the text and try again.")
+		tx.err = fault.New(fault.Invalid, "%s cannot be stored: %w.", path, err).WithHint("Change the text and try again.")
 	}
 }

@@ -24,36 +24,28 @@ func Damaged(err error) error {
 	return fmt.Errorf("%w: %w", ErrDamaged, err)
 }
 
-// Tree is the files of one commit. It is safe for concurrent use.
-type Tree struct {
-	root      *node
-	objects   *store.Store
-	overLimit atomic.Bool
+func newView(objects *store.Store, root *node) *View {
+	return &View{root: root, objects: objects, overLimit: new(atomic.Bool)}
 }
 
-// Open returns a tree in the store, which shares all that it can with an earlier one, if given.
-func Open(objects *store.Store, hash store.Hash, earlier *Tree) *Tree {
-	t := &Tree{root: &node{mode: filemode.Dir, hash: hash}, objects: objects}
-	if earlier != nil && !earlier.overLimit.Load() {
+// Open views a tree in the store. It shares all that it can with an earlier one.
+func Open(objects *store.Store, hash store.Hash, earlier *View) *View {
+	v := newView(objects, &node{mode: filemode.Dir, hash: hash})
+	if !earlier.overLimit.Load() {
 		// Whatever cannot be read now is met again, and reported, when it is needed.
-		t.root = t.root.inherit(t.View(), earlier.root)
+		v.root = v.root.inherit(&v.Fork().View, earlier.root)
 	}
-	return t
+	return v
 }
 
-// Committed returns the tree that a transaction made, with all that it has decoded.
-func Committed(objects *store.Store, tx *Tx) *Tree { return &Tree{root: tx.root, objects: objects} }
-
-// View starts reading the tree.
-func (t *Tree) View() *View {
-	return &View{root: t.root, objects: t.objects, err: new(error), overLimit: &t.overLimit}
-}
+// Committed views the tree that a transaction made, with all that it has decoded.
+func Committed(objects *store.Store, tx *Tx) *View { return newView(objects, tx.root) }
 
 // Hash is git's name for the files as they are now.
 func (v *View) Hash() store.Hash { return v.root.seal() }
 
 // NewObjects returns the git objects of the files that differ from base, which may be nil.
-func (v *View) NewObjects(base *Tree) []store.Object {
+func (v *View) NewObjects(base *View) []store.Object {
 	if base == nil {
 		return v.root.newObjects(v, nil, nil)
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
@@ -32,14 +31,13 @@ type Tx struct {
 }
 
 // NewTx starts from no files at all, with no store behind it.
-func NewTx() *Tx {
-	return &Tx{View: View{root: emptyDir(""), err: new(error), overLimit: new(atomic.Bool)}}
-}
+func NewTx() *Tx { return &Tx{View: *newView(nil, emptyDir(""))} }
 
-// Fork starts a transaction that can be thrown away without affecting this view.
+// Fork starts a transaction that can be thrown away without affecting this view. Any number of
+// goroutines may fork the view of a commit.
 func (v *View) Fork() *Tx {
 	v.root.seal()
-	return &Tx{View: View{root: v.root, objects: v.objects, err: new(error), overLimit: v.overLimit}}
+	return &Tx{View: View{root: v.root, objects: v.objects, overLimit: v.overLimit}}
 }
 
 // Record adds a line to the audit log of the commit.
@@ -51,7 +49,7 @@ func (tx *Tx) Events() []Event { return tx.events }
 // Put writes a file, and makes its folders.
 func (tx *Tx) Put(path string, data []byte) {
 	if len(data) > MaxFile {
-		*tx.err = fault.New(fault.TooLarge, "%s would be over the limit of %s for one file.", path, text.Size(MaxFile)).WithHint("Shorten or split the text.")
+		tx.err = fault.New(fault.TooLarge, "%s would be over the limit of %s for one file.", path, text.Size(MaxFile)).WithHint("Shorten or split the text.")
 		return
 	}
 	if old := tx.find(path); old != nil && old.isFile() {
@@ -72,7 +70,7 @@ func (tx *Tx) Delete(path string) {
 func (tx *Tx) set(path string, file *node) {
 	names := strings.Split(path, "/")
 	if slices.ContainsFunc(names, unsafeName) {
-		*tx.err = fault.New(fault.Invalid, "%q cannot be a path on the branch.", path).WithHint("Use letters, digits and dashes.")
+		tx.err = fault.New(fault.Invalid, "%q cannot be a path on the branch.", path).WithHint("Use letters, digits and dashes.")
 		return
 	}
 	tx.root = tx.setIn(tx.root, names, file)

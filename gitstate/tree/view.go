@@ -24,7 +24,7 @@ const MaxFile = 4 << 20
 type View struct {
 	root    *node
 	objects *store.Store
-	err     *error
+	err     error
 	// loaded is what this view has brought into memory, in bytes.
 	loaded int
 	// overLimit is shared by all views of a snapshot, or each would keep another maxLoaded of it.
@@ -40,8 +40,8 @@ func (v *View) charge(name string, bytes int) bool {
 	if v.loaded += bytes; v.loaded > maxLoaded {
 		v.overLimit.Store(true)
 	}
-	if v.overLimit.Load() && *v.err == nil {
-		*v.err = Broken{Path: name, Reason: "with what came before it, the branch is over the limit of " + text.Size(maxLoaded)}.Fault()
+	if v.overLimit.Load() && v.err == nil {
+		v.err = Broken{Path: name, Reason: "with what came before it, the branch is over the limit of " + text.Size(maxLoaded)}.Fault()
 	}
 	return !v.overLimit.Load()
 }
@@ -53,11 +53,11 @@ type Entry struct {
 }
 
 // Err is the first fault of the local store that this view met.
-func (v *View) Err() error { return *v.err }
+func (v *View) Err() error { return v.err }
 
 func (v *View) fail(err error) {
-	if *v.err == nil {
-		*v.err = Damaged(err)
+	if v.err == nil {
+		v.err = Damaged(err)
 	}
 }
 

@@ -61,12 +61,10 @@ func (o Outbox) Waiting() []Item { return readItems(o.dir) }
 func (o Outbox) Aside() []Item { return readItems(o.asideDir()) }
 
 func readItems(dir string) (items []Item) {
-	entries, _ := os.ReadDir(dir) // No folder means no items.
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) != ".item" {
+	for _, file := range disk.Paths(dir) {
+		if filepath.Ext(file) != ".item" {
 			continue
 		}
-		file := filepath.Join(dir, entry.Name())
 		item, err := disk.ReadJSON[Item](file)
 		if os.IsNotExist(err) {
 			continue

@@ -162,9 +162,9 @@ func (v *Verifier) newLog() (*os.File, error) {
 	if err := disk.Mkdir(dir); err != nil {
 		return nil, err
 	}
-	logs, _ := os.ReadDir(dir) // Sorted by name, and so by age.
+	logs := disk.Paths(dir) // Sorted by name, and so by age.
 	for _, old := range logs[:max(len(logs)-kept, 0)] {
-		_ = os.Remove(filepath.Join(dir, old.Name()))
+		_ = os.Remove(old)
 	}
 	name := strings.Join([]string{time.Now().UTC().Format("20060102-150405"), v.Task, landings.NewID()[:6]}, "-") + ".log"
 	log, err := os.OpenFile(filepath.Join(dir, name), os.O_CREATE|os.O_WRONLY, 0o600)
