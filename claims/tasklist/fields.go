@@ -105,13 +105,10 @@ func isNothing(value string) bool {
 }
 
 // set gives a field one value. name is the field's as the list spells it.
-func (l *List) set(e *Entry, f Field, name, value string) error {
+func (l *List) set(e *Entry, f Field, name, value string) {
 	value = strings.TrimSpace(value)
-	if value == "" || f != Title && f != Body && f != Done && f != State && isNothing(value) {
-		return nil
-	}
-	if len(value)+len(e.Waits) > text.MaxText && f != Body && f != Section {
-		return textTooLong(e.Line, Quote(name))
+	if value == "" || f != Title && f != Body && f != Done && isNothing(value) {
+		return
 	}
 	switch f {
 	case ID:
@@ -124,15 +121,15 @@ func (l *List) set(e *Entry, f Field, name, value string) error {
 			e.Title = text.SingleSpaced(value)
 		}
 	case Body:
-		return e.Describe(value)
+		l.Describe(e, value)
 	case Section:
-		return e.Describe(spelledOut(name) + ":\n" + value)
+		l.Describe(e, spelledOut(name)+":\n"+value)
 	case Type:
 		e.setType(value)
 	case Category:
 		e.Category = cmp.Or(e.Category, value)
 	case Priority:
-		return e.setPriority(value)
+		l.setPriority(e, value)
 	case After:
 		e.Waits = strings.TrimPrefix(e.Waits+", "+value, ", ")
 	case Blocks:
@@ -148,21 +145,19 @@ func (l *List) set(e *Entry, f Field, name, value string) error {
 	case Assignee:
 		l.Assign(e, value)
 	case Done, Cancelled:
-		return e.setFinished(f, value)
+		l.setFinished(e, f, value)
 	case Reason:
-		e.setReason(value)
+		e.End(meaningOf(value).status())
 	case Other, State, Subtasks, Used:
 	}
-	return nil
 }
 
 // Describe adds a paragraph to the description.
-func (e *Entry) Describe(paragraph string) error {
+func (l *List) Describe(e *Entry, paragraph string) {
 	e.Body = strings.TrimSpace(e.Body + "\n\n" + text.Newlines(paragraph))
 	if len(e.Body) > text.MaxText {
-		return textTooLong(e.Line, "description")
+		l.Refuse(textTooLong(e.Line, "description"))
 	}
-	return nil
 }
 
 // spelledOut makes "Test strategy" of testStrategy and test_strategy.

@@ -30,27 +30,31 @@ type need struct {
 	ground  ground
 }
 
-func (l *List) need(e *Entry, n need) error {
-	l.links, e.needs = l.links+1, append(e.needs, n)
-	return l.checkLinks()
+func (l *List) need(e *Entry, needs ...need) {
+	if l.mayLink(len(needs)) {
+		e.needs = append(e.needs, needs...)
+	}
 }
 
-func (l *List) checkLinks() error {
+// mayLink counts more dependencies, and reports whether the list can still take them.
+func (l *List) mayLink(count int) bool {
+	l.links += count
 	if l.links > maxLinks {
-		return TooLarge("The list is over the limit of %d dependencies.", maxLinks)
+		l.Refuse(TooLarge("The list is over the limit of %d dependencies.", maxLinks))
 	}
-	return nil
+	return !l.Refused()
 }
 
 // Sequence makes each step wait for the one before it. The entries of one step go side by side.
 // A step that is finished holds up nothing, so the next waits for what is still open before it.
-func (l *List) Sequence(steps [][]*Entry) error {
+func (l *List) Sequence(steps [][]*Entry) {
 	var before, stillOpen []*Entry
 	for _, step := range steps {
 		for _, e := range step {
-			if err := l.Follow(e, before); err != nil {
-				return err
-			}
+			l.Follow(e, before)
+		}
+		if l.Refused() {
+			return
 		}
 		before = step
 		if open := list.Keep(step, func(e *Entry) bool { return e.Status == "" }); len(open) > 0 {
@@ -59,129 +63,95 @@ func (l *List) Sequence(steps [][]*Entry) error {
 			before = slices.Concat(stillOpen, step)
 		}
 	}
-	return nil
 }
 
-// Follow makes an entry wait for others because of where it stands.
-func (l *List) Follow(e *Entry, before []*Entry) error {
+// Follow makes an entry wait for others because of where it stands. What has ended waits for nothing that is open.
+func (l *List) Follow(e *Entry, before []*Entry) {
+	if !l.mayLink(len(before)) {
+		return
+	}
 	for _, earlier := range before {
-		if e.Status != "" && earlier.Status == "" {
-			l.links++ // It costs as much time as a link.
-			continue
-		}
-		if err := l.need(e, need{entry: earlier, ground: byOrder}); err != nil {
-			return err
+		if e.Status == "" || earlier.Status != "" {
+			e.needs = append(e.needs, need{entry: earlier, ground: byOrder})
 		}
 	}
-	return l.checkLinks()
 }
 
-// link turns stated dependencies, nesting and order into After.
-func (l *List) link() error {
-	known, err := l.index()
-	if err != nil {
-		return err
-	}
+// link finds the entries that each one names.
+func (l *List) link() {
 	for _, e := range l.Entries {
-		if err := l.readNeeds(known, e); err != nil {
-			return err
+		if len(e.Waits) > text.MaxText {
+			l.Refuse(textTooLong(e.Line, "list of dependencies"))
+			return
 		}
+		l.readNeeds(e)
+		l.ignoreUnmatched(e)
+		l.readRelatives(e)
 	}
-	if err := l.nest(); err != nil {
-		return err
-	}
-	if err := l.breakCycles(); err != nil {
-		return err
-	}
-	for _, e := range l.Entries {
-		e.After = nil
-		for _, n := range e.needs {
-			if n.entry != nil {
-				n.outside = n.entry.name()
-			}
-			e.After = append(e.After, n.outside)
-		}
-		if len(e.After) > 1 {
-			e.After = list.Distinct(e.After)
-		}
-	}
-	return nil
 }
 
-func (l *List) readNeeds(known *names, e *Entry) error {
-	if len(e.Waits) > text.MaxText {
-		return textTooLong(e.Line, "list of dependencies")
-	}
+func (l *List) readNeeds(e *Entry) {
 	for i, n := range e.needs {
 		if n.entry != nil {
 			e.needs[i].entry = cmp.Or(n.entry.repeats, n.entry)
 		}
 	}
 	e.needs = slices.DeleteFunc(e.needs, func(n need) bool { return n.entry == e })
-	named := slices.Concat(e.After, known.split(e.Waits))
-	for i, typed := range slices.Concat(named, known.mentioned(e.Mentions)) {
-		names := known.span(typed)
-		if names == nil {
-			names = []string{typed}
+	named := slices.Concat(e.After, l.split(e.Waits))
+	for i, typed := range slices.Concat(named, l.mentioned(e.Mentions)) {
+		if l.Refused() {
+			return
 		}
-		for _, name := range names {
-			before, err := known.find(name, e.Line)
-			switch {
-			case err != nil:
+		for _, name := range l.span(typed) {
+			switch before := l.find(name, e.Line); {
 			case before == nil && i >= len(named):
 				l.Ignore("line %d's dependency %s, which is not in the list", e.Line, Quote(name))
 			case before != e || i < len(named):
-				err = l.need(e, need{entry: before, outside: name, ground: stated})
-			}
-			if err != nil {
-				return err
+				l.need(e, need{entry: before, outside: name, ground: stated})
 			}
 		}
 	}
-	l.ignoreUnmatched(known, e)
-	return l.readRelatives(known, e)
 }
 
 // ignoreUnmatched names what an open entry is said to wait for, where that is no task at all.
-func (l *List) ignoreUnmatched(known *names, e *Entry) {
+func (l *List) ignoreUnmatched(e *Entry) {
 	if e.Status != "" {
 		return
 	}
 	for line := range strings.Lines(e.Mentions) {
 		first, _, _ := strings.Cut(strings.TrimSpace(line), " ")
 		saysNone := slices.Contains([]string{"", "none", "no", "nothing", "na"}, Plain(first))
-		if !saysNone && len(known.mentioned(line)) == 0 {
+		if !saysNone && len(l.mentioned(line)) == 0 {
 			l.Ignore("line %d's dependency %s, which is not in the list", e.Line, Quote(strings.TrimSpace(line)))
 		}
 	}
 }
 
-func (l *List) readRelatives(known *names, e *Entry) (err error) {
-	for _, name := range known.split(strings.Join(e.blocks, ", ")) {
-		blocked, err := known.find(name, e.Line)
-		if blocked != nil {
-			err = l.need(blocked, need{entry: e, ground: stated})
+func (l *List) readRelatives(e *Entry) {
+	for _, name := range l.split(strings.Join(e.blocks, ", ")) {
+		if l.Refused() {
+			return
+		}
+		if blocked := l.find(name, e.Line); blocked != nil {
+			l.need(blocked, need{entry: e, ground: stated})
 		} else {
 			l.Ignore("that line %d blocks %s, which is not in the list", e.Line, Quote(name))
 		}
-		if err != nil {
-			return err
-		}
 	}
 	if e.ParentName != "" && e.Parent == nil {
-		e.Parent, err = known.find(e.ParentName, e.Line)
+		e.Parent = l.find(e.ParentName, e.Line)
 		if e.Parent == nil {
 			l.Ignore("the parent %s, which is not in the list", Quote(e.ParentName))
 		}
 	}
-	return err
 }
 
 // nest has each child wait for whatever its parent waits for, and then each parent for its children.
-func (l *List) nest() error {
+func (l *List) nest() {
 	parentsFirst, cycle := list.InOrder(l.Entries, func(e *Entry) []*Entry { return list.Without([]*Entry{e.Parent}, nil) })
 	if cycle != nil {
-		return Invalid(cycle[0].Line, "%s is its own parent.", Quote(cycle[0].name())).WithHint("Give it another parent, or none.")
+		l.Refuse(Invalid(cycle[0].Line, "%s is its own parent.", Quote(cycle[0].name())).WithHint("Give it another parent, or none."))
+		return
 	}
 	// A parent may name its own children, who do not wait for each other because of that.
 	passedOn := map[*Entry][]need{}
@@ -201,13 +171,11 @@ func (l *List) nest() error {
 		}
 		if _, known := passedOn[e.Parent]; !known {
 			passedOn[e.Parent] = list.Keep(e.Parent.needs, func(n need) bool { return n.entry == nil || n.entry.Parent != e.Parent })
-		}
-		for _, n := range passedOn[e.Parent] {
-			n.ground = min(n.ground, byInheritance)
-			if err := l.need(e, n); err != nil {
-				return err
+			for i, n := range passedOn[e.Parent] {
+				passedOn[e.Parent][i].ground = min(n.ground, byInheritance)
 			}
 		}
+		l.need(e, passedOn[e.Parent]...)
 	}
 	for _, e := range l.Entries {
 		// A child that is said to come after its parent is a follow-up.
@@ -215,18 +183,17 @@ func (l *List) nest() error {
 			e.Parent.needs = append(e.Parent.needs, need{entry: e, ground: byNesting})
 		}
 	}
-	return nil
 }
 
 // breakCycles drops what was only inferred where it contradicts what the list states.
-func (l *List) breakCycles() error {
+func (l *List) breakCycles() {
 	// Each round costs a walk of the whole list, so a long list gets few.
 	for rounds := 10 * maxLinks / (l.links + len(l.Entries)); ; rounds-- {
 		_, cycle := list.InOrder(l.Entries, func(e *Entry) []*Entry {
 			return list.Without(list.Map(e.needs, func(n need) *Entry { return n.entry }), nil)
 		})
 		if cycle == nil {
-			return nil
+			return
 		}
 		weakest, at := stated, 0
 		for i, e := range cycle[:len(cycle)-1] {
@@ -235,8 +202,9 @@ func (l *List) breakCycles() error {
 			}
 		}
 		if weakest == stated || rounds == 0 {
-			return Invalid(cycle[0].Line, "the list has a cycle: %s.", text.Line(strings.Join(list.Map(cycle, (*Entry).name), " after "), 400)).
-				WithHint("Drop one of those dependencies.")
+			l.Refuse(Invalid(cycle[0].Line, "the list has a cycle: %s.", text.Line(strings.Join(list.Map(cycle, (*Entry).name), " after "), 400)).
+				WithHint("Drop one of those dependencies."))
+			return
 		}
 		e, before := cycle[at], cycle[at+1]
 		e.needs = slices.DeleteFunc(e.needs, func(n need) bool { return n.entry == before })

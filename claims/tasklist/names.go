@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"collab/claims"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -30,24 +31,25 @@ func (e *Entry) sameAs(other *Entry) bool {
 
 // names is what a dependency can refer to within the list.
 type names struct {
-	entries []*Entry
 	// ids holds places among the entries.
 	ids             map[string]int
 	titles, numbers map[string][]*Entry
 }
 
 // index tells repeated titles apart, and drops the entries that only repeat another.
-func (l *List) index() (*names, error) {
-	known := &names{ids: map[string]int{}, titles: map[string][]*Entry{}, numbers: map[string][]*Entry{}}
-	untitled := map[string]*Entry{}
-	for _, e := range l.Entries {
+func (l *List) index() {
+	l.names = names{ids: map[string]int{}, titles: map[string][]*Entry{}, numbers: map[string][]*Entry{}}
+	untitled, all := map[string]*Entry{}, l.Entries
+	l.Entries = nil
+	for _, e := range all {
 		if len(e.Title) > text.MaxText {
-			return nil, textTooLong(e.Line, "title")
+			l.Refuse(textTooLong(e.Line, "title"))
+			return
 		}
 		if e.Parent != nil {
 			e.Parent = cmp.Or(e.Parent.repeats, e.Parent)
 		}
-		earlier := known.byID(e.ID)
+		earlier := l.byID(e.ID)
 		if e.ID == "" {
 			earlier = untitled[Fold(e.Title)]
 			if earlier != nil && e.place() != "" && e.place() != earlier.place() {
@@ -56,11 +58,11 @@ func (l *List) index() (*names, error) {
 			}
 		}
 		if earlier != nil && !e.sameAs(earlier) {
-			return nil, Invalid(e.Line, "%s is also on line %d, with other details.", Quote(e.name()), earlier.Line).
-				WithHint("Merge the two, or give each its own title or id.")
+			l.Refuse(Invalid(e.Line, "%s is also on line %d, with other details.", Quote(e.name()), earlier.Line).
+				WithHint("Merge the two, or give each its own title or id."))
 		}
 		if e.Number != "" {
-			known.numbers[e.Number] = append(known.numbers[e.Number], cmp.Or(earlier, e))
+			l.numbers[e.Number] = append(l.numbers[e.Number], cmp.Or(earlier, e))
 		}
 		if earlier != nil {
 			e.repeats = earlier
@@ -71,57 +73,50 @@ func (l *List) index() (*names, error) {
 		if e.ID == "" {
 			untitled[title] = e
 		} else {
-			known.ids[claims.Key(e.ID)] = len(known.entries)
+			l.ids[claims.Key(e.ID)] = len(l.Entries)
 		}
-		known.titles[title], known.entries = append(known.titles[title], e), append(known.entries, e)
+		l.titles[title], l.Entries = append(l.titles[title], e), append(l.Entries, e)
 	}
-	l.Entries = known.entries
-	return known, nil
 }
 
-func (n *names) byID(id string) *Entry {
-	if i, found := n.ids[claims.Key(id)]; found {
-		return n.entries[i]
+func (l *List) byID(id string) *Entry {
+	if i, found := l.ids[claims.Key(id)]; found {
+		return l.Entries[i]
 	}
 	return nil
 }
 
 // find returns the entry of that name, or nil. In a numbered list a bare number is an item's own.
-func (n *names) find(name string, line int) (*Entry, error) {
-	found := n.numbers[strings.TrimPrefix(name, "#")]
-	if e := n.byID(name); e != nil && len(found) == 0 {
-		return e, nil
+func (l *List) find(name string, line int) *Entry {
+	found := l.numbers[strings.TrimPrefix(name, "#")]
+	if e := l.byID(name); e != nil && len(found) == 0 {
+		return e
 	}
 	if len(found) == 0 {
-		found = n.titles[Fold(name)]
+		found = l.titles[Fold(name)]
 	}
-	switch len(found) {
-	case 0:
-		return nil, nil
-	case 1:
-		return found[0], nil
+	if len(found) == 0 {
+		return nil
 	}
-	return nil, Invalid(line, "%s could be the item on line %d or on line %d.", Quote(name), found[0].Line, found[1].Line).
-		WithHint("Name the task by a title or id that no other has.")
+	if len(found) > 1 {
+		l.Refuse(Invalid(line, "%s could be the item on line %d or on line %d.", Quote(name), found[0].Line, found[1].Line).
+			WithHint("Name the task by a title or id that no other has."))
+	}
+	return found[0]
 }
 
-// span returns the ids from one to another, for "T4-T7", or nil.
-func (n *names) span(s string) []string {
+// span returns the ids from one to another, for "T4-T7". Anything else is one name.
+func (l *List) span(s string) []string {
 	for _, dash := range []string{"–", "..", " to ", " through ", "-"} {
 		// An id may hold dashes too, and then the middle one parts the two.
 		parts := strings.SplitN(s, dash, 6)
-		from, knownFrom := n.ids[claims.Key(strings.Join(parts[:len(parts)/2], dash))]
-		to, knownTo := n.ids[claims.Key(strings.Join(parts[len(parts)/2:], dash))]
-		if !knownFrom || !knownTo || from >= to || n.byID(s) != nil {
-			continue
+		from, knownFrom := l.ids[claims.Key(strings.Join(parts[:len(parts)/2], dash))]
+		to, knownTo := l.ids[claims.Key(strings.Join(parts[len(parts)/2:], dash))]
+		if knownFrom && knownTo && from < to && l.byID(s) == nil {
+			return list.Map(l.Entries[from:to+1], (*Entry).name)
 		}
-		var ids []string
-		for _, e := range n.entries[from : to+1] {
-			ids = append(ids, e.name())
-		}
-		return ids
 	}
-	return nil
+	return []string{s}
 }
 
 var idInProse = sync.OnceValue(func() *regexp.Regexp {
@@ -131,10 +126,10 @@ var idInProse = sync.OnceValue(func() *regexp.Regexp {
 
 // mentioned returns the names in prose that can only be those of tasks: a title that stands
 // alone, or an id. A bare number counts only if nothing but "task" is said beside it.
-func (n *names) mentioned(prose string) (found []string) {
+func (l *List) mentioned(prose string) (found []string) {
 	for line := range strings.Lines(prose) {
-		for _, part := range n.split(line) {
-			if len(n.titles[Fold(part)]) > 0 {
+		for _, part := range l.split(line) {
+			if len(l.titles[Fold(part)]) > 0 {
 				found = append(found, part)
 				continue
 			}
@@ -151,15 +146,15 @@ func (n *names) mentioned(prose string) (found []string) {
 }
 
 // split cuts "T1, T2 and Build the API" into names.
-func (n *names) split(s string) []string { return n.splitAt(s, ",", ";", "\n", " and ", " & ") }
+func (l *List) split(s string) []string { return l.splitAt(s, ",", ";", "\n", " and ", " & ") }
 
 // splitAt cuts s at each separator in turn, but never inside quotes, brackets or a title of the list.
-func (n *names) splitAt(s string, separators ...string) []string {
+func (l *List) splitAt(s string, separators ...string) []string {
 	s = strings.TrimSpace(s)
 	if s == "" {
 		return nil
 	}
-	if len(n.titles[Fold(s)]) > 0 {
+	if len(l.titles[Fold(s)]) > 0 {
 		return []string{s}
 	}
 	if inner, ok := unquote(s); ok {
@@ -178,12 +173,12 @@ func (n *names) splitAt(s string, separators ...string) []string {
 		quoted = quoted != (s[i] == '"')
 		depth = max(depth+strings.Count(s[i:i+1], "(")-strings.Count(s[i:i+1], ")"), 0)
 		if !quoted && depth == 0 && i >= start && strings.HasPrefix(s[i:], separators[0]) {
-			parts = append(parts, n.splitAt(s[start:i], separators[1:]...)...)
+			parts = append(parts, l.splitAt(s[start:i], separators[1:]...)...)
 			start = i + len(separators[0])
 			if strings.HasPrefix(s[start:], " and ") {
 				start += len(" and ")
 			}
 		}
 	}
-	return append(parts, n.splitAt(s[start:], separators[1:]...)...)
+	return append(parts, l.splitAt(s[start:], separators[1:]...)...)
 }

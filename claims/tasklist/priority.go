@@ -14,22 +14,21 @@ import (
 // topPriority is that of P0, and of 0 where low numbers are urgent.
 const topPriority = 2
 
-func (e *Entry) setPriority(value string) error {
+func (l *List) setPriority(e *Entry, value string) {
 	if number, err := strconv.ParseFloat(strings.Replace(Unmarked(value), ",", ".", 1), 64); err == nil && number == math.Trunc(number) && math.Abs(number) < 1e9 {
 		e.Priority, e.ranked, e.prioritised = int(number), true, true
-		return nil
+	} else if !e.SetNamedPriority(value) {
+		l.Refuse(Invalid(e.Line, "%s is not a priority.", Quote(value)).
+			WithHint("Write a whole number, or critical, high, medium or low. To leave priorities out, give --column none=priority."))
 	}
-	if !e.SetNamedPriority(value) {
-		return Invalid(e.Line, "%s is not a priority.", Quote(value)).
-			WithHint("Write a whole number, or critical, high, medium or low. To leave priorities out, give --column none=priority.")
-	}
-	return nil
 }
+
+func partsWords(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 // SetNamedPriority reads "High", "P1" or "🔴 2 - High", and reports whether it could.
 func (e *Entry) SetNamedPriority(value string) bool {
 	value = strings.NewReplacer("very high", "highest", "very low", "lowest").Replace(Fold(value))
-	for word := range strings.FieldsFuncSeq(value, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	for word := range strings.FieldsFuncSeq(value, partsWords) {
 		for steps, names := range [][]string{
 			{"p0", "critical", "urgent", "highest", "blocker"}, {"p1", "high", "must"}, {"p2", "medium", "med", "normal", "major", "should", "no"},
 			{"p3", "low", "minor", "could"}, {"p4", "lowest", "trivial"}, {"p5"},
@@ -48,15 +47,15 @@ func NamesPriority(heading string) bool {
 	if len(heading) > MaxName {
 		return false
 	}
-	words := strings.FieldsFunc(Fold(heading), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words := strings.FieldsFunc(Fold(heading), partsWords)
 	words = slices.DeleteFunc(words, func(word string) bool { return word == "tasks" || word == "items" })
 	return len(words) == 2 && slices.Contains(words, "priority") && new(Entry).SetNamedPriority(heading)
 }
 
 // settlePriorities turns numbers so that higher is more urgent. Only the team's own scale goes below zero.
-func (l *List) settlePriorities() error {
+func (l *List) settlePriorities() {
 	var first, other *Entry
-	direction := cmp.Or(l.urgent, l.Urgent)
+	direction := cmp.Or(l.urgent, l.Schema.Urgent)
 	for _, e := range l.Entries {
 		if !e.ranked {
 			continue
@@ -71,15 +70,14 @@ func (l *List) settlePriorities() error {
 	}
 	if direction == "" && other != nil {
 		low, high := min(first.Priority, other.Priority), max(first.Priority, other.Priority)
-		return Invalid(other.Line, "the list does not say whether priority %d or %d is more urgent.", low, high).
-			WithHint("Give --urgent low if it is %d, or --urgent high if it is %d.", low, high)
+		l.Refuse(Invalid(other.Line, "the list does not say whether priority %d or %d is more urgent.", low, high).
+			WithHint("Give --urgent low if it is %d, or --urgent high if it is %d.", low, high))
 	}
 	for _, e := range l.Entries {
 		if e.ranked && direction == LowFirst {
 			e.Priority = topPriority - e.Priority
 		}
 	}
-	return nil
 }
 
 // postpone puts what the list has put off behind everything else, and on hold. A task that is
@@ -92,7 +90,7 @@ func (l *List) postpone() {
 	for _, e := range l.Entries {
 		if e.postponed && e.Status == "" {
 			e.Priority = lowest - 1
-			if len(e.After) == 0 || !slices.Contains(e.Labels, "blocked") {
+			if len(e.needs) == 0 || !slices.Contains(e.Labels, "blocked") {
 				l.Label(e, claims.HoldLabel)
 			}
 			l.Remark("Tasks that are blocked, deferred or on hold get the lowest priority and, unless they only wait for others, the label on-hold. Such a task is taken only by its id.")

@@ -50,20 +50,13 @@ type Schema struct {
 // Always is the OwnStates of a tool that has one way to say that a task has ended.
 func Always(Record) bool { return true }
 
-// Use reads the list by a tool's rules.
-func (l *List) Use(s *Schema) {
-	if s.Name != "" {
-		l.Format, l.Foreign, l.Urgent = s.Name, true, s.Urgent
-	}
-}
-
 // Meaning is what a column or key is for.
-func (l *List) Meaning(s *Schema, name string) Field {
+func (l *List) Meaning(name string) Field {
 	plain := Plain(name)
 	if field, named := l.columns[plain]; named {
 		return field
 	}
-	field, special := s.Fields[plain]
+	field, special := l.Schema.Fields[plain]
 	if !special {
 		field = FieldNamed(name)
 	}
@@ -76,19 +69,16 @@ func (l *List) Meaning(s *Schema, name string) Field {
 }
 
 // Read adds e with the fields of a record. It returns false if the record is no task.
-func (l *List) Read(s *Schema, record Record, e *Entry) (bool, error) {
-	title := l.titleOf(s, record)
-	for i := 0; i < len(record); i++ {
+func (l *List) Read(record Record, e *Entry) bool {
+	title := l.titleOf(record)
+	for i := 0; i < len(record) && !l.Refused(); i++ {
 		cell := record[i]
-		var err error
-		switch field := l.Meaning(s, cell.Name); {
+		switch field := l.Meaning(cell.Name); {
 		case strings.TrimSpace(cell.Value) == "":
-		case i == title:
-			err = l.set(e, Title, cell.Name, cell.Value)
-		case field == Other || field == Title:
-			l.Ignore("%s", `the field "`+text.Line(cell.Name, MaxName)+`"`)
+		case field == Other || field == Title && i != title:
+			l.IgnoreField(cell.Name)
 		case field == State:
-			err = l.setState(e, cell.Value, s.OwnStates != nil && s.OwnStates(record))
+			l.setState(e, cell.Value, l.Schema.OwnStates != nil && l.Schema.OwnStates(record))
 		case cell.Listed && field == After:
 			e.After = append(e.After, strings.TrimSpace(cell.Value))
 		case cell.Listed && field == Paths:
@@ -102,32 +92,41 @@ func (l *List) Read(s *Schema, record Record, e *Entry) (bool, error) {
 				}
 			}
 			i--
-			err = l.set(e, field, cell.Name, strings.Join(lines, "\n"))
+			l.set(e, field, cell.Name, strings.Join(lines, "\n"))
+		case field != Body && field != Section && len(cell.Value)+len(e.Waits) > text.MaxText:
+			l.Refuse(textTooLong(e.Line, Quote(cell.Name)))
 		default:
-			err = l.set(e, field, cell.Name, cell.Value)
-		}
-		if err != nil {
-			return false, err
+			l.set(e, field, cell.Name, cell.Value)
 		}
 	}
-	if s.Adjust != nil && !s.Adjust(l, e, record) {
-		return false, nil
+	if l.Refused() || l.Schema.Adjust != nil && !l.Schema.Adjust(l, e, record) {
+		return false
 	}
 	if e.Title == "" {
-		return false, Invalid(e.Line, "this task has no title.").WithHint("Give it a `title`, or name the field that holds it with --column title=NAME.")
+		l.Refuse(Invalid(e.Line, "this task has no title.").WithHint("Give it a `title`, or name the field that holds it with --column title=NAME."))
 	}
 	// An issue called "Crash (after upgrade)" waits for nothing.
-	if e.ID == "" && e.Waits == "" && s.Name == "" {
+	if e.ID == "" && e.Waits == "" && l.Schema.Name == "" {
 		e.SetTyped(e.Title)
 	}
-	return true, l.Add(e)
+	l.Add(e)
+	return true
+}
+
+// ReadTitle adds e as a task that is only a typed line, whatever tool wrote the rest of the list.
+func (l *List) ReadTitle(typed string, e Entry) {
+	l.set(&e, Title, "", typed)
+	if e.ID == "" {
+		e.SetTyped(e.Title)
+	}
+	l.Add(&e)
 }
 
 // titleOf finds the title's cell: "title" comes before the other names for it.
-func (l *List) titleOf(s *Schema, record Record) int {
+func (l *List) titleOf(record Record) int {
 	found := -1
 	for i, cell := range record {
-		if cell.Value != "" && l.Meaning(s, cell.Name) == Title && (found < 0 || Plain(cell.Name) == "title") {
+		if cell.Value != "" && l.Meaning(cell.Name) == Title && (found < 0 || Plain(cell.Name) == "title") {
 			found = i
 		}
 	}
@@ -139,9 +138,9 @@ func Header(names []string) Record {
 	return list.Map(names, func(name string) Cell { return Cell{Name: strings.TrimSpace(name)} })
 }
 
-// HasField reports whether any of a record's names means the field.
-func (l *List) HasField(s *Schema, record Record, field Field) bool {
-	return slices.ContainsFunc(record, func(c Cell) bool { return l.Meaning(s, c.Name) == field })
+// Column is the place of the first name in a header that means the field, or -1.
+func (l *List) Column(header Record, field Field) int {
+	return slices.IndexFunc(header, func(c Cell) bool { return l.Meaning(c.Name) == field })
 }
 
 // NoTitleColumn refuses a table whose titles cannot be told from its other columns.
@@ -152,9 +151,9 @@ func NoTitleColumn(line int, header Record) error {
 }
 
 // ReadRow adds e with the cells of a table's row. An empty row is no task.
-func (l *List) ReadRow(s *Schema, header Record, row []string, e *Entry) error {
+func (l *List) ReadRow(header Record, row []string, e *Entry) {
 	if strings.TrimSpace(strings.Join(row[min(len(header), len(row)):], "")) != "" {
-		return Invalid(e.Line, "the row has more cells than the header.").WithHint("Quote or escape the separator inside a cell.")
+		l.Refuse(Invalid(e.Line, "the row has more cells than the header.").WithHint("Quote or escape the separator inside a cell."))
 	}
 	var record Record
 	repeatsHeader := true
@@ -166,13 +165,12 @@ func (l *List) ReadRow(s *Schema, header Record, row []string, e *Entry) error {
 		}
 	}
 	if len(record) == 0 {
-		return nil
+		return
 	}
 	// Exports that were joined repeat the header, and sheets end with sums.
 	if sum := Plain(record[0].Value); repeatsHeader || sum == "total" || sum == "totals" {
 		l.IgnoreLine(e.Line)
-		return nil
+		return
 	}
-	_, err := l.Read(s, record, e)
-	return err
+	l.Read(record, e)
 }

@@ -20,6 +20,11 @@ const (
 	cancelled
 )
 
+// status is how a task with that meaning has ended, or empty.
+func (m meaning) status() claims.State {
+	return map[meaning]claims.State{done: claims.Done, cancelled: claims.Cancelled}[m]
+}
+
 // stateWord is a state's letters, or the sign that stands for them.
 func stateWord(state string) string {
 	word, _, _ := strings.Cut(state, "(")
@@ -64,37 +69,26 @@ func (l *List) Ending(name string) claims.State {
 	for _, noun := range []string{" tasks", " items", " work"} {
 		name = strings.TrimSuffix(name, noun)
 	}
-	switch l.meaningOf(strings.TrimPrefix(name, "recently ")) {
-	case done:
-		if Plain(name) != "x" {
-			return claims.Done
-		}
-	case cancelled:
-		return claims.Cancelled
-	case unknown, open, postponed:
+	if Plain(name) == "x" {
+		return ""
 	}
-	return ""
+	return l.meaningOf(strings.TrimPrefix(name, "recently ")).status()
 }
 
 // setState reads a state. Where teams make up their own, one that is not known is open.
-func (l *List) setState(e *Entry, state string, ownStates bool) error {
-	switch l.meaningOf(state) {
-	case done:
-		e.End(claims.Done)
-	case cancelled:
-		e.End(claims.Cancelled)
-	case postponed:
+func (l *List) setState(e *Entry, state string, ownStates bool) {
+	switch means := l.meaningOf(state); {
+	case means == postponed:
 		e.postponed = true
 		l.Label(e, state)
-	case unknown:
-		if !ownStates {
-			return Invalid(e.Line, "%s is not a known state.", Quote(state)).
-				WithHint("Say what it means with `collab task import FILE --state %s`, or =done, or =cancelled.", text.ShellWord(text.Line(state, MaxName)+"=open"))
-		}
+	case means != unknown:
+		e.End(means.status())
+	case ownStates:
 		l.Remark("The state %s is not known, so it ends no task. If it should, give --state %s.", Quote(state), text.ShellWord(text.Line(state, MaxName)+"=done"))
-	case open:
+	default:
+		l.Refuse(Invalid(e.Line, "%s is not a known state.", Quote(state)).
+			WithHint("Say what it means with `collab task import FILE --state %s`, or =done, or =cancelled.", text.ShellWord(text.Line(state, MaxName)+"=open")))
 	}
-	return nil
 }
 
 // ReadSign reads a box like "[-]", which is "started" in some lists and "cancelled" in others.
@@ -103,7 +97,7 @@ func (l *List) ReadSign(e *Entry, sign string) {
 		l.Remark("Tasks marked %s are read as open. If they are cancelled, give --state %s.", sign, text.ShellWord(sign+"=cancelled"))
 		return
 	}
-	_ = l.setState(e, sign, true) // Its meaning is known.
+	l.setState(e, sign, true)
 }
 
 // ReadLabels applies the labels that stand for a priority or a state, where a tracker has no field for it.
@@ -129,26 +123,17 @@ func (e *Entry) End(status claims.State) {
 	}
 }
 
-func (e *Entry) setFinished(f Field, value string) error {
+func (l *List) setFinished(e *Entry, f Field, value string) {
 	word := stateWord(value)
 	isDate := len(value) >= len("1/2/26") && strings.Count(value, "-")+strings.Count(value, "/")+strings.Count(value, ":")+strings.Count(value, ".") >= 2
 	switch {
 	case slices.Contains([]string{"false", "no", "n", "0", "❌"}, word) || meaningOf(value) == open:
 	case !isDate && !slices.Contains([]string{"true", "yes", "y", "1"}, word) && meaningOf(value) != done:
-		return Invalid(e.Line, "%s does not say whether the task is done.", Quote(value)).WithHint("Write true or false.")
+		l.Refuse(Invalid(e.Line, "%s does not say whether the task is done.", Quote(value)).WithHint("Write true or false."))
 	case f == Done:
 		e.End(claims.Done)
 	default:
 		e.End(claims.Cancelled)
-	}
-	return nil
-}
-
-func (e *Entry) setReason(reason string) {
-	if meaningOf(reason) == cancelled {
-		e.End(claims.Cancelled)
-	} else if meaningOf(reason) == done {
-		e.End(claims.Done)
 	}
 }
 

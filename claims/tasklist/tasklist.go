@@ -4,12 +4,14 @@
 package tasklist
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"collab/claims"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -64,27 +66,26 @@ type Entry struct {
 	ranked, prioritised, postponed bool
 }
 
-// List is what has been read so far.
+// List is what has been read so far. It keeps the first refusal, for Finish to return, and takes
+// no more entries after it.
 type List struct {
 	Options
-	// Format names what was recognised.
-	Format string
-	// Foreign says that another tool wrote the list, so that its ids are not the team's.
-	Foreign bool
-	// Urgent is the format's direction of numeric priorities, if it has one.
-	Urgent  Direction
+	Result
+	// Schema is the rules by which records are read.
+	Schema  Schema
 	Entries []*Entry
 
-	ignoredLines []int
-	ignored      []string
-	remarks      []string
-	said         map[string]bool
-	links        int
+	names
+	said    map[string]bool
+	links   int
+	refusal error
 }
 
 // Result is a list that has been read.
 type Result struct {
-	Format  string
+	// Format names what was recognised.
+	Format string
+	// Foreign says that another tool wrote the list, so that its ids are not the team's.
 	Foreign bool
 	// Items are in the order of the list. Those without an id have distinct titles.
 	Items []Item
@@ -95,23 +96,33 @@ type Result struct {
 	Remarks []string
 }
 
+// Refuse gives a reason why the list cannot be read. Nil is none.
+func (l *List) Refuse(reason error) { l.refusal = cmp.Or(l.refusal, reason) }
+
+// Refused reports whether there is no use in reading on.
+func (l *List) Refused() bool { return l.refusal != nil }
+
 // Add appends an entry.
-func (l *List) Add(e *Entry) error {
+func (l *List) Add(e *Entry) {
 	if len(l.Entries) == MaxItems {
-		return TooLarge("The list is over the limit of %d tasks.", MaxItems)
+		l.Refuse(TooLarge("The list is over the limit of %d tasks.", MaxItems))
 	}
-	l.Entries = append(l.Entries, e)
-	return nil
+	if !l.Refused() {
+		l.Entries = append(l.Entries, e)
+	}
 }
 
 // IgnoreLine records that a line's words went into no task.
-func (l *List) IgnoreLine(number int) { l.ignoredLines = append(l.ignoredLines, number) }
+func (l *List) IgnoreLine(number int) { l.IgnoredLines = append(l.IgnoredLines, number) }
 
 // Ignore names something else that was left out, once.
-func (l *List) Ignore(format string, args ...any) { l.sayOnce(&l.ignored, format, args...) }
+func (l *List) Ignore(format string, args ...any) { l.sayOnce(&l.Ignored, format, args...) }
+
+// IgnoreField names a column or key that was left out.
+func (l *List) IgnoreField(name string) { l.Ignore(`the field "%s"`, text.Line(name, MaxName)) }
 
 // Remark says how something was read, once.
-func (l *List) Remark(format string, args ...any) { l.sayOnce(&l.remarks, format, args...) }
+func (l *List) Remark(format string, args ...any) { l.sayOnce(&l.Remarks, format, args...) }
 
 func (l *List) sayOnce(to *[]string, format string, args ...any) {
 	if l.said == nil {
@@ -125,22 +136,38 @@ func (l *List) sayOnce(to *[]string, format string, args ...any) {
 // Finish settles what depends on the whole list. It returns at least one item.
 func (l *List) Finish() (Result, error) {
 	if len(l.Entries) == 0 {
-		return Result{}, fault.New(fault.Invalid, "The list holds no tasks.").WithHint("Write one task a line, such as `- Build the login page`.")
+		l.Refuse(fault.New(fault.Invalid, "The list holds no tasks.").WithHint("Write one task a line, such as `- Build the login page`."))
 	}
-	if err := l.settlePriorities(); err != nil {
-		return Result{}, err
+	for _, settle := range []func(){l.settlePriorities, l.index, l.link, l.nest, l.breakCycles, l.postpone} {
+		if !l.Refused() {
+			settle()
+		}
 	}
-	if err := l.link(); err != nil {
-		return Result{}, err
+	if l.Refused() {
+		return Result{}, l.refusal
 	}
-	l.postpone()
-	items := make([]Item, len(l.Entries))
-	for i, e := range l.Entries {
-		slices.Sort(e.Labels)
-		items[i] = e.Item
+	if l.Schema.Name != "" {
+		l.Format, l.Foreign = l.Schema.Name, true
 	}
-	slices.Sort(l.ignoredLines)
-	return Result{Format: l.Format, Foreign: l.Foreign, Items: items, Ignored: l.ignored, IgnoredLines: l.ignoredLines, Remarks: l.remarks}, nil
+	l.Items = list.Map(l.Entries, (*Entry).finish)
+	slices.Sort(l.IgnoredLines)
+	return l.Result, nil
+}
+
+// finish is the item, with a name for each of its needs.
+func (e *Entry) finish() Item {
+	e.After = nil
+	for _, n := range e.needs {
+		if n.entry != nil {
+			n.outside = n.entry.name()
+		}
+		e.After = append(e.After, n.outside)
+	}
+	if len(e.After) > 1 {
+		e.After = list.Distinct(e.After)
+	}
+	slices.Sort(e.Labels)
+	return e.Item
 }
 
 // Invalid is a refusal that names the line at fault.

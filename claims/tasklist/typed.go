@@ -17,15 +17,24 @@ var teamID = sync.OnceValue(func() *regexp.Regexp {
 
 // CutID takes a leading id, like "PROJ-42:" or "[T3]", off a typed line.
 func CutID(s string) (id, rest string) {
-	match := teamID().FindStringSubmatch(s[:min(len(s), MaxName)])
+	match, rest := CutStart(teamID(), s)
 	if match == nil {
 		return "", s
 	}
-	rest = strings.TrimFunc(s[len(match[0]):], markdown.Invisible)
+	return match[1] + match[2] + match[3], strings.TrimFunc(rest, markdown.Invisible)
+}
+
+// CutStart matches the short start of a line. Bold that opens in the match is taken off the rest too.
+func CutStart(start *regexp.Regexp, s string) (match []string, rest string) {
+	match = start.FindStringSubmatch(s[:min(len(s), MaxName)])
+	if match == nil {
+		return nil, s
+	}
+	rest = s[len(match[0]):]
 	if strings.Count(match[0], "**") == 1 {
 		rest = strings.Replace(rest, "**", "", 1)
 	}
-	return match[1] + match[2] + match[3], rest
+	return match, rest
 }
 
 // SetTyped takes a leading id, and trailing dependencies or a cancellation, off a typed line.
@@ -117,13 +126,13 @@ func (l *List) ReadAttribute(e *Entry, line string) {
 	case field == After:
 		e.Mention(value)
 	case field == State:
-		_ = l.setState(e, value, true) // With states of its own, a list has no wrong ones.
+		l.setState(e, value, true)
 	case field == Priority:
 		e.SetNamedPriority(value)
 	case field == Paths:
 		e.Paths = append(e.Paths, PathsIn(value)...)
 	case field == Labels || field == Assignee && !strings.HasPrefix(Fold(Unmarked(line)), "for"):
-		_ = l.set(e, field, "", value) // It is short enough.
+		l.set(e, field, "", value)
 	}
 }
 

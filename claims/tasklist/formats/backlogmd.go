@@ -37,9 +37,9 @@ func isBacklogTask(input string) bool {
 // readBacklog reads Backlog.md's files, one after another. Each is one task: its front matter has
 // the fields, and the rest, checklists and all, is the description.
 func (r *reader) readBacklog(input string) error {
-	r.use(&tasklist.Schema{Name: "Backlog.md", Urgent: tasklist.LowFirst, OwnStates: tasklist.Always, Fields: map[string]tasklist.Field{
+	r.Schema = tasklist.Schema{Name: "Backlog.md", Urgent: tasklist.LowFirst, OwnStates: tasklist.Always, Fields: map[string]tasklist.Field{
 		"milestone": tasklist.Category, "modifiedfiles": tasklist.Paths, "subtasks": tasklist.Other,
-	}})
+	}}
 	heads := backlogHead().FindAllStringSubmatchIndex(input, tasklist.MaxItems+1)
 	line, counted := 1, 0
 	for i, at := range heads {
@@ -55,9 +55,7 @@ func (r *reader) readBacklog(input string) error {
 			return tasklist.Invalid(line, "this task's front matter is not valid YAML.").WithHint("Put quotes around text that holds a colon.")
 		}
 		record := append(recordOf(document.Content[0]), tasklist.Cell{Name: "body", Value: backlogMarks().ReplaceAllString(input[at[1]:end], "")})
-		if _, err := r.Read(r.schema, record, &tasklist.Entry{Item: tasklist.Item{Line: line}}); err != nil {
-			return err
-		}
+		r.Read(record, &tasklist.Entry{Item: tasklist.Item{Line: line}})
 	}
 	return nil
 }

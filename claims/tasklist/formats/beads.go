@@ -15,8 +15,8 @@ const beadsName = "beads"
 
 // beads is .beads/issues.jsonl, and the JSON of `bd list`. Priority 0 is the most urgent, and an
 // issue's owner is who filed it.
-func beads() *tasklist.Schema {
-	return &tasklist.Schema{
+func beads() tasklist.Schema {
+	return tasklist.Schema{
 		Name: beadsName, Matches: isBead, Urgent: tasklist.LowFirst, OwnStates: tasklist.Always,
 		Fields: map[string]tasklist.Field{"owner": tasklist.Other, "design": tasklist.Section, "notes": tasklist.Section, "closereason": tasklist.Used},
 		Adjust: func(l *tasklist.List, e *tasklist.Entry, record tasklist.Record) bool {

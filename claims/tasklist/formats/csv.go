@@ -63,7 +63,7 @@ func (r *reader) findHeader(input string, comma rune) (*csv.Reader, tasklist.Rec
 		for i := range first {
 			first[i] = strconv.Itoa(i + 1)
 		}
-		if header := tasklist.Header(first); len(first) > 1 && r.HasField(&tasklist.Schema{}, header, tasklist.Title) {
+		if header := tasklist.Header(first); len(first) > 1 && r.Column(header, tasklist.Title) >= 0 {
 			return rows, header
 		}
 		return nil, nil
@@ -81,10 +81,10 @@ func (r *reader) findHeader(input string, comma rune) (*csv.Reader, tasklist.Rec
 		}
 		widest = max(widest, filled)
 		header := tasklist.Header(row)
-		schema := schemaOf(header)
-		if len(row) > 1 && r.HasField(schema, header, tasklist.Title) {
+		trial := tasklist.List{Options: r.Options, Schema: schemaOf(header)}
+		if len(row) > 1 && trial.Column(header, tasklist.Title) >= 0 {
 			known := slices.ContainsFunc(header, func(c tasklist.Cell) bool {
-				field := r.Meaning(schema, c.Name)
+				field := trial.Meaning(c.Name)
 				return field != tasklist.Title && field != tasklist.Other
 			})
 			next, _ := newCSV(input[rows.InputOffset():], comma).Read()
@@ -101,9 +101,9 @@ func (r *reader) readDelimited(input string, comma rune) error {
 	if header == nil {
 		return tasklist.Invalid(1, "the table's header is too long.").WithHint("Put each task in a row of its own.")
 	}
-	r.use(schemaOf(header))
-	if r.schema.OwnStates != nil && r.schema.OwnStates(header) {
-		r.schema.OwnStates = tasklist.Always // A row lacks its empty cells.
+	r.Schema = schemaOf(header)
+	if r.Schema.OwnStates != nil && r.Schema.OwnStates(header) {
+		r.Schema.OwnStates = tasklist.Always // A row lacks its empty cells.
 	}
 	headerLine := 1
 	if !r.CountsColumns() {
@@ -114,22 +114,21 @@ func (r *reader) readDelimited(input string, comma rune) error {
 			r.IgnoreLine(i + 1)
 		}
 	}
-	for {
+	for !r.Refused() {
 		row, err := rows.Read()
 		if read := int(rows.InputOffset()); errors.Is(err, io.EOF) && read < len(input) {
 			return tasklist.Invalid(1+strings.Count(input[:read], "\n"), "the row has over %d cells.", tasklist.MaxColumns).WithHint("Put each task in a row of its own.")
 		}
 		if errors.Is(err, io.EOF) {
-			return nil
+			break
 		}
 		if broken, ok := errors.AsType[*csv.ParseError](err); ok {
 			return tasklist.Invalid(broken.StartLine, "the row is not valid CSV: %v.", broken.Err).WithHint("Put the cell in double quotes, and double the quotes inside it.")
 		}
 		number, _ := rows.FieldPos(0)
-		if err := r.ReadRow(r.schema, header, row, &tasklist.Entry{Item: tasklist.Item{Line: number}}); err != nil {
-			return err
-		}
+		r.ReadRow(header, row, &tasklist.Entry{Item: tasklist.Item{Line: number}})
 	}
+	return nil
 }
 
 // refuseUnknownTable keeps a table without a known header from being read as a title a line.

@@ -5,12 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"collab/claims"
 	"collab/claims/tasklist"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/markdown"
 	"collab/internal/leaf/text"
 )
@@ -44,7 +46,7 @@ func (x Export) Markdown() string {
 		}
 		fmt.Fprintf(&out, "- [%s] %s: %s\n", box, item.ID, exact(item.Title))
 		body := strings.Split(item.Body, "\n")
-		if item.Body == "" || text.Terminal(item.Body) != item.Body || strings.ContainsRune(item.Body, '\r') || hasSpaceAtLineEnd(body) {
+		if item.Body == "" || text.Terminal(item.Body) != item.Body || strings.ContainsRune(item.Body, '\r') || slices.ContainsFunc(body, endsInSpace) {
 			body = nil
 		} else {
 			item.Body = ""
@@ -61,14 +63,7 @@ func (x Export) Markdown() string {
 	return out.String()
 }
 
-func hasSpaceAtLineEnd(lines []string) bool {
-	for _, line := range lines {
-		if strings.TrimRightFunc(line, markdown.Invisible) != line {
-			return true
-		}
-	}
-	return false
-}
+func endsInSpace(line string) bool { return strings.TrimRightFunc(line, markdown.Invisible) != line }
 
 // An exportField is a line under a task. value points into the item.
 type exportField struct {
@@ -99,20 +94,21 @@ func (f exportField) write() string {
 	return ""
 }
 
-func (f exportField) read(typed string) error {
+// read reports whether typed is such a value as write gives.
+func (f exportField) read(typed string) bool {
 	switch value := f.value.(type) {
 	case *string:
 		if !strings.HasPrefix(typed, `"`) {
 			*value = typed
-			return nil
+			return true
 		}
 	case *[]string:
 		if !strings.HasPrefix(typed, "[") {
 			*value = strings.Split(typed, ", ")
-			return nil
+			return true
 		}
 	}
-	return json.Unmarshal([]byte(typed), f.value)
+	return json.Unmarshal([]byte(typed), f.value) == nil
 }
 
 func exact(s string) string {
@@ -181,22 +177,23 @@ func readExportedMarkdown(input string) (items []tasklist.Item, err error) {
 	for raw := range strings.Lines(input) {
 		number++
 		line := strings.TrimFunc(raw, markdown.Invisible)
+		understood := false
 		switch mark := markdown.ReadMarker(line); {
 		case line == "" || line == exportHeading:
+			continue
 		case len(items) > tasklist.MaxItems:
 			return nil, tasklist.TooLarge("The list is over the limit of %d tasks.", tasklist.MaxItems)
 		case mark.Box:
 			endItem()
 			items = append(items, tasklist.Item{Line: number})
-			err = readExportedTitle(&items[len(items)-1], mark)
+			understood = readExportedTitle(&items[len(items)-1], mark)
 		case items != nil && line[0] == '>':
 			body = append(body, strings.TrimPrefix(line[1:], " "))
+			continue
 		case items != nil && mark.Present:
-			err = readExportedField(&items[len(items)-1], mark.Rest)
-		default:
-			err = errNotExported
+			understood = readExportedField(&items[len(items)-1], mark.Rest)
 		}
-		if err != nil {
+		if !understood {
 			return nil, tasklist.Invalid(number, "%s is not a line of an export.", tasklist.Quote(line)).
 				WithHint("Write a task as `- [ ] Title`, and its description under it after `> `.")
 		}
@@ -205,9 +202,7 @@ func readExportedMarkdown(input string) (items []tasklist.Item, err error) {
 	return items, nil
 }
 
-var errNotExported = errors.New("not a line of an export")
-
-func readExportedTitle(item *tasklist.Item, mark markdown.Marker) error {
+func readExportedTitle(item *tasklist.Item, mark markdown.Marker) bool {
 	if mark.Ticked {
 		item.Status = claims.Done
 	}
@@ -217,12 +212,8 @@ func readExportedTitle(item *tasklist.Item, mark markdown.Marker) error {
 	return exportField{value: &item.Title}.read(mark.Rest)
 }
 
-func readExportedField(item *tasklist.Item, line string) error {
+func readExportedField(item *tasklist.Item, line string) bool {
 	name, value, _ := strings.Cut(line, ": ")
-	for _, field := range exportFields(item) {
-		if field.name == name {
-			return field.read(value)
-		}
-	}
-	return errNotExported
+	field := list.Find(exportFields(item), func(field exportField) bool { return field.name == name })
+	return field.value != nil && field.read(value)
 }

@@ -4,11 +4,11 @@ package formats
 
 import (
 	"strings"
-
-	"gopkg.in/yaml.v3"
+	"sync"
 
 	"collab/claims/tasklist"
 	"collab/claims/tasklist/outline"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/markdown"
 	"collab/internal/leaf/text"
 )
@@ -17,20 +17,11 @@ import (
 const maxLines, maxValues = 20 * tasklist.MaxItems, 20 * tasklist.MaxItems
 
 // schemas are the tools whose exports are rows or objects.
-func schemas() []*tasklist.Schema {
-	return []*tasklist.Schema{jira(), linear(), trello(), beads(), gitLab(), gitHub()}
-}
+var schemas = sync.OnceValue(func() []tasklist.Schema {
+	return []tasklist.Schema{jira(), linear(), trello(), beads(), gitLab(), gitHub()}
+})
 
-// documents are the tools whose files have a shape of their own. Each reports whether the file is its.
-func documents() []func(*reader, *yaml.Node) (bool, error) {
-	return []func(*reader, *yaml.Node) (bool, error){readRalph, readTaskMaster, readTrelloBoard, readJiraSearch}
-}
-
-type reader struct {
-	*tasklist.List
-	// schema is chosen by the first record.
-	schema *tasklist.Schema
-}
+type reader struct{ tasklist.List }
 
 // Parse reads decoded text. It returns at least one item, or an error that names the line at fault.
 func Parse(input string, options tasklist.Options) (tasklist.Result, error) {
@@ -44,13 +35,12 @@ func Parse(input string, options tasklist.Options) (tasklist.Result, error) {
 	if isExport(input) {
 		return readExport(input)
 	}
-	r := reader{List: &tasklist.List{Options: options}}
-	if err := r.read(unwrap(input)); err != nil {
-		return tasklist.Result{}, err
-	}
+	r := reader{tasklist.List{Options: options}}
+	r.Refuse(r.read(unwrap(input)))
 	return r.Finish()
 }
 
+// read returns the faults of syntax. Those of what the list says, the list keeps.
 func (r *reader) read(input string) error {
 	if looksLikeJSON(input) {
 		r.Format = "JSON"
@@ -72,24 +62,13 @@ func (r *reader) read(input string) error {
 		r.Format = "YAML"
 		return r.readYAML(input)
 	}
-	if err := refuseUnknownTable(input, lines); err != nil {
-		return err
-	}
-	return outline.Read(r.List, lines)
+	r.Refuse(refuseUnknownTable(input, lines))
+	outline.Read(&r.List, lines)
+	return nil
 }
 
-func schemaOf(record tasklist.Record) *tasklist.Schema {
-	for _, schema := range schemas() {
-		if schema.Matches(record) {
-			return schema
-		}
-	}
-	return &tasklist.Schema{}
-}
-
-func (r *reader) use(schema *tasklist.Schema) {
-	r.schema = schema
-	r.Use(schema)
+func schemaOf(record tasklist.Record) tasklist.Schema {
+	return list.Find(schemas(), func(schema tasklist.Schema) bool { return schema.Matches(record) })
 }
 
 // withoutFrontMatter blanks the settings that note-taking tools put above a Markdown file.

@@ -13,8 +13,8 @@ import (
 const gitHubName = "GitHub issues"
 
 // gitHub is the JSON of `gh issue list` and of the REST API, whose issues include pull requests.
-func gitHub() *tasklist.Schema {
-	return &tasklist.Schema{
+func gitHub() tasklist.Schema {
+	return tasklist.Schema{
 		Name: gitHubName,
 		Matches: func(record tasklist.Record) bool {
 			return record.Has("number", "title") && !record.Has("status") && !record.Has("priority")

@@ -7,8 +7,8 @@ import (
 )
 
 // gitLab is the JSON of `glab issue list` and of the API, and the CSV export.
-func gitLab() *tasklist.Schema {
-	return &tasklist.Schema{
+func gitLab() tasklist.Schema {
+	return tasklist.Schema{
 		Name: "GitLab issues",
 		Matches: func(record tasklist.Record) bool {
 			return record.Has("iid", "title") || record.Has("issueid", "title", "url", "state")

@@ -9,8 +9,8 @@ import (
 )
 
 // jira is the CSV export. It repeats a column for each value, and names a parent by key or by inner id.
-func jira() *tasklist.Schema {
-	return &tasklist.Schema{
+func jira() tasklist.Schema {
+	return tasklist.Schema{
 		Name: "Jira",
 		Matches: func(record tasklist.Record) bool {
 			return record.Has("summary", "issuekey") || record.Has("summary", "issuetype")
@@ -26,12 +26,12 @@ func jira() *tasklist.Schema {
 }
 
 // readJiraSearch reads the API's answer to a search, as the row that the export would have had.
-func readJiraSearch(r *reader, document *yaml.Node) (bool, error) {
+func readJiraSearch(r *reader, document *yaml.Node) bool {
 	issues := elements(child(document, "issues"))
 	if len(issues) == 0 || child(issues[0], "fields", "summary") == nil {
-		return false, nil
+		return false
 	}
-	r.use(jira())
+	r.Schema = jira()
 	for _, issue := range issues {
 		fields := child(issue, "fields")
 		if fields == nil {
@@ -53,23 +53,15 @@ func readJiraSearch(r *reader, document *yaml.Node) (bool, error) {
 				tasklist.Cell{Name: "Inward issue link (" + kind + ")", Value: textAt(link, "inwardIssue", "key")},
 				tasklist.Cell{Name: "Outward issue link (" + kind + ")", Value: textAt(link, "outwardIssue", "key")})
 		}
-		if _, err := r.Read(r.schema, record, &tasklist.Entry{Item: tasklist.Item{Line: issue.Line}}); err != nil {
-			return true, err
-		}
+		r.Read(record, &tasklist.Entry{Item: tasklist.Item{Line: issue.Line}})
 	}
-	return true, nil
+	return true
 }
 
 // richText is the words of a description, which Jira Cloud gives as a tree.
 func richText(node *yaml.Node) string {
-	if node == nil {
-		return ""
-	}
 	var words strings.Builder
-	words.WriteString(scalar(node) + textAt(node, "attrs", "text"))
-	if own := child(node, "text"); own != nil {
-		words.WriteString(scalar(own))
-	}
+	words.WriteString(scalar(node) + textAt(node, "attrs", "text") + scalar(child(node, "text")))
 	for _, part := range elements(child(node, "content")) {
 		words.WriteString(richText(part))
 	}

@@ -45,9 +45,7 @@ func (r *reader) readJSON(input string) error {
 		values = append(values, value)
 	}
 	for _, value := range values {
-		if err := r.readDocument(value); err != nil {
-			return err
-		}
+		r.readDocument(value)
 	}
 	return nil
 }

@@ -7,8 +7,8 @@ import (
 
 // linear is the CSV export, and the API's issues. A date says that an issue has ended, whatever
 // the team calls that state. Priority 1 is urgent, and 0 is none.
-func linear() *tasklist.Schema {
-	return &tasklist.Schema{
+func linear() tasklist.Schema {
+	return tasklist.Schema{
 		Name: "Linear",
 		Matches: func(record tasklist.Record) bool {
 			return record.Has("identifier", "title") || record.Has("id", "team", "title") && (record.Has("canceled") || record.Has("cyclenumber") || record.Has("parentissue"))

@@ -33,7 +33,8 @@ func recordOf(node *yaml.Node) tasklist.Record {
 const unnamed = "{…}"
 
 func nameOf(node *yaml.Node) string {
-	if node = resolve(node); node.Kind == yaml.ScalarNode {
+	node = resolve(node)
+	if node.Kind == yaml.ScalarNode {
 		return scalar(node)
 	}
 	for _, key := range []string{"login", "username", "identifier", "name", "displayName", "title", "text", "description", "key", "id"} {
@@ -63,10 +64,7 @@ func child(node *yaml.Node, keys ...string) *yaml.Node {
 }
 
 func textAt(node *yaml.Node, keys ...string) string {
-	if found := child(node, keys...); found != nil && found.Kind == yaml.ScalarNode {
-		return strings.TrimSpace(scalar(found))
-	}
-	return ""
+	return strings.TrimSpace(scalar(child(node, keys...)))
 }
 
 // elements are those of a sequence, which GraphQL puts under "nodes".
@@ -87,9 +85,10 @@ func resolve(node *yaml.Node) *yaml.Node {
 	return node
 }
 
-// scalar is a value as typed. YAML takes the end of "Fix bug #12" for a comment; people do not.
+// scalar is a value as typed, or empty if the node is none.
+// YAML takes the end of "Fix bug #12" for a comment; people do not.
 func scalar(node *yaml.Node) string {
-	if node.Tag == "!!null" {
+	if node == nil || node.Kind != yaml.ScalarNode || node.Tag == "!!null" {
 		return ""
 	}
 	if comment := node.LineComment; node.Style == 0 && node.Tag == "!!str" && len(comment) > 1 && comment[1] >= '0' && comment[1] <= '9' {

@@ -2,49 +2,39 @@ package formats
 
 import (
 	"slices"
-	"strings"
 
 	"gopkg.in/yaml.v3"
 
 	"collab/claims/tasklist"
 	"collab/claims/tasklist/outline"
-	"collab/internal/leaf/text"
 )
 
-func (r *reader) readDocument(node *yaml.Node) error {
-	if r.schema == nil {
-		for _, read := range documents() {
-			if recognised, err := read(r, node); recognised {
-				return err
-			}
-		}
+// readDocument first tries the tools whose files have a shape of their own. Each reports whether the file is its.
+func (r *reader) readDocument(node *yaml.Node) {
+	isFirst := len(r.Entries) == 0 && r.Schema.Name == ""
+	recognised := isFirst && (readRalph(r, node) || readTaskMaster(r, node) || readTrelloBoard(r, node) || readJiraSearch(r, node))
+	if !recognised {
+		r.readNode(node, tasklist.Entry{})
 	}
-	return r.readNode(node, tasklist.Entry{})
 }
 
 // readNode finds the tasks in a YAML or JSON value. They start as copies of within.
-func (r *reader) readNode(node *yaml.Node, within tasklist.Entry) error {
+func (r *reader) readNode(node *yaml.Node, within tasklist.Entry) {
 	within.Line = node.Line
-	switch node = resolve(node); node.Kind {
-	case yaml.SequenceNode:
+	node = resolve(node)
+	switch {
+	case r.Refused():
+	case node.Kind == yaml.SequenceNode:
 		for _, child := range node.Content {
-			if err := r.readNode(child, within); err != nil {
-				return err
-			}
+			r.readNode(child, within)
 		}
-	case yaml.MappingNode:
-		if r.Foreign || r.isTask(node, within) {
-			return r.readTask(node, within)
-		}
-		return r.readGroups(node, within)
-	default:
-		if title := strings.TrimSpace(scalar(node)); title != "" {
-			task := within
-			_, err := r.Read(&tasklist.Schema{}, tasklist.Record{{Name: "title", Value: title}}, &task)
-			return err
-		}
+	case node.Kind == yaml.MappingNode && (r.Schema.Name != "" || r.isTask(node, within)):
+		r.readTask(node, within)
+	case node.Kind == yaml.MappingNode:
+		r.readGroups(node, within)
+	case textAt(node) != "":
+		r.ReadTitle(scalar(node), within)
 	}
-	return nil
 }
 
 func holdsTasks(key string, value *yaml.Node) bool {
@@ -55,7 +45,7 @@ func holdsTasks(key string, value *yaml.Node) bool {
 func (r *reader) isTask(node *yaml.Node, within tasklist.Entry) bool {
 	named, holdsList := within.ID != "", false
 	for key, value := range pairs(node) {
-		field := r.Meaning(&tasklist.Schema{}, key)
+		field := r.Meaning(key)
 		named = named || value.Kind == yaml.ScalarNode && (field == tasklist.Title || field == tasklist.ID || key == "number" || key == "iid")
 		holdsList = holdsList || holdsTasks(key, value) && key != "checklist"
 	}
@@ -64,7 +54,7 @@ func (r *reader) isTask(node *yaml.Node, within tasklist.Entry) bool {
 
 // readGroups reads a mapping from ids to tasks, or from categories to lists. Beside a key
 // such as `tasks`, other keys are the file's own settings.
-func (r *reader) readGroups(node *yaml.Node, within tasklist.Entry) error {
+func (r *reader) readGroups(node *yaml.Node, within tasklist.Entry) {
 	wrapped, before := false, len(r.Entries)
 	for key, value := range pairs(node) {
 		wrapped = wrapped || holdsTasks(key, value)
@@ -87,20 +77,17 @@ func (r *reader) readGroups(node *yaml.Node, within tasklist.Entry) error {
 		case !wrapped:
 			group.Category = key
 		}
-		if err := r.readNode(value, group); err != nil {
-			return err
-		}
+		r.readNode(value, group)
 	}
 	if len(r.Entries) == before && !wrapped {
-		return tasklist.Invalid(node.Line, "this task has no title.").
-			WithHint("Give it a `title`, or name the field that holds it with --column title=NAME. Put quotes around a title that holds a colon.")
+		r.Refuse(tasklist.Invalid(node.Line, "this task has no title.").
+			WithHint("Give it a `title`, or name the field that holds it with --column title=NAME. Put quotes around a title that holds a colon."))
 	}
-	return nil
 }
 
 func (r *reader) ignoreField(key string) {
 	if tasklist.FieldNamed(key) != tasklist.Category {
-		r.Ignore("%s", `the field "`+text.Line(key, tasklist.MaxName)+`"`)
+		r.IgnoreField(key)
 	}
 }
 
@@ -113,49 +100,44 @@ func (r *reader) ignoreOthers(node *yaml.Node, read ...string) {
 	}
 }
 
-func (r *reader) readTask(node *yaml.Node, task tasklist.Entry) error {
-	if key, twice := repeatedKey(node); twice {
-		return tasklist.Invalid(key.Line, "this task has %s twice.", tasklist.Quote(key.Value)).WithHint("Start each task with `- `.")
-	}
+func (r *reader) readTask(node *yaml.Node, task tasklist.Entry) {
+	r.refuseRepeatedKey(node)
 	record := recordOf(node)
 	// A tool's first record may have none of the fields by which it is known.
-	if r.schema == nil || r.schema.Name == "" {
-		r.use(schemaOf(record))
+	if r.Schema.Name == "" {
+		r.Schema = schemaOf(record)
 	}
-	if links := child(node, "dependencies"); r.schema.Name == beadsName && links != nil {
+	if links := child(node, "dependencies"); r.Schema.Name == beadsName && links != nil {
 		record = withBeadsLinks(record, links)
 	}
-	if r.schema.Name == gitHubName {
+	if r.Schema.Name == gitHubName {
 		record = withIssueNumbers(record, node)
 	}
 	for _, cell := range record {
-		if field := r.Meaning(r.schema, cell.Name); cell.Value == unnamed && field != tasklist.Other && field < tasklist.Subtasks {
-			return tasklist.Invalid(task.Line, "%s takes plain values.", tasklist.Quote(cell.Name)).
-				WithHint("Put quotes around text that holds a colon or a bracket, or leave the field out with --column none=NAME.")
+		if field := r.Meaning(cell.Name); cell.Value == unnamed && field != tasklist.Other && field < tasklist.Subtasks {
+			r.Refuse(tasklist.Invalid(task.Line, "%s takes plain values.", tasklist.Quote(cell.Name)).
+				WithHint("Put quotes around text that holds a colon or a bracket, or leave the field out with --column none=NAME."))
+			return
 		}
 	}
-	if isTask, err := r.Read(r.schema, record, &task); !isTask || err != nil {
-		return err
+	if !r.Read(record, &task) {
+		return
 	}
 	for key, value := range pairs(node) {
-		if r.Meaning(r.schema, key) != tasklist.Subtasks {
-			continue
-		}
-		if err := r.readNode(value, tasklist.Entry{Item: tasklist.Item{Category: task.Category}, Parent: &task, Nested: true}); err != nil {
-			return err
+		if r.Meaning(key) == tasklist.Subtasks {
+			r.readNode(value, tasklist.Entry{Item: tasklist.Item{Category: task.Category}, Parent: &task, Nested: true})
 		}
 	}
-	return nil
 }
 
-func repeatedKey(node *yaml.Node) (*yaml.Node, bool) {
+func (r *reader) refuseRepeatedKey(node *yaml.Node) {
 	seen := map[string]bool{}
 	for i := 0; i < len(node.Content); i += 2 {
 		key := node.Content[i]
 		if seen[key.Value] && tasklist.FieldNamed(key.Value) != tasklist.Other {
-			return key, true
+			r.Refuse(tasklist.Invalid(key.Line, "this task has %s twice.", tasklist.Quote(key.Value)).WithHint("Start each task with `- `."))
+			return
 		}
 		seen[key.Value] = true
 	}
-	return nil, false
 }

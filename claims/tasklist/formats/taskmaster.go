@@ -12,9 +12,9 @@ import (
 
 // readTaskMaster reads tasks.json: one list, or one for each tag. Each tag numbers its tasks from
 // 1, so beside "master" the others' names go before their ids.
-func readTaskMaster(r *reader, document *yaml.Node) (bool, error) {
+func readTaskMaster(r *reader, document *yaml.Node) bool {
 	if resolve(document).Kind != yaml.MappingNode {
-		return false, nil
+		return false
 	}
 	var tags []string
 	for tag, value := range pairs(document) {
@@ -24,15 +24,13 @@ func readTaskMaster(r *reader, document *yaml.Node) (bool, error) {
 	}
 	untagged := isTaskMasterList(child(document, "tasks"))
 	if !untagged && tags == nil {
-		return false, nil
+		return false
 	}
-	r.use(&tasklist.Schema{Name: "Task Master", Urgent: tasklist.LowFirst, Fields: map[string]tasklist.Field{
+	r.Schema = tasklist.Schema{Name: "Task Master", Urgent: tasklist.LowFirst, Fields: map[string]tasklist.Field{
 		"parentid": tasklist.Used, "parenttaskid": tasklist.Used,
-	}})
+	}}
 	if untagged {
-		if err := r.readNumbered(child(document, "tasks"), "", nil); err != nil {
-			return true, err
-		}
+		r.readNumbered(child(document, "tasks"), "", nil)
 	}
 	for tag, value := range pairs(document) {
 		if !isTaskMasterList(child(value, "tasks")) {
@@ -46,11 +44,9 @@ func readTaskMaster(r *reader, document *yaml.Node) (bool, error) {
 		if untagged || len(tags) > 1 && tag != "master" {
 			prefix = text.Slug(tag, 40) + "-"
 		}
-		if err := r.readNumbered(child(value, "tasks"), prefix, nil); err != nil {
-			return true, err
-		}
+		r.readNumbered(child(value, "tasks"), prefix, nil)
 	}
-	return true, nil
+	return true
 }
 
 func isTaskMasterList(node *yaml.Node) bool {
@@ -64,7 +60,7 @@ func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") =
 
 // readNumbered reads tasks, or a parent's subtasks. A subtask's own number, and a bare number
 // among its dependencies, count within its parent. Finishing a task finishes its subtasks.
-func (r *reader) readNumbered(tasks *yaml.Node, prefix string, parent *tasklist.Entry) error {
+func (r *reader) readNumbered(tasks *yaml.Node, prefix string, parent *tasklist.Entry) {
 	siblings, used := map[string]bool{}, map[string]bool{}
 	for _, node := range elements(tasks) {
 		siblings[textAt(node, "id")] = true
@@ -77,8 +73,8 @@ func (r *reader) readNumbered(tasks *yaml.Node, prefix string, parent *tasklist.
 	}
 	for _, node := range elements(tasks) {
 		task := &tasklist.Entry{Item: tasklist.Item{Line: node.Line}, Parent: parent, Nested: true}
-		if _, err := r.Read(r.schema, recordOf(node), task); err != nil {
-			return err
+		if !r.Read(recordOf(node), task) {
+			return
 		}
 		own := task.ID
 		if parent != nil && (used[own] || parent.ID == "") {
@@ -97,9 +93,6 @@ func (r *reader) readNumbered(tasks *yaml.Node, prefix string, parent *tasklist.
 			task.End(parent.Status)
 			r.Remark("The open subtasks of %s are %s, as it is.", tasklist.Quote(parent.ID), parent.Status)
 		}
-		if err := r.readNumbered(child(node, "subtasks"), prefix, task); err != nil {
-			return err
-		}
+		r.readNumbered(child(node, "subtasks"), prefix, task)
 	}
-	return nil
 }

@@ -12,8 +12,8 @@ import (
 
 // trello is the CSV export. A card's list is its state, or else its category. A card that was
 // archived before it was done is cancelled.
-func trello() *tasklist.Schema {
-	return &tasklist.Schema{
+func trello() tasklist.Schema {
+	return tasklist.Schema{
 		Name:    "Trello",
 		Matches: func(record tasklist.Record) bool { return record.Has("cardname", "listname") },
 		Fields: map[string]tasklist.Field{
@@ -36,15 +36,15 @@ func trello() *tasklist.Schema {
 }
 
 // readTrelloBoard reads the JSON of a board, of some cards or of one, as the rows that the CSV export would have had.
-func readTrelloBoard(r *reader, board *yaml.Node) (bool, error) {
+func readTrelloBoard(r *reader, board *yaml.Node) bool {
 	cards := slices.Concat(elements(child(board, "cards")), elements(board))
 	if child(board, "idList") != nil {
 		cards = []*yaml.Node{board}
 	}
 	if len(cards) == 0 || child(cards[0], "idList") == nil {
-		return false, nil
+		return false
 	}
-	r.use(trello())
+	r.Schema = trello()
 	if child(board, "cards") != nil {
 		r.ignoreOthers(board, "cards", "lists", "members", "checklists", "labels")
 	}
@@ -86,9 +86,7 @@ func readTrelloBoard(r *reader, board *yaml.Node) (bool, error) {
 		for _, member := range elements(child(card, "idMembers")) {
 			record = append(record, tasklist.Cell{Name: "members", Value: textAt(byID[scalar(member)], "username")})
 		}
-		if _, err := r.Read(r.schema, record, &tasklist.Entry{Item: tasklist.Item{Line: card.Line}}); err != nil {
-			return true, err
-		}
+		r.Read(record, &tasklist.Entry{Item: tasklist.Item{Line: card.Line}})
 	}
-	return true, nil
+	return true
 }

@@ -81,7 +81,7 @@ func (r *reader) readYAML(input string) error {
 	sizes := expansion{of: map[*yaml.Node]int{}}
 	for {
 		var document yaml.Node
-		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
+		if err := documents.Decode(&document); errors.Is(err, io.EOF) || r.Refused() {
 			return nil
 		} else if err != nil {
 			return fault.New(fault.Invalid, "The list is not valid YAML: %s.", text.Line(strings.TrimPrefix(err.Error(), "yaml: "), 200)).
@@ -90,9 +90,7 @@ func (r *reader) readYAML(input string) error {
 		if err := sizes.add(&document); err != nil {
 			return err
 		}
-		if err := r.readDocument(document.Content[0]); err != nil {
-			return err
-		}
+		r.readDocument(document.Content[0])
 	}
 }
 

@@ -44,7 +44,7 @@ func readForge(r *reader, b *branch) {
 		case "files":
 			r.ReadAttribute(task, part)
 		case "est":
-			r.Ignore("the field %q", text.Line(name, tasklist.MaxName))
+			r.IgnoreField(name)
 		default:
 			task.Body = strings.TrimSpace(part + "\n" + task.Body[:min(len(task.Body), text.MaxText)])
 		}
@@ -53,7 +53,7 @@ func readForge(r *reader, b *branch) {
 	task.Title = strings.Join(parts, " | ")
 }
 
-func orderForge(r *reader) error {
+func orderForge(r *reader) {
 	providers := map[string]*tasklist.Entry{}
 	for _, b := range r.branches {
 		for _, artifact := range listed(b.task.Body, "provides:") {
@@ -73,12 +73,9 @@ func orderForge(r *reader) error {
 			}
 		}
 		if task.Waits == "" && task.After == nil && strings.HasPrefix(task.Category, "Tier ") {
-			if err := r.Follow(task, before); err != nil {
-				return err
-			}
+			r.Follow(task, before)
 		}
 	}
-	return nil
 }
 
 // listed returns the values on the first line of body that starts with name.

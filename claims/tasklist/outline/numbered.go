@@ -47,13 +47,9 @@ func cutNumber(mark markdown.Marker) (id, rest string) {
 	if !mark.Box {
 		return "", mark.Rest
 	}
-	match := outlineNumber().FindStringSubmatch(mark.Rest[:min(len(mark.Rest), tasklist.MaxName)])
+	match, rest := tasklist.CutStart(outlineNumber(), mark.Rest)
 	if match == nil {
-		return "", mark.Rest
-	}
-	rest = mark.Rest[len(match[0]):]
-	if strings.Count(match[0], "**") == 1 {
-		rest = strings.Replace(rest, "**", "", 1)
+		return "", rest
 	}
 	if match[1] != "" || match[3] != "" && match[3] != "**" {
 		rest = "* " + rest
@@ -78,37 +74,19 @@ func readNumbered(r *reader, b *branch) {
 	task.Paths = tasklist.PathsIn(task.Title)
 }
 
-// orderNumbered puts the children of each parent in sequence. An optional one holds up no sibling.
-func orderNumbered(r *reader) error {
+// orderNumbered puts the children of each parent in sequence. It does not matter whose come first.
+func orderNumbered(r *reader) {
 	if waves := r.waves(); waves != nil {
-		return r.Sequence(waves)
+		r.Sequence(waves)
+		return
 	}
-	steps, latest := map[*tasklist.Entry][][]*tasklist.Entry{}, map[*tasklist.Entry]*branch{}
-	var parents []*tasklist.Entry
+	children := map[*tasklist.Entry][]*branch{}
 	for _, b := range r.branches {
-		parent := b.task.Parent
-		own, previous := steps[parent], latest[parent]
-		switch {
-		case b.optional && previous != nil:
-			if err := r.Follow(b.task, own[len(own)-1]); err != nil {
-				return err
-			}
-		case b.optional:
-		case previous != nil && b.parallel && previous.parallel:
-			own[len(own)-1] = append(own[len(own)-1], b.task)
-		default:
-			if previous == nil {
-				parents = append(parents, parent)
-			}
-			steps[parent], latest[parent] = append(own, []*tasklist.Entry{b.task}), b
-		}
+		children[b.task.Parent] = append(children[b.task.Parent], b)
 	}
-	for _, parent := range parents {
-		if err := r.Sequence(steps[parent]); err != nil {
-			return err
-		}
+	for _, siblings := range children {
+		r.inSequence(siblings)
 	}
-	return nil
 }
 
 // waves reads the graph that newer plans end with: which tasks may go side by side. Tasks that it

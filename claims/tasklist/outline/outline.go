@@ -36,7 +36,7 @@ type branch struct {
 	category string
 	// takesBullets says that plain bullets under it describe it, and takesAll that checkboxes do too.
 	takesBullets, takesAll bool
-	// section tells which tasks stand under one heading.
+	// section tells which tasks stand under one heading, for a tool whose headings order them.
 	section int
 	// parallel and optional are what a tool's marks say.
 	parallel, optional bool
@@ -48,7 +48,7 @@ type branch struct {
 }
 
 // Read adds the tasks of a typed list.
-func Read(l *tasklist.List, lines []markdown.Line) (err error) {
+func Read(l *tasklist.List, lines []markdown.Line) {
 	r := &reader{List: l, lines: lines, within: make([]*branch, len(lines)), byID: map[string]*branch{}}
 	r.survey = r.look()
 	r.style = recognise(r)
@@ -56,31 +56,30 @@ func Read(l *tasklist.List, lines []markdown.Line) (err error) {
 	if !r.marked {
 		l.Format = "plain lines"
 	}
-	title, err := r.findTitle()
-	for i := 0; i < len(lines) && err == nil; i++ {
+	title := r.findTitle()
+	for i := 0; i < len(lines) && !r.Refused(); i++ {
 		switch line := lines[i]; {
 		case i == title && line.Kind == markdown.Words && !NamesTheList(line.Text):
 			r.ignore(i)
 		case i == title, line.Kind == markdown.Blank, line.Kind == markdown.Rule, line.Kind == markdown.Wrapped:
 		case line.Kind == markdown.Unclosed:
-			err = tasklist.Invalid(i+1, "this %s is never closed.", line.Text).WithHint("Close it, so that the tasks below it count.")
+			r.Refuse(tasklist.Invalid(i+1, "this %s is never closed.", line.Text).WithHint("Close it, so that the tasks below it count."))
 		case line.Kind == markdown.Heading:
-			err = r.readHeading(i)
+			r.readHeading(i)
 		case line.Kind != markdown.Words:
 			r.describeOrIgnore(i, r.above(i))
 		case r.startsTable(i):
-			i, err = r.readTable(i)
+			i = r.readTable(i)
 		default:
-			err = r.readWords(i)
+			r.readWords(i)
 		}
 	}
 	for _, b := range r.branches {
-		err = cmp.Or(err, b.task.Describe(strings.Join(b.body, "\n")))
+		r.Describe(b.task, strings.Join(b.body, "\n"))
 	}
-	if err != nil || r.style.order == nil {
-		return err
+	if r.style.order != nil {
+		r.style.order(r)
 	}
-	return r.style.order(r)
 }
 
 // next is the index of the first line after i that has words of its own, or len(r.lines).
@@ -145,11 +144,11 @@ func (r *reader) describeOrIgnore(i int, b *branch) {
 	}
 }
 
-func (r *reader) readWords(i int) error {
+func (r *reader) readWords(i int) {
 	line, above := r.lines[i], r.above(i)
 	mark := markdown.ReadMarker(line.Text)
 	if mark.Rest == "" {
-		return nil
+		return
 	}
 	name, isLabel := label(mark.Rest)
 	following := r.line(r.next(i))
@@ -165,14 +164,13 @@ func (r *reader) readWords(i int) error {
 			r.ignore(i)
 		}
 	case line.Item || !r.marked:
-		return r.addItem(i, mark, above)
+		r.addItem(i, mark, above)
 	case r.boxes+r.ids+r.idTables == 0 && r.touchesItem(i, name):
-		return tasklist.Invalid(i+1, "%s has no bullet, so it could be a task, a category or a description.", tasklist.Quote(line.Text)).
-			WithHint("Give a task a bullet, end a category with a colon, or indent a description.")
+		r.Refuse(tasklist.Invalid(i+1, "%s has no bullet, so it could be a task, a category or a description.", tasklist.Quote(line.Text)).
+			WithHint("Give a task a bullet, end a category with a colon, or indent a description."))
 	default:
 		r.ignore(i)
 	}
-	return nil
 }
 
 func (r *reader) touchesItem(i int, words string) bool {
@@ -219,9 +217,22 @@ func (r *reader) isSubtask(above *branch, mark markdown.Marker) bool {
 	return mark.Box || !above.takesBullets && (mark.Present || !r.marked) && !isRemark(mark.Rest)
 }
 
-func (r *reader) addItem(i int, mark markdown.Marker, above *branch) error {
+// newBranch starts the task of line i with what it has from the heading and the branch above it.
+func (r *reader) newBranch(i int, above *branch) *branch {
 	current := r.section()
-	task := &tasklist.Entry{Item: tasklist.Item{Line: i + 1, Category: current.category}, Number: mark.Number, Nested: true}
+	task := &tasklist.Entry{Item: tasklist.Item{Line: i + 1, Category: current.category}, Nested: true}
+	if above != nil {
+		task.Parent, task.Category = above.task, above.category
+	}
+	if task.Parent == nil && current.priority != "" {
+		task.SetNamedPriority(current.priority)
+	}
+	return &branch{task: task, category: task.Category}
+}
+
+func (r *reader) addItem(i int, mark markdown.Marker, above *branch) {
+	current, b := r.section(), r.newBranch(i, above)
+	task := b.task
 	if mark.Ticked {
 		task.End(claims.Done)
 	}
@@ -231,14 +242,9 @@ func (r *reader) addItem(i int, mark markdown.Marker, above *branch) error {
 	if !mark.Box || current.status == claims.Cancelled {
 		task.End(current.status)
 	}
-	if above != nil {
-		task.Parent, task.Category = above.task, above.category
-	}
-	if task.Parent == nil && current.priority != "" {
-		task.SetNamedPriority(current.priority)
-	}
-	b := &branch{task: task, category: task.Category, takesBullets: mark.Box, section: r.started}
+	b.takesBullets = mark.Box
 	if r.style.cutID == nil {
+		task.Number = mark.Number
 		// "Build a service that:" goes on in its bullets.
 		if title, goesOn := strings.CutSuffix(mark.Rest, ":"); goesOn && title != "" && int(r.line(r.next(i)).Parent) == i {
 			mark.Rest, b.takesBullets = strings.TrimSuffix(strings.TrimSuffix(title, " that"), " which"), true
@@ -250,17 +256,16 @@ func (r *reader) addItem(i int, mark markdown.Marker, above *branch) error {
 		b.takesBullets = b.takesBullets || task.ID != "" && 2*r.ids >= r.items && !r.nestedIDs
 	} else {
 		task.ID, task.Title = r.style.cutID(mark)
-		task.Number = ""
 		r.style.read(r, b)
 		task.Title = cmp.Or(task.CutEnding(task.Title), task.ID)
 	}
-	return r.add(i, b)
+	r.add(i, b)
 }
 
-func (r *reader) add(i int, b *branch) error {
+func (r *reader) add(i int, b *branch) {
 	r.within[i], r.branches = b, append(r.branches, b)
 	if key := claims.Key(b.task.ID); b.task.ID != "" && r.byID[key] == nil {
 		r.byID[key] = b
 	}
-	return r.Add(b.task)
+	r.Add(b.task)
 }

@@ -63,11 +63,11 @@ func (r *reader) startSection(name string, level uint8) {
 	r.sections, r.started = append(r.sections, next), r.started+1
 }
 
-func (r *reader) readHeading(i int) error {
+func (r *reader) readHeading(i int) {
 	line := r.lines[i]
 	if line.Parent >= 0 && r.within[line.Parent] != nil {
 		r.describeOrIgnore(i, r.above(i))
-		return nil
+		return
 	}
 	r.closeSections(line.Level)
 	current := r.section()
@@ -77,20 +77,15 @@ func (r *reader) readHeading(i int) error {
 		current.level, current.about = line.Level, known
 		r.sections = append(r.sections, current)
 	case id != "" && r.ids == 0 && r.style.cutID == nil:
-		task := &tasklist.Entry{Item: tasklist.Item{ID: id, Line: i + 1, Category: current.category, Status: current.status}, Nested: true}
-		task.SetTyped(strings.TrimSpace(strings.ReplaceAll(title, "✅", "")))
-		if current.about == nil && current.priority != "" {
-			task.SetNamedPriority(current.priority)
-		}
+		b := r.newBranch(i, current.about)
+		b.task.ID, b.task.Status, b.takesBullets = id, current.status, true
+		b.task.SetTyped(strings.TrimSpace(strings.ReplaceAll(title, "✅", "")))
 		if strings.Contains(line.Text, "✅") || markdown.ReadMarker(line.Text).Ticked {
-			task.End(claims.Done)
+			b.task.End(claims.Done)
 		}
-		if current.about != nil {
-			task.Parent = current.about.task
-		}
-		current.level, current.about = line.Level, &branch{task: task, category: task.Category, takesBullets: true}
+		current.level, current.about = line.Level, b
 		r.sections = append(r.sections, current)
-		return r.add(i, current.about)
+		r.add(i, b)
 	case current.about != nil:
 		r.describeOrIgnore(i, current.about)
 		current.about.takesAll = namesCriteria(line.Text)
@@ -98,7 +93,6 @@ func (r *reader) readHeading(i int) error {
 		name, _ := label(line.Text)
 		r.startSection(name, line.Level)
 	}
-	return nil
 }
 
 // headingID reads a heading that starts with a task's id. "Phase-2: Search" does not.

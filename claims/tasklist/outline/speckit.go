@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"collab/claims/tasklist"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/markdown"
 )
 
@@ -36,18 +37,15 @@ func specKit() *style {
 }
 
 func cutSpecKitID(mark markdown.Marker) (id, rest string) {
-	match := specKitID().FindStringSubmatch(mark.Rest[:min(len(mark.Rest), tasklist.MaxName)])
+	match, rest := tasklist.CutStart(specKitID(), mark.Rest)
 	if match == nil || !mark.Box {
 		return "", mark.Rest
-	}
-	rest = mark.Rest[len(match[0]):]
-	if strings.Count(match[0], "**") == 1 {
-		rest = strings.Replace(rest, "**", "", 1)
 	}
 	return match[2], match[1] + rest
 }
 
 func readSpecKit(r *reader, b *branch) {
+	b.section = r.started
 	task := b.task
 	task.Title = task.CutEnding(task.Title)
 	for tag := specKitTag().FindStringSubmatch(task.Title); tag != nil; tag = specKitTag().FindStringSubmatch(task.Title) {
@@ -68,17 +66,6 @@ func readSpecKit(r *reader, b *branch) {
 	task.Paths = tasklist.PathsIn(task.Title)
 }
 
-func orderSpecKit(r *reader) error {
-	var steps [][]*tasklist.Entry
-	var previous *branch
-	for _, b := range r.branches {
-		if b.task.Parent != nil {
-			continue
-		}
-		if previous == nil || !b.parallel || !previous.parallel || b.section != previous.section {
-			steps = append(steps, nil)
-		}
-		steps[len(steps)-1], previous = append(steps[len(steps)-1], b.task), b
-	}
-	return r.Sequence(steps)
+func orderSpecKit(r *reader) {
+	r.inSequence(list.Keep(r.branches, func(b *branch) bool { return b.task.Parent == nil }))
 }

@@ -1,6 +1,11 @@
 package outline
 
-import "collab/internal/leaf/markdown"
+import (
+	"collab/claims/tasklist"
+	"collab/internal/leaf/markdown"
+	"slices"
+	"strings"
+)
 
 // A style is one tool's way of writing a plan in Markdown.
 type style struct {
@@ -13,7 +18,7 @@ type style struct {
 	// read takes the tool's marks off a task's title.
 	read func(*reader, *branch)
 	// order adds the dependencies that follow from where the tasks stand.
-	order func(*reader) error
+	order func(*reader)
 }
 
 func recognise(r *reader) *style {
@@ -37,10 +42,24 @@ func (r *reader) count(test func(markdown.Marker) bool) (n int) {
 
 // hasHeading reports whether any heading starts with a word.
 func (r *reader) hasHeading(word string) bool {
-	for _, line := range r.lines {
-		if line.Kind == markdown.Heading && len(line.Text) >= len(word) && line.Text[:len(word)] == word {
-			return true
+	return slices.ContainsFunc(r.lines, func(l markdown.Line) bool { return l.Kind == markdown.Heading && strings.HasPrefix(l.Text, word) })
+}
+
+// inSequence has siblings wait for each other in the order of the file, but for neighbours in one
+// section that are both marked parallel. An optional one holds up no other.
+func (r *reader) inSequence(siblings []*branch) {
+	var steps [][]*tasklist.Entry
+	var previous *branch
+	for _, b := range siblings {
+		switch {
+		case b.optional && previous != nil:
+			r.Follow(b.task, steps[len(steps)-1])
+		case b.optional:
+		case previous != nil && b.parallel && previous.parallel && b.section == previous.section:
+			steps[len(steps)-1] = append(steps[len(steps)-1], b.task)
+		default:
+			steps, previous = append(steps, []*tasklist.Entry{b.task}), b
 		}
 	}
-	return false
+	r.Sequence(steps)
 }

@@ -64,25 +64,25 @@ func (r *reader) surveyRun(i int) (end int, hasTasks bool) {
 }
 
 // findTitle returns the index of the line that names the whole list, or -1.
-func (r *reader) findTitle() (int, error) {
+func (r *reader) findTitle() int {
 	first := r.next(-1)
 	second := r.next(first)
 	if second >= len(r.lines) {
-		return -1, nil
+		return -1
 	}
 	top, rest := r.lines[first], r.lines[second:]
 	if top.Kind == markdown.Heading {
 		id, _ := headingID(top.Text)
 		if top.Level == 1 && (id == "" || r.idHeadings > 1 || r.boxes > 0) && !slices.ContainsFunc(rest, func(l markdown.Line) bool { return l.Level == 1 }) {
-			return first, nil
+			return first
 		}
-		return -1, nil
+		return -1
 	}
 	if _, isLabel := label(top.Text); isLabel || top.Kind != markdown.Words || top.Item || r.startsTable(first) {
-		return -1, nil
+		return -1
 	}
 	if r.marked || NamesTheList(top.Text) {
-		return first, nil
+		return first
 	}
 	// In a plain list, a first line that stands apart from one unbroken block may be either.
 	end := slices.IndexFunc(rest, func(l markdown.Line) bool { return l.Kind != markdown.Words && l.Kind != markdown.Wrapped })
@@ -90,11 +90,12 @@ func (r *reader) findTitle() (int, error) {
 		end = len(rest)
 	}
 	if r.lines[second-1].Kind > markdown.Rule || end < 2 || r.next(second+end-1) < len(r.lines) {
-		return -1, nil
+		return -1
 	}
 	if name := strings.Fields(top.Text); len(name) > 0 && NamesTheList(name[len(name)-1]) {
-		return first, nil
+		return first
 	}
-	return -1, tasklist.Invalid(first+1, "%s could be the list's title or its first task.", tasklist.Quote(top.Text)).
-		WithHint("Start a title with `# `, or remove the blank line under a task.")
+	r.Refuse(tasklist.Invalid(first+1, "%s could be the list's title or its first task.", tasklist.Quote(top.Text)).
+		WithHint("Start a title with `# `, or remove the blank line under a task."))
+	return -1
 }
