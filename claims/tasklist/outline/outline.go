@@ -26,8 +26,6 @@ type reader struct {
 	// started counts the sections so far, and runEnd is where the latest unbroken list ends.
 	started, runEnd int
 	runIsTasks      bool
-	// laterTable is how far the search for a table of tasks has come.
-	laterTable int
 }
 
 // A branch is a task, or a label such as "- Backend:", that deeper lines belong to.

@@ -1,10 +1,11 @@
 package outline
 
 import (
-	"collab/claims/tasklist"
-	"collab/internal/leaf/markdown"
 	"slices"
 	"strings"
+
+	"collab/claims/tasklist"
+	"collab/internal/leaf/markdown"
 )
 
 // A style is one tool's way of writing a plan in Markdown.

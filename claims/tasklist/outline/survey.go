@@ -15,7 +15,9 @@ type survey struct {
 	// items counts those that are nested in nothing.
 	items, boxes, ids    int
 	idHeadings, idTables int
-	nestedIDs            bool
+	// lastTitled is the index of the header of the last table that has titles.
+	lastTitled int
+	nestedIDs  bool
 }
 
 func (r *reader) look() (s survey) {
@@ -39,7 +41,11 @@ func (r *reader) look() (s survey) {
 			}
 		case r.startsTable(i):
 			s.marked = true
-			if _, titled, identified := r.tableAt(i); titled && identified {
+			_, titled, identified := r.tableAt(i)
+			if titled {
+				s.lastTitled = i
+			}
+			if titled && identified {
 				s.idTables++
 			}
 		}

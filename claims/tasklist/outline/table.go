@@ -40,7 +40,7 @@ func (r *reader) readTable(i int) (last int) {
 	header, titled, identified := r.tableAt(i)
 	above, current := r.above(i), r.section()
 	isTasks := titled && r.style.cutID == nil && r.ids+r.idHeadings == 0 && !current.criteria && (identified || r.boxes+r.idTables == 0)
-	if !titled && r.items+r.idHeadings+r.idTables == 0 && len(r.Entries) == 0 && !r.hasLaterTasks(i) {
+	if !titled && r.items+r.idHeadings+r.idTables == 0 && len(r.Entries) == 0 && r.lastTitled <= i {
 		r.Refuse(tasklist.NoTitleColumn(i+1, header))
 	}
 	if isTasks && r.items == 0 {
@@ -59,17 +59,4 @@ func (r *reader) readTable(i int) (last int) {
 		}
 	}
 	return max(last-1, i)
-}
-
-// hasLaterTasks reports whether a table with titles follows line i.
-func (r *reader) hasLaterTasks(i int) bool {
-	for r.laterTable = max(r.laterTable, i+1); r.laterTable < len(r.lines); r.laterTable++ {
-		if !r.startsTable(r.laterTable) {
-			continue
-		}
-		if _, titled, _ := r.tableAt(r.laterTable); titled {
-			return true
-		}
-	}
-	return false
 }
