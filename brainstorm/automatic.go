@@ -16,21 +16,21 @@ const (
 // Automatic is the plan that needs no model: a task for each pending idea, and one for each set
 // of near-duplicates. An idea that repeats one of an earlier round joins that idea's task.
 func (l *Ledger) Automatic() *Plan {
-	groups := newGrouper()
+	groups := grouper{whole: map[uint64][]*group{}, partial: map[uint64][]*group{}}
 	for _, idea := range l.Ideas {
 		if tasks := l.tasksOf[idea.ID]; len(tasks) > 0 {
 			groups.add(idea, func(g *group) bool { return g.task == tasks[0] }).task = tasks[0]
 		}
 	}
-	for _, task := range l.Tasks {
+	for _, task := range l.board.Tasks() {
 		if len(task.Ideas) == 0 {
-			groups.add(Idea{Text: task.Title, lead: task.Title}, func(*group) bool { return false }).task = task.ID
+			groups.add(Idea{Text: string(task.Title), lead: string(task.Title)}, func(*group) bool { return false }).task = task.ID
 		}
 	}
 	for _, idea := range l.Pending {
 		joined := groups.add(idea, func(g *group) bool {
 			// Nobody would read further details in a task that is closed.
-			return g.task == "" || idea.lead == idea.Text || !l.Tasks[l.byID[strings.ToUpper(g.task)]].closed()
+			return g.task == "" || idea.lead == idea.Text || !closed(l.board.Find(g.task))
 		})
 		joined.ideas = append(joined.ideas, idea)
 	}

@@ -7,26 +7,14 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/yuin/goldmark/ast"
+
 	"collab/internal/leaf/markdown"
 )
 
-type blockKind uint8
-
-const (
-	paragraphBlock blockKind = iota
-	itemTextBlock
-	headingBlock
-	listBlock
-	itemBlock
-	quoteBlock
-	ruleBlock
-	indentedBlock
-	fencedBlock
-)
-
-// A block is a part of someone's notes, in a tree.
+// A block is a part of someone's notes, in a tree. Its kinds are those of Markdown.
 type block struct {
-	kind  blockKind
+	kind  ast.NodeKind
 	lines []string
 	// ownLines, if not zero, is how many of the lines belong to the item that they start.
 	ownLines int
@@ -36,7 +24,7 @@ type block struct {
 	first, last, previous, next *block
 }
 
-func (b *block) add(kind blockKind) *block {
+func (b *block) add(kind ast.NodeKind) *block {
 	child := &block{kind: kind, previous: b.last}
 	if b.last == nil {
 		b.first = child
@@ -47,10 +35,10 @@ func (b *block) add(kind blockKind) *block {
 	return child
 }
 
-func (b *block) is(kind blockKind) bool { return b != nil && b.kind == kind }
+func (b *block) is(kind ast.NodeKind) bool { return b != nil && b.kind == kind }
 
 // lastOrNew returns the last child if it is of that kind.
-func (b *block) lastOrNew(kind blockKind) *block {
+func (b *block) lastOrNew(kind ast.NodeKind) *block {
 	if b.last.is(kind) {
 		return b.last
 	}
@@ -86,27 +74,27 @@ func secondReading(notes string) *block {
 		isItem := line.Item || hasChildren[i] && !isLabel(line.Text)
 		switch {
 		case line.Kind == markdown.Wrapped:
-		case line.Kind == markdown.Fence && !open.is(fencedBlock):
-			open, margin = parent.add(fencedBlock), line.Indent
+		case line.Kind == markdown.Fence && !open.is(ast.KindFencedCodeBlock):
+			open, margin = parent.add(ast.KindFencedCodeBlock), line.Indent
 			open.language = strings.ToLower(strings.Trim(line.Text, "`~ "))
 		case line.Kind == markdown.Code:
 			open.lines = append(open.lines, strings.Repeat(" ", int(max(line.Indent-margin, 0)))+line.Text)
 		case line.Kind == markdown.Words && isItem:
-			item := parent.lastOrNew(listBlock).add(itemBlock)
-			item.add(itemTextBlock).lines, open = []string{markdown.ReadMarker(line.Text).Rest}, nil
+			item := parent.lastOrNew(ast.KindList).add(ast.KindListItem)
+			item.add(ast.KindTextBlock).lines, open = []string{markdown.ReadMarker(line.Text).Rest}, nil
 			if depths[i] < maxNesting {
 				within[i] = item
 			}
 		case line.Kind == markdown.Words:
 			if open == nil || open != parent.last {
-				open = parent.add(paragraphBlock)
+				open = parent.add(ast.KindParagraph)
 			}
 			open.lines = append(open.lines, line.Text)
 		case line.Kind == markdown.Heading:
-			heading := parent.add(headingBlock)
+			heading := parent.add(ast.KindHeading)
 			heading.lines, heading.level, open = []string{line.Text}, int(line.Level), nil
 		case line.Kind == markdown.Rule:
-			root.add(ruleBlock)
+			root.add(ast.KindThematicBreak)
 			open = nil
 		default:
 			open = nil

@@ -21,10 +21,10 @@ func (l *Ledger) body(planned string, task *NewTask, ideas []Idea) string {
 		}
 		parts = append(parts, strings.Join(sides, "\n"))
 	}
-	if len(ideas) > 1 || len(ideas) == 1 && wording(ideas[0].Text) != wording(task.Title) {
+	if len(ideas) > 1 || len(ideas) == 1 && wording(ideas[0].Text) != wording(string(task.Title)) {
 		parts = append(parts, "From the brainstorm:\n"+quotes(ideas))
 	}
-	return strings.Join(list.Without(parts, ""), "\n\n")
+	return text.Join("\n\n", parts...)
 }
 
 func (p *Pool) idea(id string) Idea { return p.Ideas[p.place[id]] }

@@ -34,10 +34,6 @@ type grouper struct {
 	whole, partial map[uint64][]*group
 }
 
-func newGrouper() *grouper {
-	return &grouper{whole: map[uint64][]*group{}, partial: map[uint64][]*group{}}
-}
-
 // add puts an idea in the first group that it duplicates and that accepts it, or in a new one.
 func (g *grouper) add(idea Idea, accepts func(*group) bool) *group {
 	meaning := gistOf(idea.lead)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/yuin/goldmark/ast"
 )
 
 const (
@@ -23,13 +25,6 @@ type extractor struct {
 	depth int
 }
 
-// extract finds the ideas in notes, without ids or authors.
-func extract(notes string, stored bool) []Idea {
-	e := extractor{stored: stored}
-	e.read(notes)
-	return e.ideas
-}
-
 func (e *extractor) read(notes string) {
 	e.depth++
 	if e.stored {
@@ -43,13 +38,13 @@ func (e *extractor) read(notes string) {
 func (e *extractor) blocks(first *block) {
 	for b := first; b != nil; b = b.next {
 		switch b.kind {
-		case headingBlock:
+		case ast.KindHeading:
 			e.heading(b)
-		case itemBlock:
+		case ast.KindListItem:
 			e.item(b)
-		case listBlock, quoteBlock:
+		case ast.KindList, ast.KindBlockquote:
 			e.blocks(b.first)
-		case indentedBlock, fencedBlock:
+		case ast.KindCodeBlock, ast.KindFencedCodeBlock:
 			e.code(b)
 		default:
 			if list := e.paragraph(b); list != nil {
@@ -69,14 +64,14 @@ func (e *extractor) add(lead, whole string) {
 func (e *extractor) heading(heading *block) {
 	lines, next := heading.lines, heading.next
 	name := strings.Join(lines, " ")
-	empty := next == nil || next.is(ruleBlock) && heading.level > 1 || next.is(headingBlock) && next.level <= heading.level
+	empty := next == nil || next.is(ast.KindThematicBreak) && heading.level > 1 || next.is(ast.KindHeading) && next.level <= heading.level
 	opens := e.opens(heading)
 	switch {
 	case opens && len(lines) == 1 && isTitle(name, !empty):
 	case empty || len(lines) > 1 || topicOf(name) == "":
 		e.topic = ""
 		e.prose(lines)
-	case opens && heading.level == 1 && !next.is(paragraphBlock) && !hasLaterTitle(heading):
+	case opens && heading.level == 1 && !next.is(ast.KindParagraph) && !hasLaterTitle(heading):
 	default:
 		e.topic = topicOf(name)
 	}
@@ -88,7 +83,7 @@ func (e *extractor) opens(b *block) bool {
 
 func hasLaterTitle(b *block) bool {
 	for b = b.next; b != nil; b = b.next {
-		if b.is(headingBlock) && b.level == 1 {
+		if b.is(ast.KindHeading) && b.level == 1 {
 			return true
 		}
 	}
@@ -107,7 +102,7 @@ func topicOf(label string) string {
 // paragraph reads prose. If its last line labels the list that follows, it reads and returns that too.
 func (e *extractor) paragraph(b *block) *block {
 	lines, list := b.lines, b.next
-	if !list.is(listBlock) {
+	if !list.is(ast.KindList) {
 		list = nil
 	}
 	if len(lines) > 0 && e.opens(b) && (len(lines) > 1 || b.next != nil) && isTitle(lines[0], list != nil && len(lines) == 1) {
@@ -180,7 +175,7 @@ func withoutTableHead(lines []string) []string {
 // item makes one idea of a bullet and all that is nested in it, unless the bullet is a label.
 func (e *extractor) item(item *block) {
 	first := item.first
-	if !first.is(itemTextBlock) && !first.is(paragraphBlock) {
+	if !first.is(ast.KindTextBlock) && !first.is(ast.KindParagraph) {
 		e.blocks(first)
 		return
 	}
@@ -195,7 +190,7 @@ func (e *extractor) item(item *block) {
 	case isLabel(lead) && strings.HasSuffix(strings.TrimRight(lead, "*"), ":") && first.next != nil:
 		e.under(lead, func() { e.blocks(first.next) })
 	default:
-		e.add(lead, strings.Join(e.details([]string{lead}, first.next, ""), "\n"))
+		e.add(lead, strings.Join(details([]string{lead}, first.next, ""), "\n"))
 	}
 }
 
@@ -207,17 +202,17 @@ func withoutCheckbox(s string) string {
 }
 
 // details appends the lines of the blocks from first on, as a plain outline.
-func (e *extractor) details(lines []string, first *block, indent string) []string {
+func details(lines []string, first *block, indent string) []string {
 	for b := first; b != nil; b = b.next {
 		start := len(lines)
 		switch b.kind {
-		case itemBlock:
-			lines = e.details(lines, b.first, indent+"  ")
+		case ast.KindListItem:
+			lines = details(lines, b.first, indent+"  ")
 			if len(lines) > start {
 				lines[start] = indent + "- " + strings.TrimLeft(lines[start], " ")
 			}
-		case listBlock, quoteBlock:
-			lines = e.details(lines, b.first, indent)
+		case ast.KindList, ast.KindBlockquote:
+			lines = details(lines, b.first, indent)
 		default:
 			for _, line := range b.lines {
 				lines = append(lines, indent+line)
@@ -232,9 +227,9 @@ func (e *extractor) code(b *block) {
 	content := strings.Trim(strings.Join(b.lines, "\n"), "\n")
 	pasted := b.language == "md" || b.language == "markdown" || len(e.ideas) == 0 && (b.language == "" || b.language == "text")
 	switch {
-	case (b.is(indentedBlock) || pasted) && e.depth <= maxNesting:
+	case (b.is(ast.KindCodeBlock) || pasted) && e.depth <= maxNesting:
 		e.read(content)
-	case len(e.ideas) > 0 && (b.previous.is(paragraphBlock) || b.previous.is(listBlock)) && len(e.ideas[len(e.ideas)-1].Text) < maxDetail:
+	case len(e.ideas) > 0 && (b.previous.is(ast.KindParagraph) || b.previous.is(ast.KindList)) && len(e.ideas[len(e.ideas)-1].Text) < maxDetail:
 		e.ideas[len(e.ideas)-1].Text += "\n" + content
 	default:
 		lead, _, _ := strings.Cut(content, "\n")

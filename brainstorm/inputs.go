@@ -3,7 +3,7 @@
 //
 // The rules are here: every idea is accounted for, and contributors follow from ideas. A model
 // only ever proposes a Plan. Without one, matching is by words, with English stems and stop words.
-// The package knows tasks only as plain values; the caller stores them in the same transaction.
+// The caller stores a round's tasks, in the same transaction.
 package brainstorm
 
 import (
@@ -50,17 +50,15 @@ type Idea struct {
 	lead string
 }
 
-// Input is one person's file.
-type Input struct {
-	Author, Path string
-	Ideas        []Idea
-
-	err error
+// An input is one person's file, or the reason why it cannot be read.
+type input struct {
+	content string
+	ideas   []Idea
+	err     error
 }
 
 // Pool is everyone's input in one state. It is shared between readers and must not be changed.
 type Pool struct {
-	Inputs []*Input
 	// Ideas is ordered by author, and then as written.
 	Ideas  []Idea
 	Broken []gitstate.Broken
@@ -79,11 +77,10 @@ func Load(v *gitstate.View) *Pool {
 			}
 			input := loadInput(v, file)
 			if input.err != nil {
-				pool.Broken = append(pool.Broken, input.broken())
+				pool.Broken = append(pool.Broken, input.broken(file))
 				continue
 			}
-			pool.Inputs = append(pool.Inputs, input)
-			for _, idea := range input.Ideas {
+			for _, idea := range input.ideas {
 				if _, repeated := pool.place[idea.ID]; !repeated {
 					pool.place[idea.ID] = len(pool.Ideas)
 					pool.Ideas = append(pool.Ideas, idea)
@@ -105,32 +102,27 @@ func authorOf(name string) (string, bool) {
 	return author, named && author != "" && text.Line(author, 64) == author
 }
 
-func loadInput(v *gitstate.View, file string) *Input {
-	return gitstate.Derive(v, file, func() *Input {
+func loadInput(v *gitstate.View, file string) input {
+	return gitstate.Derive(v, file, func() input {
 		author, named := authorOf(path.Base(file))
-		input := &Input{Author: author, Path: file}
 		if !named {
-			input.err = errors.New("an input is named inputs-<handle>.md")
-			return input
+			return input{err: errors.New("an input is named inputs-<handle>.md")}
 		}
-		var content string
-		if content, input.err = readInput(v, file); input.err == nil {
-			input.Ideas, input.err = parseInput(author, content)
+		data, err := v.Read(file)
+		if err != nil {
+			return input{err: err}
 		}
-		return input
+		content, err := text.Read(bytes.NewReader(data), "it", MaxInput)
+		if err != nil {
+			return input{err: err}
+		}
+		ideas, err := parseInput(author, content)
+		return input{content, ideas, err}
 	})
 }
 
-func readInput(v *gitstate.View, file string) (string, error) {
-	data, err := v.Read(file)
-	if err != nil {
-		return "", err
-	}
-	return text.Read(bytes.NewReader(data), "it", MaxInput)
-}
-
-func (in *Input) broken() gitstate.Broken {
-	return gitstate.Broken{Path: text.Line(in.Path, 200), Reason: strings.TrimSuffix(text.Line(in.err.Error(), 200), ".")}
+func (in input) broken(file string) gitstate.Broken {
+	return gitstate.Broken{Path: text.Line(file, 200), Reason: strings.TrimSuffix(text.Line(in.err.Error(), 200), ".")}
 }
 
 // parseInput finds the ideas in a whole file. An idea that is repeated counts once, unless one
@@ -148,7 +140,9 @@ func parseInput(author, content string) ([]Idea, error) {
 		if stored {
 			notes = addition
 		}
-		for _, idea := range extract(notes, stored) {
+		found := extractor{stored: stored}
+		found.read(notes)
+		for _, idea := range found.ideas {
 			key := wording(idea.Text)
 			if topic, repeated := firstTopic[key]; !repeated {
 				firstTopic[key] = idea.Topic
@@ -221,19 +215,19 @@ func Add(tx *gitstate.Tx, handle, agent, content string, now time.Time) ([]Idea,
 		return nil, err
 	}
 	file, stamp := InputPath(handle), now.UTC().Format(time.RFC3339)
-	stored, before := fmt.Sprintf("---\nauthor: %s\ncreated_at: %s\n---\n", handle, stamp), &Input{}
+	before := input{content: fmt.Sprintf("---\nauthor: %s\ncreated_at: %s\n---\n", handle, stamp)}
 	if tx.Exists(file) {
-		if before = loadInput(&tx.View, file); before.err != nil {
-			return nil, before.broken().Fault()
-		}
-		stored, _ = readInput(&tx.View, file) // It has just been parsed.
+		before = loadInput(&tx.View, file)
 	}
-	stored = fmt.Sprintf("%s\n\n%s%s by %s%s\n\n%s\n", strings.TrimRight(stored, "\r\n"), additionMark, stamp, agent, readingMark, strings.Trim(text.Newlines(content), "\n"))
+	if before.err != nil {
+		return nil, before.broken(file).Fault()
+	}
+	stored := fmt.Sprintf("%s\n\n%s%s by %s%s\n\n%s\n", strings.TrimRight(before.content, "\r\n"), additionMark, stamp, agent, readingMark, strings.Trim(text.Newlines(content), "\n"))
 	ideas, err := check(handle, "", stored)
 	if err != nil {
 		return nil, err
 	}
-	added := ideas[min(len(before.Ideas), len(ideas)):]
+	added := ideas[min(len(before.ideas), len(ideas)):]
 	if len(added) > 0 {
 		tx.Put(file, []byte(stored))
 		tx.Record(gitstate.Event{Kind: "brainstormed", By: agent, Text: "added " + text.Count(len(added), "idea")})

@@ -1,36 +1,28 @@
 package brainstorm
 
 import (
-	"slices"
-
 	"collab/claims"
+	"collab/internal/leaf/list"
 )
 
 // putLast has a task wait for all other work: the plan's, and what is open already. Only the tasks
 // that nothing else waits for are named, since those wait for the rest.
 func (r *resolver) putLast(last *NewTask, planned []*NewTask) {
-	awaited, awaitedIDs := map[*NewTask]bool{last: true}, map[string]bool{}
-	for _, task := range planned {
-		for _, dependency := range task.after {
-			if !task.exists {
-				awaited[dependency], awaitedIDs[dependency.ID] = true, true
+	awaited := map[*claims.Task]bool{last.Task: true}
+	var work []*NewTask
+	for _, task := range r.board.Tasks() {
+		if !closed(task) && task.Status != claims.Failed {
+			work = append(work, &NewTask{Task: task})
+			for _, id := range task.After {
+				awaited[r.board.Find(id)] = true
 			}
 		}
 	}
-	open := slices.DeleteFunc(slices.Clone(r.Tasks), func(task Task) bool { return task.closed() || task.State == claims.Failed })
-	for _, task := range open {
-		for _, id := range task.After {
-			awaitedIDs[id] = true
+	for _, task := range list.Keep(planned, isNew) {
+		work = append(work, task)
+		for _, before := range task.after {
+			awaited[before.Task] = true
 		}
 	}
-	for _, task := range open {
-		if !awaitedIDs[task.ID] {
-			last.after = append(last.after, &NewTask{ID: task.ID, exists: true})
-		}
-	}
-	for _, task := range planned {
-		if !task.exists && !awaited[task] {
-			last.after = append(last.after, task)
-		}
-	}
+	last.after = append(last.after, list.Keep(work, func(task *NewTask) bool { return !awaited[task.Task] })...)
 }

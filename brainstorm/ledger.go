@@ -6,58 +6,52 @@ import (
 
 	"collab/claims"
 	"collab/gitstate"
+	"collab/internal/leaf/list"
 )
 
-// Task is a task that exists, with the ideas that it cites.
-type Task struct {
-	claims.Summary
-	Ideas []string `json:"-"`
-}
-
 // closed reports whether no more work will go into the task.
-func (t Task) closed() bool { return t.State == claims.Done || t.State == claims.Cancelled }
+func closed(task *claims.Task) bool {
+	return task.Status == claims.Done || task.Status == claims.Cancelled
+}
 
 // Ledger knows what has become of each idea.
 type Ledger struct {
 	*Pool
-	Tasks []Task
 	// Pending are the ideas that no task cites and no round has skipped.
 	Pending []Idea
 	// Basis changes whenever Pending does.
 	Basis string
+	// SetAside names the files that could not be read, and so do not count.
+	SetAside []gitstate.Broken
 
+	board   claims.Board
 	rounds  []gitstate.Record[roundRecord]
 	tasksOf map[string][]string
 	skipped map[string]string
-	// byID and byTitle hold places in Tasks, by upper-case id and by wording.
-	byID, byTitle map[string]int
+	// byTitle holds the tasks by their wording.
+	byTitle map[string]*claims.Task
 }
 
 // Open sets the ideas against the tasks that exist.
-func Open(v *gitstate.View, tasks []Task) *Ledger {
+func Open(v *gitstate.View, board claims.Board) *Ledger {
 	l := &Ledger{
-		Pool: Load(v), Tasks: tasks, Pending: []Idea{}, rounds: gitstate.LoadAll[roundRecord](v, roundsDir),
-		tasksOf: map[string][]string{}, skipped: map[string]string{}, byID: map[string]int{}, byTitle: map[string]int{},
+		Pool: Load(v), board: board, rounds: gitstate.LoadAll[roundRecord](v, roundsDir),
+		tasksOf: map[string][]string{}, skipped: map[string]string{}, byTitle: map[string]*claims.Task{},
 	}
-	for i, task := range tasks {
-		l.byID[strings.ToUpper(task.ID)], l.byTitle[wording(task.Title)] = i, i
+	for _, task := range board.Tasks() {
+		l.byTitle[wording(string(task.Title))] = task
 		for _, idea := range task.Ideas {
 			l.tasksOf[idea] = append(l.tasksOf[idea], task.ID)
 		}
 	}
-	for _, round := range l.rounds {
-		if round.Err == nil {
-			for _, skip := range round.Value.Skipped {
-				l.skipped[skip.Idea] = skip.Reason
-			}
+	l.SetAside = list.OrEmpty(slices.Concat(l.Broken, gitstate.SetAside[roundRecord](v, roundsDir)))
+	for _, round := range gitstate.Sound[roundRecord](v, roundsDir) {
+		for _, skip := range round.Skipped {
+			l.skipped[skip.Idea] = skip.Reason
 		}
 	}
-	var ids []string
-	for _, idea := range l.Ideas {
-		if l.isPending(idea.ID) {
-			l.Pending, ids = append(l.Pending, idea), append(ids, idea.ID)
-		}
-	}
+	l.Pending = list.Keep(l.Ideas, func(idea Idea) bool { return l.isPending(idea.ID) })
+	ids := idsOf(l.Pending)
 	slices.Sort(ids)
 	l.Basis = "b" + digest(strings.Join(ids, " "))[:9]
 	return l
@@ -74,17 +68,6 @@ func (l *Ledger) Fate(id string) (tasks []string, skipped string) {
 		return l.tasksOf[id], ""
 	}
 	return []string{}, l.skipped[id]
-}
-
-// SetAside names the files that could not be read, and so do not count.
-func (l *Ledger) SetAside() []gitstate.Broken {
-	broken := append([]gitstate.Broken{}, l.Broken...)
-	for _, round := range l.rounds {
-		if round.Err != nil {
-			broken = append(broken, round.Broken())
-		}
-	}
-	return broken
 }
 
 // Rules tells whoever writes a plan what is expected of it.
@@ -111,11 +94,11 @@ type Brief struct {
 	// Ideas are the pending ones.
 	Ideas []Idea `json:"ideas"`
 	// Tasks are the newest that exist; a plan may come after them, or merge ideas into them.
-	Tasks []Task `json:"tasks"`
+	Tasks []claims.Summary `json:"tasks"`
 }
 
 // Brief gathers what the writer of a plan has to read.
 func (l *Ledger) Brief() Brief {
 	const maxTasks = 500
-	return Brief{Rules: Rules, Basis: l.Basis, Ideas: l.Pending, Tasks: append([]Task{}, l.Tasks[max(0, len(l.Tasks)-maxTasks):]...)}
+	return Brief{Rules: Rules, Basis: l.Basis, Ideas: l.Pending, Tasks: list.Map(list.Last(l.board.Tasks(), maxTasks), l.board.Summarize)}
 }

@@ -7,19 +7,13 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
-	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"collab/claims"
 	"collab/gitstate"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
-)
-
-const (
-	coding   = "coding"
-	research = "research"
-	decision = "decision"
 )
 
 // Plan proposes what to make of the pending ideas. Nothing in it is trusted until Resolve has checked it.
@@ -75,17 +69,15 @@ type Skip struct {
 	Unknown gitstate.Unknown `json:"-" yaml:",inline"`
 }
 
-var schema = sync.OnceValues(func() ([]byte, error) {
+// Schema is the JSON Schema of a Plan.
+func Schema() (json.RawMessage, error) {
 	inferred, err := jsonschema.For[Plan](nil)
 	if err != nil {
 		return nil, err
 	}
-	inferred.Properties["tasks"].Items.Properties["type"].Enum = []any{coding, research, decision}
+	inferred.Properties["tasks"].Items.Properties["type"].Enum = []any{claims.Coding, claims.Research, claims.Decision}
 	return json.MarshalIndent(inferred, "", "  ")
-})
-
-// Schema is the JSON Schema of a Plan.
-func Schema() (json.RawMessage, error) { return schema() }
+}
 
 // ParsePlan reads JSON or YAML, bare or in a code fence. A field that it does not know is an
 // error, since a misspelt "after" would lose dependencies without a word.

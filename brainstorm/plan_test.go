@@ -19,30 +19,27 @@ import (
 )
 
 // A backlog stands in for the caller, which stores the tasks.
-type backlog struct {
-	tx    *gitstate.Tx
-	tasks []brainstorm.Task
-}
+type backlog struct{ tx *gitstate.Tx }
 
-func (b *backlog) open() *brainstorm.Ledger { return brainstorm.Open(&b.tx.View, b.tasks) }
+func (b *backlog) board() claims.Board { return claims.Read(&b.tx.View, lease.Now{}) }
 
-func (b *backlog) place(id string) int {
-	return slices.IndexFunc(b.tasks, func(task brainstorm.Task) bool { return task.ID == id })
+func (b *backlog) open() *brainstorm.Ledger { return brainstorm.Open(&b.tx.View, b.board()) }
+
+func (b *backlog) add(task claims.Task) {
+	must(claims.Add(b.tx, lease.Now{}, "ana", []claims.Task{task}))
 }
 
 func (b *backlog) apply(plan *brainstorm.Plan) (*brainstorm.Round, error) {
 	ledger := b.open()
-	round, err := ledger.Resolve(plan, func(id string) (string, bool) { return id, b.place(id) >= 0 })
+	round, err := ledger.Resolve(plan)
 	if err != nil || round.Empty() {
 		return round, err
 	}
 	for _, task := range round.Tasks {
-		task.ID = fmt.Sprint("T", len(b.tasks)+1)
-		b.tasks = append(b.tasks, brainstorm.Task{Summary: claims.Summary{ID: task.ID, Title: task.Title}, Ideas: task.Ideas})
+		b.add(*task.Task)
 	}
 	for _, credit := range round.Credits {
-		task := &b.tasks[b.place(credit.Task)]
-		task.Ideas = slices.Concat(task.Ideas, credit.Ideas)
+		claims.Update(b.tx, b.board().Find(credit.Task), func(task *claims.Task) { task.Ideas = slices.Concat(task.Ideas, credit.Ideas) })
 	}
 	ledger.Record(b.tx, round, true, "ana", noon)
 	return round, b.tx.Err()
@@ -76,10 +73,10 @@ func TestAPlanBecomesTasksAndAPage(t *testing.T) {
 	b := quarrel()
 	round := must(b.apply(b.plan(goodPlan)))
 	decision, work := round.Tasks[0], round.Tasks[1]
-	if decision.Type != "decision" || !slices.Equal(decision.Contributors, []string{"ana", "ben"}) || !strings.Contains(decision.Body, "- Postgres (ana)\n- SQLite (ben)") {
+	if decision.Type != "decision" || !slices.Equal(decision.Contributors, []string{"ana", "ben"}) || !strings.Contains(string(decision.Body), "- Postgres (ana)\n- SQLite (ben)") {
 		t.Errorf("decision: %+v", decision)
 	}
-	if !slices.Equal(work.After(), []string{"T1"}) || !slices.Equal(work.Contributors, []string{"ana"}) || work.Type != "coding" {
+	if !slices.Equal(work.After, []string{"T1"}) || !slices.Equal(work.Contributors, []string{"ana"}) || work.Type != "coding" {
 		t.Errorf("work: %+v", work)
 	}
 	page := string(must(b.tx.Read(brainstorm.SummaryPath)))
@@ -128,12 +125,24 @@ func TestAnOldPlanIsRefusedAndAnExtendedOneAddsOnlyWhatIsNew(t *testing.T) {
 	}
 	extended := strings.NewReplacer("ideas: [$1]", "ideas: [$1, $5]", "skipped:", "- {title: Chat, ideas: [$4], after: [map, T1]}\nskipped:").Replace(goodPlan)
 	round := must(b.apply(b.plan(extended)))
-	if len(round.Tasks) != 1 || !slices.Equal(round.Tasks[0].After(), []string{"T2", "T1"}) || len(round.Skipped) > 0 ||
+	if len(round.Tasks) != 1 || !slices.Equal(round.Tasks[0].After, []string{"T2", "T1"}) || len(round.Skipped) > 0 ||
 		len(round.Credits) != 1 || round.Credits[0].Task != "T2" || !slices.Equal(round.Credits[0].Contributors, []string{"cy"}) {
 		t.Errorf("got %+v", round)
 	}
 	if page := string(must(b.tx.Read(brainstorm.SummaryPath))); !strings.Contains(page, "## Round 1") || !strings.Contains(page, "## Round 2") {
 		t.Error(page)
+	}
+}
+
+func TestTheLastTaskWaitsForTheWorkThatNothingElseWaitsFor(t *testing.T) {
+	b := &backlog{tx: committed("ana", "- Map")}
+	for _, task := range []claims.Task{{}, {After: []string{"T1"}}, {}, {Status: claims.Done}, {Status: claims.Failed}, {Status: claims.Review}} {
+		task.Title = "Earlier"
+		b.add(task)
+	}
+	round := must(b.apply(b.plan("tasks: [{title: Try it, last: true}, {key: a, title: Tiles, after: [T3]}, {title: Map, ideas: [$0], after: [a]}]")))
+	if last := round.Tasks[2]; last.ID != "T9" || !slices.Equal(last.After, []string{"T2", "T6", "T8"}) {
+		t.Errorf("got %+v", last.Task)
 	}
 }
 
@@ -220,12 +229,13 @@ func TestTitlesDropHedges(t *testing.T) {
 }
 
 func TestARepeatedIdeaJoinsItsTaskUnlessItsDetailsWouldBeBuried(t *testing.T) {
-	b := &backlog{tx: committed("ana", "- Dark mode\n- Live map"), tasks: []brainstorm.Task{{Summary: claims.Summary{ID: "T1", Title: "CSV export"}}}}
+	b := &backlog{tx: committed("ana", "- Dark mode\n- Live map")}
+	b.add(claims.Task{Title: "CSV export"})
 	must(b.apply(b.open().Automatic()))
-	b.tasks[2].State = claims.Done
+	claims.Update(b.tx, b.board().Find("T3"), func(task *claims.Task) { task.Status = claims.Done })
 	must(brainstorm.Add(b.tx, "ben", "ben", "- a dark mode\n- export as CSV\n- Live map\n  - with traffic", noon))
 	round := must(b.apply(b.open().Automatic()))
-	if len(round.Credits) != 2 || len(round.Tasks) != 1 || !strings.Contains(round.Tasks[0].Body, "with traffic") {
+	if len(round.Credits) != 2 || len(round.Tasks) != 1 || !strings.Contains(string(round.Tasks[0].Body), "with traffic") {
 		t.Errorf("got %+v", round)
 	}
 }

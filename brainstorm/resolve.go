@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"collab/claims"
+	"collab/gitstate"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
@@ -27,27 +29,17 @@ type Round struct {
 	Conventions []Convention
 }
 
-// NewTask is a task to be added. The caller sets ID as it adds them, in order.
+// NewTask is a task to be added. Its For is as the plan has it: the caller knows who is there.
+// While a plan is checked, one that has an id stands for a task that is there already.
 type NewTask struct {
-	ID                          string
-	Title, Body, Category, Type string
-	Priority                    int
-	Paths, Ideas, Contributors  []string
-	// For is as the plan has it: the caller knows who is there.
-	For    string
-	Labels []string
+	*claims.Task
 
 	sides []Side
 	after []*NewTask
-	// exists marks a stand-in for a task that is there already.
-	exists bool
-	label  string
+	label string
 }
 
-// After returns the ids of the task's dependencies, which must have been added by now.
-func (t *NewTask) After() []string {
-	return list.Distinct(list.Map(t.after, func(dependency *NewTask) string { return dependency.ID }))
-}
+func isNew(task *NewTask) bool { return task.ID == "" }
 
 // Credit adds ideas and their authors to a task that exists.
 type Credit struct {
@@ -66,8 +58,6 @@ func (r *Round) Empty() bool {
 // A resolver collects every fault of a plan, so that its writer can fix them in one go.
 type resolver struct {
 	*Ledger
-	// findTask gives the id of an existing task however it is spelled.
-	findTask func(string) (string, bool)
 	round    Round
 	cited    map[string]bool
 	problems []string
@@ -75,8 +65,8 @@ type resolver struct {
 
 // Resolve checks a plan against the ideas as they are now. If none is pending any more, the
 // round is empty: someone else got there first.
-func (l *Ledger) Resolve(plan *Plan, findTask func(id string) (string, bool)) (*Round, error) {
-	r := &resolver{Ledger: l, findTask: findTask, cited: map[string]bool{}}
+func (l *Ledger) Resolve(plan *Plan) (*Round, error) {
+	r := &resolver{Ledger: l, cited: map[string]bool{}}
 	r.round.Topics = plan.Topics
 	tasks := r.tasks(plan.Tasks)
 	r.merges(plan.Merges)
@@ -160,8 +150,8 @@ func (r *resolver) tasks(planned []PlannedTask) []*NewTask {
 		for _, name := range plan.After {
 			if dependency := byKey[wording(name)]; dependency != nil && wording(name) != "" {
 				tasks[i].after = append(tasks[i].after, dependency)
-			} else if id, exists := r.findTask(name); exists {
-				tasks[i].after = append(tasks[i].after, &NewTask{ID: id, exists: true})
+			} else if existing := r.board.Find(name); existing != nil {
+				tasks[i].after = append(tasks[i].after, &NewTask{Task: existing})
 			} else {
 				r.problem("Task %s comes after %q, which is neither a key in the plan nor a task.", tasks[i].label, text.Line(name, 40))
 			}
@@ -177,12 +167,13 @@ func (r *resolver) tasks(planned []PlannedTask) []*NewTask {
 }
 
 func (r *resolver) task(plan PlannedTask, place int) *NewTask {
+	title := text.SingleSpaced(plan.Title)
 	task := &NewTask{
-		Title: text.SingleSpaced(plan.Title), Category: text.Line(plan.Category, maxTopicBytes), Priority: plan.Priority, Paths: plan.Paths,
-		Type: strings.ToLower(strings.TrimSpace(plan.Type)), label: fmt.Sprintf("%q", text.Line(cmp.Or(plan.Key, plan.Title, fmt.Sprint("number ", place+1)), 50)),
+		Task:  &claims.Task{Title: gitstate.Text(title), Category: text.Line(plan.Category, maxTopicBytes), Priority: plan.Priority, Paths: plan.Paths},
+		label: fmt.Sprintf("%q", text.Line(cmp.Or(plan.Key, plan.Title, fmt.Sprint("number ", place+1)), 50)),
 	}
 	where := "Task " + task.label
-	if task.Title == "" || utf8.RuneCountInString(task.Title) > maxTitleGiven {
+	if title == "" || utf8.RuneCountInString(title) > maxTitleGiven {
 		r.problem("%s needs a title of 1 to %d characters.", where, maxTitleGiven)
 	}
 	labels, err := claims.ParseLabels(plan.Labels)
@@ -190,12 +181,11 @@ func (r *resolver) task(plan PlannedTask, place int) *NewTask {
 		r.problem("%s: %s", where, err)
 	}
 	task.For, task.Labels = strings.TrimSpace(plan.For), labels
-	if task.Type == "" && len(plan.Sides) > 0 {
-		task.Type = decision
+	if strings.TrimSpace(plan.Type) == "" && len(plan.Sides) > 0 {
+		plan.Type = string(claims.Decision)
 	}
-	task.Type = cmp.Or(task.Type, coding)
-	if !slices.Contains([]string{coding, research, decision}, task.Type) {
-		r.problem("%s has the type %q, which is not coding, research or decision.", where, text.Line(task.Type, 40))
+	if task.Type, err = claims.ParseType(plan.Type); err != nil {
+		r.problem("%s has the type %q, which is not coding, research or decision.", where, text.Line(plan.Type, 40))
 	}
 	ideas := r.cite(where, plan.Ideas)
 	for _, side := range plan.Sides {
@@ -206,40 +196,40 @@ func (r *resolver) task(plan PlannedTask, place int) *NewTask {
 		ideas = append(ideas, holders...)
 		task.sides = append(task.sides, Side{Position: side.Position, Ideas: idsOf(holders)})
 	}
-	if len(plan.Sides) == 1 || len(plan.Sides) > 0 && task.Type != decision {
+	if len(plan.Sides) == 1 || len(plan.Sides) > 0 && task.Type != claims.Decision {
 		r.problem("%s has sides, so it must be a decision with two or more.", where)
 	}
 	ideas = list.Distinct(ideas)
 	task.Ideas, task.Contributors = idsOf(ideas), authorsOf(ideas)
-	task.Body = r.body(plan.Body, task, ideas)
-	task.ID, task.exists = r.sameAs(task, ideas)
+	task.Body = gitstate.Text(r.body(plan.Body, task, ideas))
+	task.Task = cmp.Or(r.sameAs(title, ideas), task.Task)
 	return task
 }
 
 // sameAs finds the existing task that a planned one repeats, as happens when last round's plan is
 // extended and given again. Any new ideas in it are credited to that task.
-func (r *resolver) sameAs(task *NewTask, ideas []Idea) (id string, exists bool) {
+func (r *resolver) sameAs(title string, ideas []Idea) *claims.Task {
 	var earlier []string
 	fresh := false
 	for _, idea := range ideas {
 		earlier = append(earlier, r.tasksOf[idea.ID]...)
 		fresh = fresh || len(r.tasksOf[idea.ID]) == 0
 	}
-	if place, named := r.byTitle[wording(task.Title)]; named && (!fresh || slices.Contains(earlier, r.Tasks[place].ID)) {
-		r.credit(r.Tasks[place].ID, ideas)
-		return r.Tasks[place].ID, true
+	if namesake := r.byTitle[wording(title)]; namesake != nil && (!fresh || slices.Contains(earlier, namesake.ID)) {
+		r.credit(namesake.ID, ideas)
+		return namesake
 	}
 	if !fresh && len(earlier) > 0 {
-		return earlier[0], true
+		return r.board.Find(earlier[0])
 	}
-	return "", false
+	return nil
 }
 
 func (r *resolver) merges(merges []Merge) {
 	for _, merge := range merges {
 		ideas := r.cite("The merge into "+text.Line(merge.Task, 40), merge.Ideas)
-		if id, exists := r.findTask(merge.Task); exists {
-			r.credit(id, ideas)
+		if task := r.board.Find(merge.Task); task != nil {
+			r.credit(task.ID, ideas)
 		} else {
 			r.problem("It merges ideas into %q, and there is no such task.", text.Line(merge.Task, 40))
 		}
@@ -266,13 +256,16 @@ func (r *resolver) skips(skips []Skip) {
 	}
 }
 
-// order keeps the plan's order as far as dependencies allow, and reports a cycle.
+// order keeps the plan's order as far as dependencies allow, and numbers the tasks in it.
 func (r *resolver) order(tasks []*NewTask) {
-	isNew := func(task *NewTask) bool { return !task.exists }
 	ordered, cycle := list.InOrder(list.Keep(tasks, isNew), func(task *NewTask) []*NewTask { return list.Keep(task.after, isNew) })
 	if cycle != nil {
 		labels := list.Map(cycle, func(task *NewTask) string { return task.label })
 		r.problem("It has a cycle: %s.", text.Line(strings.Join(labels, " after "), 500))
+	}
+	for i, task := range ordered {
+		task.ID = "T" + strconv.Itoa(r.board.NextNumber()+i)
+		task.After = list.Distinct(list.Map(task.after, func(before *NewTask) string { return before.ID }))
 	}
 	r.round.Tasks = ordered
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"collab/gitstate"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -115,14 +116,8 @@ func (l *Ledger) section(number int, record *roundRecord, round *Round) []byte {
 }
 
 func (l *Ledger) writeTask(page *bytes.Buffer, task *NewTask) {
-	facts := task.Type
-	if task.For != "" {
-		facts += ", for " + task.For
-	}
-	if after := task.After(); len(after) > 0 {
-		facts += ", after " + text.List(after, 10)
-	}
-	fmt.Fprintf(page, "- **%s** %s (%s)\n", escaped(task.ID), escaped(task.Title), escaped(facts))
+	facts := text.Join(", ", string(task.Type), text.Optional("for %s", task.For), text.Optional("after %s", text.List(task.After, 10)))
+	fmt.Fprintf(page, "- **%s** %s (%s)\n", escaped(task.ID), escaped(string(task.Title)), escaped(facts))
 	sided := map[string]bool{}
 	for _, side := range task.sides {
 		fmt.Fprintf(page, "  - Side: %s\n", escaped(side.Position))
@@ -131,11 +126,7 @@ func (l *Ledger) writeTask(page *bytes.Buffer, task *NewTask) {
 			sided[id] = true
 		}
 	}
-	for _, id := range task.Ideas {
-		if !sided[id] {
-			l.writeIdeas(page, "  ", []string{id})
-		}
-	}
+	l.writeIdeas(page, "  ", list.Keep(task.Ideas, func(id string) bool { return !sided[id] }))
 }
 
 func (l *Ledger) writeIdeas(page *bytes.Buffer, indent string, ids []string) {

@@ -8,11 +8,9 @@ import (
 	"sync"
 
 	"collab/gitstate"
+	"collab/internal/domain/presence"
 	"collab/internal/leaf/list"
 )
-
-// Everyone is where a text is routed when nobody stands out.
-const Everyone = "all"
 
 // nearTie is the share of the best score that makes the runner-up as good a choice.
 const nearTie = 0.9
@@ -28,7 +26,7 @@ type Candidate struct {
 	Score float64 `json:"score"`
 }
 
-// Route scores the candidates, best first, and picks one, or Everyone.
+// Route scores the candidates, best first, and picks one, or everyone if nobody stands out.
 func Route(v *gitstate.View, text string, candidates []Candidate) (string, []Candidate) {
 	scored := append([]Candidate{}, candidates...)
 	profiles := list.Map(scored, func(candidate Candidate) *Profile { return ProfileOf(v, candidate.Handle) })
@@ -42,7 +40,7 @@ func Route(v *gitstate.View, text string, candidates []Candidate) (string, []Can
 		return cmp.Or(cmp.Compare(b.Score, a.Score), strings.Compare(a.Handle, b.Handle))
 	})
 	if len(scored) == 0 || scored[0].Score == 0 || len(scored) > 1 && scored[1].Score >= nearTie*scored[0].Score {
-		return Everyone, scored
+		return presence.Everyone, scored
 	}
 	return scored[0].Handle, scored
 }
@@ -82,7 +80,7 @@ func ProfileOf(v *gitstate.View, handle string) *Profile {
 		if author, named := authorOf(entry.Name); !named || author != handle {
 			continue
 		}
-		for _, idea := range loadInput(v, dir+"/"+entry.Name).Ideas {
+		for _, idea := range loadInput(v, dir+"/"+entry.Name).ideas {
 			terms := gistOf(idea.Topic + " " + idea.Text).terms
 			for _, term := range terms {
 				profile.ideasWith[term] = append(profile.ideasWith[term], len(profile.sizes))

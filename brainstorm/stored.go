@@ -35,7 +35,7 @@ func firstReading(notes string) *block {
 func fromCommonMark(node ast.Node, source []byte) *block {
 	var parent block
 	for ; node != nil && node.Type() == ast.TypeBlock; node = node.NextSibling() {
-		b := parent.add(paragraphBlock)
+		b := parent.add(node.Kind())
 		for i := range node.Lines().Len() {
 			segment := node.Lines().At(i)
 			b.lines = append(b.lines, strings.TrimRight(string(segment.Value(source)), " \n"))
@@ -47,21 +47,9 @@ func fromCommonMark(node ast.Node, source []byte) *block {
 		b.first = fromCommonMark(node.FirstChild(), source)
 		switch node := node.(type) {
 		case *ast.Heading:
-			b.kind, b.level = headingBlock, node.Level
-		case *ast.List:
-			b.kind = listBlock
-		case *ast.ListItem:
-			b.kind = itemBlock
-		case *ast.Blockquote:
-			b.kind = quoteBlock
-		case *ast.ThematicBreak:
-			b.kind = ruleBlock
-		case *ast.TextBlock:
-			b.kind = itemTextBlock
-		case *ast.CodeBlock:
-			b.kind = indentedBlock
+			b.level = node.Level
 		case *ast.FencedCodeBlock:
-			b.kind, b.language = fencedBlock, strings.ToLower(string(node.Language(source)))
+			b.language = strings.ToLower(string(node.Language(source)))
 		}
 	}
 	return parent.first

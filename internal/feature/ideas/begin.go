@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"collab/brainstorm"
+	"collab/claims"
 	"collab/gitstate"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
@@ -37,9 +38,9 @@ type BeginResult struct {
 }
 
 func begin(w *team.Writer, request BeginRequest) (BeginResult, error) {
-	ledger := openLedger(&w.Reader)
+	ledger := brainstorm.Open(w.View, w.Board())
 	schema, err := brainstorm.Schema()
-	result := BeginResult{Brief: ledger.Brief(), Broken: ledger.SetAside(), Schema: schema}
+	result := BeginResult{Brief: ledger.Brief(), Broken: ledger.SetAside, Schema: schema}
 	result.TeamBrief, result.People = string(w.Session.Brief), w.Roster().Present()
 	if err != nil || len(ledger.Pending) == 0 {
 		return result, err
@@ -76,7 +77,7 @@ func sayBrief(p *words.Printer, brief BeginResult) {
 	}
 	if len(brief.Tasks) > 0 {
 		p.Heading("Existing tasks")
-		p.Table(list.Map(brief.Tasks, func(task brainstorm.Task) []string {
+		p.Table(list.Map(brief.Tasks, func(task claims.Summary) []string {
 			return []string{task.ID, string(task.State), words.Short(task.Title)}
 		}))
 	}

@@ -90,9 +90,9 @@ type ShowResult struct {
 }
 
 func show(r *team.Reader, request ShowRequest) (ShowResult, error) {
-	ledger := openLedger(r)
+	ledger := brainstorm.Open(r.View, r.Board())
 	result := ShowResult{Pending: len(ledger.Pending), Basis: ledger.Basis}
-	result.Broken = ledger.SetAside()
+	result.Broken = ledger.SetAside
 	ideas := ledger.Ideas
 	if request.Pending {
 		ideas = ledger.Pending

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"collab/brainstorm"
@@ -113,18 +112,14 @@ func preview(r *team.Reader, plan *brainstorm.Plan) (ConsolidateResult, error) {
 }
 
 func consolidate(w *team.Writer, plan *brainstorm.Plan) (ConsolidateResult, error) {
-	board, ledger, planned := w.Board(), openLedger(&w.Reader), plan != nil
+	board, planned := w.Board(), plan != nil
+	ledger := brainstorm.Open(w.View, board)
 	result := ConsolidateResult{Added: []string{}, Tasks: []AddedTask{}, Ideas: len(ledger.Pending), Path: brainstorm.SummaryPath}
-	result.Broken = append(ledger.SetAside(), board.Broken()...)
+	result.Broken = append(ledger.SetAside, board.Broken()...)
 	if !planned {
 		plan, result.Note = ledger.Automatic(), brainstorm.Unplanned
 	}
-	round, err := ledger.Resolve(plan, func(id string) (string, bool) {
-		if task := board.Find(id); task != nil {
-			return task.ID, true
-		}
-		return "", false
-	})
+	round, err := ledger.Resolve(plan)
 	if err != nil {
 		return ConsolidateResult{}, err
 	}
@@ -135,15 +130,10 @@ func consolidate(w *team.Writer, plan *brainstorm.Plan) (ConsolidateResult, erro
 	}
 	drafts := make([]claims.Task, len(round.Tasks))
 	for i, task := range round.Tasks {
-		task.ID = "T" + strconv.Itoa(board.NextNumber()+i)
 		if task.For, err = w.Assignee(task.For); err != nil {
-			return ConsolidateResult{}, fault.New(fault.Invalid, "The plan was refused, and nothing was changed: %q cannot be assigned. %w", text.Line(task.Title, 50), err).WithHint("%s", fault.From(err).Hint)
+			return ConsolidateResult{}, fault.New(fault.Invalid, "The plan was refused, and nothing was changed: %q cannot be assigned. %w", text.Line(string(task.Title), 50), err).WithHint("%s", fault.From(err).Hint)
 		}
-		drafts[i] = claims.Task{
-			ID: task.ID, Title: gitstate.Text(task.Title), Body: gitstate.Text(task.Body), Type: claims.Type(task.Type), Priority: task.Priority,
-			After: task.After(), Category: task.Category, Paths: task.Paths, Contributors: task.Contributors, Ideas: task.Ideas,
-			For: task.For, Labels: task.Labels,
-		}
+		drafts[i] = *task.Task
 	}
 	added, err := claims.Add(w.Tx, w.Now, w.Me.Agent, drafts)
 	if err != nil {
@@ -196,13 +186,8 @@ func sayConsolidated(p *words.Printer, r ConsolidateResult) {
 		p.Line("Consolidated %s, written up in %s.", outcome, r.Path)
 	}
 	rows := list.Map(r.Tasks, func(task AddedTask) []string {
-		remarks := "from " + cmp.Or(text.List(task.Contributors, 5), "the plan")
-		if task.For != "" {
-			remarks += "; for " + task.For
-		}
-		if len(task.After) > 0 {
-			remarks += "; after " + text.List(task.After, 5)
-		}
+		from := "from " + cmp.Or(text.List(task.Contributors, 5), "the plan")
+		remarks := text.Join("; ", from, text.Optional("for %s", task.For), text.Optional("after %s", text.List(task.After, 5)))
 		return []string{task.ID, string(task.Type), text.Line(task.Title, 60), remarks}
 	})
 	for _, credit := range r.Credited {

@@ -24,7 +24,8 @@ func brainstormOf(n int) map[string]string {
 		for j := range words {
 			words[j] = strings.Map(func(digit rune) rune { return digit - '0' + 'h' }, fmt.Sprint(1000+vocabulary.Uint64()))
 		}
-		if ideas[i] = strings.Join(words, " "); i%5 == 4 {
+		ideas[i] = strings.Join(words, " ")
+		if i%5 == 4 {
 			ideas[i] = "We need " + ideas[random.IntN(i)] + " soon"
 		}
 		inputs[fmt.Sprint("person", random.IntN(5))] += "- " + ideas[i] + "\n"

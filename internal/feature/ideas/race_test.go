@@ -36,7 +36,8 @@ func TestConsolidationsAndOverridesAtTheSameMoment(t *testing.T) {
 		added = append(added, round.Added...)
 	}
 	var list struct{ Tasks []claims.Summary }
-	if ben.JSON(&list, "task", "list"); !slices.Equal(added, []string{"T1", "T2"}) || len(list.Tasks) != 2 {
+	ben.JSON(&list, "task", "list")
+	if !slices.Equal(added, []string{"T1", "T2"}) || len(list.Tasks) != 2 {
 		t.Fatalf("added %v, and there are %+v", added, list.Tasks)
 	}
 
