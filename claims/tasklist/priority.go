@@ -15,9 +15,13 @@ import (
 const topPriority = 2
 
 func (l *List) setPriority(e *Entry, value string) {
-	if number, err := strconv.ParseFloat(strings.Replace(Unmarked(value), ",", ".", 1), 64); err == nil && number == math.Trunc(number) && math.Abs(number) < 1e9 {
+	switch number, err := strconv.ParseFloat(strings.Replace(Unmarked(value), ",", ".", 1), 64); {
+	case err == nil && number == math.Trunc(number) && math.Abs(number) < 1e9:
 		e.Priority, e.ranked, e.prioritised = int(number), true, true
-	} else if !e.SetNamedPriority(value) {
+	case e.SetNamedPriority(value):
+	case l.Schema.OwnPriorities:
+		l.Remark("The priority %s is not known, so it counts as none.", Quote(value))
+	default:
 		l.Refuse(Invalid(e.Line, "%s is not a priority.", Quote(value)).
 			WithHint("Write a whole number, or critical, high, medium or low. To leave priorities out, give --column none=priority."))
 	}

@@ -26,6 +26,12 @@ func (r Record) Get(names ...string) string {
 	return strings.TrimSpace(list.Find(r, func(c Cell) bool { return c.Value != "" && slices.Contains(names, Plain(c.Name)) }).Value)
 }
 
+// All returns the values under a name, which is Plain, with commas between them.
+func (r Record) All(name string) string {
+	cells := list.Keep(r, func(c Cell) bool { return c.Value != "" && Plain(c.Name) == name })
+	return strings.Join(list.Map(cells, func(c Cell) string { return c.Value }), ",")
+}
+
 // Has reports whether the record has all of the names, which are Plain, even if they are empty.
 func (r Record) Has(names ...string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool {
@@ -43,6 +49,8 @@ type Schema struct {
 	Urgent Direction
 	// OwnStates says that teams make up states, and that those which end a task show in other ways.
 	OwnStates func(Record) bool
+	// OwnPriorities says that teams make up priorities, such as "Not prioritized".
+	OwnPriorities bool
 	// Adjust applies the rules that Fields cannot express. It returns false for what is no task.
 	Adjust func(*List, *Entry, Record) bool
 }
@@ -160,6 +168,10 @@ func (l *List) ReadRow(header Record, row []string, e *Entry) {
 	for i, value := range list.First(row, len(header)) {
 		value = strings.TrimSpace(value)
 		repeatsHeader = repeatsHeader && value == header[i].Name
+		// Tools put a quote before a cell that a spreadsheet would take for a formula.
+		if guarded, quoted := strings.CutPrefix(value, "'"); quoted && l.Schema.Name != "" && strings.IndexAny(guarded, "=+-@;∑√∏<>＜＞≤≥＝≠±÷×") == 0 {
+			value = guarded
+		}
 		if value != "" && value != "-" && value != "—" {
 			record = append(record, Cell{Name: header[i].Name, Value: value})
 		}

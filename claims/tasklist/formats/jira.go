@@ -1,7 +1,10 @@
 package formats
 
 import (
+	"slices"
 	"strings"
+
+	"collab/claims"
 
 	"gopkg.in/yaml.v3"
 
@@ -20,14 +23,25 @@ func jira() tasklist.Schema {
 			"customfieldepiclink": tasklist.Parent, "epiclink": tasklist.Parent, "components": tasklist.Labels,
 			"statuscategory": tasklist.State, "resolved": tasklist.Done, "customfieldacceptancecriteria": tasklist.Section,
 		},
-		Urgent:    tasklist.LowFirst,
-		OwnStates: func(record tasklist.Record) bool { return record.Has("statuscategory") || record.Has("resolution") },
+		Urgent:        tasklist.LowFirst,
+		OwnStates:     func(record tasklist.Record) bool { return record.Has("statuscategory") || record.Has("resolution") },
+		OwnPriorities: true,
+		// Any resolution ends an issue, whatever the team calls it.
+		Adjust: func(_ *tasklist.List, e *tasklist.Entry, record tasklist.Record) bool {
+			if resolution := record.Get("resolution"); resolution != "" && resolution != "Unresolved" {
+				e.End(claims.Done)
+			}
+			return true
+		},
 	}
 }
 
-// readJiraSearch reads the API's answer to a search, as the row that the export would have had.
+// readJiraSearch reads a page of the API's answer to a search, a list of issues or one, as the rows that the export would have had.
 func readJiraSearch(r *reader, document *yaml.Node) bool {
-	issues := elements(child(document, "issues"))
+	issues := slices.Concat(elements(child(document, "issues")), elements(document))
+	if child(document, "fields") != nil {
+		issues = []*yaml.Node{document}
+	}
 	if len(issues) == 0 || child(issues[0], "fields", "summary") == nil {
 		return false
 	}

@@ -12,7 +12,7 @@ import (
 // readDocument first tries the tools whose files have a shape of their own. Each reports whether the file is its.
 func (r *reader) readDocument(node *yaml.Node) {
 	isFirst := len(r.Entries) == 0 && r.Schema.Name == ""
-	recognised := isFirst && (readRalph(r, node) || readTaskMaster(r, node) || readTrelloBoard(r, node) || readJiraSearch(r, node))
+	recognised := isFirst && (readRalph(r, node) || readTaskMaster(r, node) || readTrelloBoard(r, node)) || readJiraSearch(r, node)
 	if !recognised {
 		r.readNode(node, tasklist.Entry{})
 	}
@@ -70,6 +70,8 @@ func (r *reader) readGroups(node *yaml.Node, within tasklist.Entry) {
 		case wrapped && !holdsTasks(key, value), id == "" && value.Kind == yaml.ScalarNode:
 			r.ignoreField(key)
 			continue
+		case key == "nodes":
+			group.Category = "" // The keys above it are a GraphQL query's, such as "data".
 		case id != "":
 			group.ID = id
 		case value.Kind == yaml.MappingNode && r.isTask(value, within):
@@ -107,11 +109,15 @@ func (r *reader) readTask(node *yaml.Node, task tasklist.Entry) {
 	if r.Schema.Name == "" {
 		r.Schema = schemaOf(record)
 	}
-	if links := child(node, "dependencies"); r.Schema.Name == beadsName && links != nil {
-		record = withBeadsLinks(record, links)
-	}
-	if r.Schema.Name == gitHubName {
+	switch r.Schema.Name {
+	case beadsName:
+		record = withBeadsLinks(record, child(node, "dependencies"))
+	case gitHubName:
 		record = withIssueNumbers(record, node)
+	case gitLabName:
+		record = withDuplicateOf(record, node)
+	case linearName:
+		record = withRelations(record, node)
 	}
 	for _, cell := range record {
 		if field := r.Meaning(cell.Name); cell.Value == unnamed && field != tasklist.Other && field < tasklist.Subtasks {

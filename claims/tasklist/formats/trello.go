@@ -1,7 +1,9 @@
 package formats
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -60,7 +62,8 @@ func readTrelloBoard(r *reader, board *yaml.Node) bool {
 	}
 	for _, checklist := range checklists {
 		card := textAt(checklist, "idCard")
-		for _, item := range elements(child(checklist, "checkItems")) {
+		// Items are saved in the order of their making, not as the card shows them.
+		for _, item := range slices.SortedStableFunc(slices.Values(elements(child(checklist, "checkItems"))), byPosition) {
 			box := "[ ] "
 			if textAt(item, "state") == "complete" {
 				box = "[x] "
@@ -69,7 +72,11 @@ func readTrelloBoard(r *reader, board *yaml.Node) bool {
 		}
 	}
 	for _, card := range cards {
-		r.ignoreOthers(card, "id", "name", "desc", "idList", "closed", "labels", "idLabels", "idMembers", "idChecklists", "checklists", "dueComplete")
+		if textAt(card, "isTemplate") == "true" || textAt(card, "cardRole") == "separator" {
+			r.Ignore("the template or separator %s", tasklist.Quote(textAt(card, "name")))
+			continue
+		}
+		r.ignoreOthers(card, "id", "name", "desc", "idList", "closed", "labels", "idLabels", "idMembers", "idChecklists", "checklists", "dueComplete", "isTemplate", "cardRole")
 		column := byID[textAt(card, "idList")]
 		var labels []string
 		for _, label := range elements(child(card, "labels")) {
@@ -89,4 +96,12 @@ func readTrelloBoard(r *reader, board *yaml.Node) bool {
 		r.Read(record, &tasklist.Entry{Item: tasklist.Item{Line: card.Line}})
 	}
 	return true
+}
+
+func byPosition(a, b *yaml.Node) int {
+	position := func(node *yaml.Node) float64 {
+		number, _ := strconv.ParseFloat(textAt(node, "pos"), 64) // Items without one stay as they are.
+		return number
+	}
+	return cmp.Compare(position(a), position(b))
 }
