@@ -84,15 +84,11 @@ var kinds = []struct {
 	{"questions/*/*/*.yaml", func(v *gitstate.View) string { return say(inbox.Pending(v, 8), inbox.Pending(v, 11)) }, "false true"},
 	{"receipts/*/*.yaml", func(v *gitstate.View) string { return say(inbox.AckedBy(v, 1), inbox.AckedBy(v, 8)) }, "[ben] [ana]"},
 	{"brainstorm/inputs-*.md", func(v *gitstate.View) string {
-		var ideas []brainstorm.Task
-		for _, id := range []string{"T1", "T2", "T3"} {
-			ideas = append(ideas, brainstorm.Task{Summary: claims.Summary{ID: id}, Ideas: claims.Read(v, storedAt).Find(id).Ideas})
-		}
 		// Only the last idea is in no task, provided that ids are still derived as they were.
-		pending := brainstorm.Open(v, ideas).Pending
+		pending := brainstorm.Open(v, claims.Read(v, storedAt)).Pending
 		return say(len(pending), pending[0].Text)
 	}, "1 A mascot"},
-	{"brainstorm/rounds/*.yaml", func(v *gitstate.View) string { return say(brainstorm.Open(v, nil).Last()) }, "1 ana"},
+	{"brainstorm/rounds/*.yaml", func(v *gitstate.View) string { return say(brainstorm.Open(v, claims.Read(v, storedAt)).Last()) }, "1 ana"},
 	{"brainstorm/lease.yaml", func(v *gitstate.View) string { return brainstorm.Holding(v, storedAt).Holder }, "ben"},
 	{"checkpoints/*.yaml", func(v *gitstate.View) string {
 		return say(landings.Collisions(v)[0].Files, landings.CheckpointOf(v, "T2").By)
