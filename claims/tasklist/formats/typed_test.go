@@ -23,6 +23,15 @@ func TestTypedListsSayWhatTheyCannotRead(t *testing.T) {
 			want: "a{body - Blocked by: the lawyers} | b{body - Depends on: None} | c{body - Depends on: a}{after a}",
 			says: `line 1's dependency "the lawyers", which is not in the list`,
 		},
+		{
+			name: "short titles that break off", input: "- Fix the\n  map\n- Log in with\n  Google\n- Bills,\n  fees\n- Ship\n  (after Fix the map)\n- Sell (to the\n  Navy)",
+			want: "Fix the map | Log in with Google | Bills, fees | Ship{after Fix the map} | Sell (to the Navy)",
+		},
+		{
+			name: "the rest of a title, or a description", input: "- Fix login\n  page\n- Try\n  Google Maps\n- Who to talk to\n  Ana knows.\n- Bills\n  due by: May\n- Fees\n\n  by night",
+			want: "Fix login{body page} | Try{body Google Maps} | Who to talk to{body Ana knows.} | Bills{body due by: May} | Fees{body by night}",
+			says: "These lines are read as descriptions: 2, 4, 8. If one is the rest of a title, put that title on one line.",
+		},
 		{name: "a box with two meanings", input: "- [-] a\n- [/] b", want: "a | b", says: "Tasks marked [-] are read as open. If they are cancelled, give --state '[-]=cancelled'."},
 		{name: "its meaning given", input: "- [-] a\n- [ ] b", states: []string{"[-]=cancelled"}, want: "a{is cancelled} | b"},
 	} {

@@ -4,11 +4,13 @@ package outline
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"collab/claims"
 	"collab/claims/tasklist"
 	"collab/internal/leaf/markdown"
+	"collab/internal/leaf/text"
 )
 
 // A reader goes through a list once, having surveyed it.
@@ -23,6 +25,8 @@ type reader struct {
 	within   []*branch
 	branches []*branch
 	byID     map[string]*branch
+	// doubtful are the numbers of the lines that were read as descriptions, but could be the rest of a title.
+	doubtful []string
 	// started counts the sections so far, and runEnd is where the latest unbroken list ends.
 	started, runEnd int
 	runIsTasks      bool
@@ -74,6 +78,9 @@ func Read(l *tasklist.List, lines []markdown.Line) {
 	}
 	for _, b := range r.branches {
 		r.Describe(b.task, strings.Join(b.body, "\n"))
+	}
+	if r.doubtful != nil {
+		r.Remark("These lines are read as descriptions: %s. If one is the rest of a title, put that title on one line.", text.List(r.doubtful, 10))
 	}
 	if r.style.order != nil {
 		r.style.order(r)
@@ -133,6 +140,9 @@ func (r *reader) describeOrIgnore(i int, b *branch) {
 	}
 	words := markdown.ReadMarker(line.Text).Rest
 	r.ReadAttribute(b.task, words)
+	if field, _ := tasklist.Attribute(words); line.Doubtful && len(b.body) == 1 && field == tasklist.Other {
+		r.doubtful = append(r.doubtful, strconv.Itoa(i+1))
+	}
 	// The bullets under "Depends on:" are its values.
 	if field, value := tasklist.Attribute(r.line(int(line.Parent)).Text); field == tasklist.After && value == "" {
 		b.task.Mention(words)

@@ -44,6 +44,8 @@ type Line struct {
 	Level uint8
 	// Item says that Text starts with a Marker.
 	Item bool
+	// Doubtful says that the line is kept apart from the item above it, but could be the rest of it.
+	Doubtful bool
 }
 
 // Read returns one Line for each line of the input, whose lines end in \n.

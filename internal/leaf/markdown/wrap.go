@@ -37,31 +37,43 @@ func joinParagraph(lines []Line) {
 			parts, lines[i+1].Kind = append(parts, lines[i+1].Text), Wrapped
 		}
 		first.Text = strings.Join(parts, " ")
+		if i+1 < len(lines) && hangs(*first, lines[i+1]) && !standsApart(lines[i].Text, lines[i+1].Text) {
+			lines[i+1].Doubtful = !isSentence(lines[i+1].Text)
+		}
 	}
+}
+
+// hangs reports whether next is indented under an item, as a description is, and the rest of a wrapped item too.
+func hangs(first, next Line) bool { return first.Item && next.Indent > first.Indent }
+
+// standsApart reports whether a stop, a label or a table's bars part two lines.
+func standsApart(line, next string) bool {
+	word, _, _ := strings.Cut(next, " ")
+	return endsSentence(line) || strings.HasSuffix(line, ":") || strings.HasSuffix(strings.TrimRight(word, "*_"), ":") ||
+		strings.HasPrefix(next, "|") || strings.HasPrefix(line, "|") || strings.Contains(line, " | ")
 }
 
 // carriesOn reports whether next continues line, which is the latest part of first.
 func carriesOn(first Line, line string, next Line, closed, running bool) bool {
 	const dangling = " a an the and or but of to with for that which because so if when we our is are be can could should would from by as than into + & "
-	start, _ := utf8.DecodeRuneInString(next.Text)
-	word, _, _ := strings.Cut(next.Text, " ")
-	if endsSentence(line) || strings.HasSuffix(line, ":") || strings.HasSuffix(strings.TrimRight(word, "*_"), ":") ||
-		strings.HasPrefix(next.Text, "|") || strings.HasPrefix(line, "|") || strings.Contains(line, " | ") {
+	if standsApart(line, next.Text) {
 		return false
 	}
+	start, _ := utf8.DecodeRuneInString(next.Text)
+	word, _, _ := strings.Cut(next.Text, " ")
 	last, length, lower := line[strings.LastIndexByte(line, ' ')+1:], utf8.RuneCountInString(line), unicode.IsLower(start)
-	switch hangs := first.Item && next.Indent > first.Indent; {
+	switch hanging := hangs(first, next); {
+	case hanging && breaksOff(line, next.Text):
+		return true
 	case last != "" && strings.Contains(dangling, " "+last+" "):
 		return length >= minWrap || lower && length >= minWrap/3
-	case hangs && strings.Count(line, "(") > strings.Count(line, ")"):
-		return true
-	case hangs && lower:
+	case hanging && lower:
 		return length >= minWrap*4/5
 	case length < minWrap || length > maxWrap:
 		return false
 	case strings.HasSuffix(last, ","):
 		return true
-	case hangs:
+	case hanging:
 		return !startsSentence(word)
 	case first.Item:
 		return lower
@@ -70,9 +82,24 @@ func carriesOn(first Line, line string, next Line, closed, running bool) bool {
 	}
 }
 
+// breaksOff reports whether an item, however short, is plainly unfinished without next.
+func breaksOff(line, next string) bool {
+	const seldomLast = " an the and or but of to with for from by into than + & "
+	last := line[strings.LastIndexByte(line, ' ')+1:]
+	return strings.Contains(seldomLast, " "+last+" ") && !isSentence(next) || strings.HasSuffix(last, ",") ||
+		strings.Count(line, "(") > strings.Count(line, ")") || strings.HasPrefix(next, "(") && strings.HasSuffix(next, ")")
+}
+
 func endsSentence(s string) bool {
 	last, _ := utf8.DecodeLastRuneInString(s)
 	return strings.ContainsRune(".!?。！？", last)
+}
+
+// isSentence tells "It follows the system" from "Google Maps", which may be the end of a title.
+func isSentence(s string) bool {
+	word, _, _ := strings.Cut(s, " ")
+	start, _ := utf8.DecodeRuneInString(s)
+	return startsSentence(word) && !unicode.IsLower(start) && (endsSentence(s) || strings.Count(s, " ") >= 3)
 }
 
 // startsSentence tells "The" and "_Note" from "API", "`code`" and "(see".
