@@ -94,9 +94,7 @@ func Say(p *words.Printer, r Result) {
 		{"Landed", text.List(r.Landed, mostNamed)}, {"Done", text.List(r.Done, mostNamed)}, {"In review", text.List(r.Review, mostNamed)},
 		{"Failed", text.List(r.Failed, mostNamed)}, {"Given back", text.List(r.Released, mostNamed)}, {"Cost", cost}, {"Logs", r.Logs},
 	})
-	if len(r.Denied) > 0 {
-		p.Line("Permissions refused: %s. To allow a command, add --allow 'COMMAND'.", text.List(r.Denied, 5))
-	}
+	p.Optional("Permissions refused: %s. To allow a command, add --allow 'COMMAND'.", text.List(r.Denied, 5))
 	if len(r.Failed) > 0 {
 		p.Advise("`collab task show %s` has the reason, and `collab task reopen %[1]s` lets someone try again.", r.Failed[0])
 	}
