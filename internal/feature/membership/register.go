@@ -3,7 +3,6 @@ package membership
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -151,20 +150,10 @@ func (j *joining) newParticipant(ctx context.Context) (*recovery.Participant, er
 }
 
 // push is no ops.Transact, because the session may not exist yet. mayRename lets a taken handle give way.
-func (j *joining) push(ctx context.Context, mayRename bool) (result JoinResult, err error) {
-	job := gitstate.Job{ID: gitstate.NewID(), Creates: j.creates, Run: func(tx *gitstate.Tx) ([]byte, error) {
-		result, err := j.enrol(tx, mayRename)
-		if err != nil {
-			return nil, err
-		}
-		return json.Marshal(result)
-	}}
+func (j *joining) push(ctx context.Context, mayRename bool) (JoinResult, error) {
+	job := gitstate.Job{ID: gitstate.NewID(), Creates: j.creates, Run: func(tx *gitstate.Tx) ([]byte, error) { return ops.Encode(j.enrol(tx, mayRename)) }}
 	defer j.call.Link.Engine.Forget(job.ID)
-	outcome := j.call.Submit(ctx, job)
-	if outcome.Err != nil {
-		return result, j.call.Explain(outcome.Err)
-	}
-	return result, json.Unmarshal(outcome.Result, &result)
+	return ops.Submit[JoinResult](ctx, j.call, job)
 }
 
 func (r *JoinResult) note(format string, args ...any) {

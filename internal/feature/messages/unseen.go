@@ -103,28 +103,23 @@ var Peek = ops.LocalRead(spec.Op{
 	return unseen(r, request.ListRequest)
 }, sayUnseen).ForMembers()
 
-// MarkSeen keeps items out of later syncs. Call it through Client.Cached: it needs no network.
+// MarkSeen keeps the items of some ids out of later syncs. Call it through Client.Cached: it needs no network.
 var MarkSeen = ops.LocalRead(spec.Op{Name: "mark seen"}, markSeen, nil).ForMembers()
-
-// SeenRequest names items that have been shown.
-type SeenRequest struct {
-	IDs []string `json:"ids"`
-}
 
 func markShown(ctx context.Context, c *ops.Client, shown ItemsResult) (err error) {
 	if len(shown.Items) > 0 {
-		_, err = ops.Do(ctx, c.Cached(), MarkSeen, SeenRequest{IDs: shown.IDs()})
+		_, err = ops.Do(ctx, c.Cached(), MarkSeen, shown.IDs())
 	}
 	return err
 }
 
-func markSeen(r *ops.Reading, request SeenRequest) (ops.None, error) {
-	if slices.ContainsFunc(request.IDs, isOffer) {
+func markSeen(r *ops.Reading, shown []string) (ops.None, error) {
+	if slices.ContainsFunc(shown, isOffer) {
 		offer(r, true)
 	}
 	_, err := r.MoveCursor(func(cursor *local.Cursor) {
 		var numbers []int
-		for _, id := range request.IDs {
+		for _, id := range shown {
 			if n := inbox.Number(id); n > 0 {
 				numbers = append(numbers, n)
 			} else {

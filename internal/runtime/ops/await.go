@@ -7,9 +7,11 @@ import (
 	"collab/internal/runtime/spec"
 )
 
-// Await parks until something may have changed, and keeps polling brisk meanwhile. An empty Tip
-// returns promptly, with the tip to pass next. Follow it with reads from Client.Cached.
-var Await = &Op[AwaitRequest, AwaitResult]{spec: spec.Op{Name: "await", ReadOnly: true}, hosted: await, parks: true}
+// Await parks until something may have changed, keeps polling brisk meanwhile, and returns the tip
+// to pass next. That may be the same: the wait also ends at the timeout, when the remote is lost or
+// regained, and when this machine queues something. An empty Tip returns promptly. Follow it with
+// reads from Client.Cached.
+var Await = &Op[AwaitRequest, string]{spec: spec.Op{Name: "await", ReadOnly: true}, hosted: await, parks: true}
 
 // AwaitRequest parks until the state is no longer at Tip.
 type AwaitRequest struct {
@@ -17,13 +19,7 @@ type AwaitRequest struct {
 	Timeout time.Duration `json:"timeout"`
 }
 
-// AwaitResult is where the state stands now. It may be where it stood: the wait also ends at the
-// timeout, when the remote is lost or regained, and when this machine queues something.
-type AwaitResult struct {
-	Tip string `json:"tip"`
-}
-
-func await(ctx context.Context, c *Call, request AwaitRequest) (AwaitResult, error) {
+func await(ctx context.Context, c *Call, request AwaitRequest) (string, error) {
 	l := c.Link
 	l.waiting.Add(1)
 	defer l.waiting.Add(-1)
@@ -32,14 +28,14 @@ func await(ctx context.Context, c *Call, request AwaitRequest) (AwaitResult, err
 	if l.Engine.Contact().Err == nil {
 		l.poller.Nudge()
 	}
-	tip := func() AwaitResult {
+	tip := func() string {
 		snapshot, _ := l.Engine.Cached()
-		return AwaitResult{Tip: snapshot.Tip().String()}
+		return snapshot.Tip().String()
 	}
 	// Reading the tip announces one that another process has stored, so it goes before Changed.
 	tip()
 	changed := l.Engine.Changed()
-	if tip().Tip != request.Tip {
+	if tip() != request.Tip {
 		if l.Engine.Polled() {
 			return tip(), nil
 		}
@@ -51,7 +47,7 @@ func await(ctx context.Context, c *Call, request AwaitRequest) (AwaitResult, err
 	case <-time.After(request.Timeout):
 	case <-l.Life.Done():
 	case <-ctx.Done():
-		return AwaitResult{}, ctx.Err()
+		return "", ctx.Err()
 	}
 	return tip(), nil
 }

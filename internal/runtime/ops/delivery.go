@@ -51,7 +51,7 @@ func enqueue[R any](ctx context.Context, c *Call, name string, request any) (res
 	} else {
 		ctx, cancel := context.WithTimeout(ctx, queuePatience)
 		defer cancel()
-		outcome := c.Submit(ctx, c.job(item, c.attends(item)))
+		outcome := c.submit(ctx, c.job(item, c.attends(item)))
 		// Until this is so, the journal must outlive the call for as long as the item does.
 		c.wrote = RefusedForGood(outcome.Err) || outcome.Err == nil && outcome.Result != nil
 		if c.wrote {
@@ -123,8 +123,8 @@ func (c *Call) overlay(view *gitstate.View, items []local.Item) *gitstate.View {
 	return view
 }
 
-// Submit pushes a job together with the outbox, and last unless it is itself an item there.
-func (c *Call) Submit(ctx context.Context, own gitstate.Job) gitstate.Outcome {
+// submit pushes a job together with the outbox, and last unless it is itself an item there.
+func (c *Call) submit(ctx context.Context, own gitstate.Job) gitstate.Outcome {
 	items, jobs := c.deliverable()
 	place := slices.IndexFunc(jobs, func(job gitstate.Job) bool { return job.ID == own.ID })
 	if place < 0 {

@@ -206,11 +206,11 @@ func (o *Op[Q, R]) throughJSON(input json.RawMessage, run func(Q) (R, error)) (j
 	if err := o.spec.Check(&request); err != nil {
 		return nil, err
 	}
-	return encode(run(request))
+	return Encode(run(request))
 }
 
-// encode is the outcome of a function as JSON, unless it failed.
-func encode[R any](result R, err error) ([]byte, error) {
+// Encode is the outcome of a function as JSON, unless it failed.
+func Encode[R any](result R, err error) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}

@@ -39,16 +39,22 @@ func Transact[R any](ctx context.Context, c *Call, push Push, change func(*team.
 	} else {
 		defer c.Link.Engine.Forget(job.ID)
 	}
-	job.Run = c.transaction(c.Identity(), push.NoAgent, func(w *team.Writer) ([]byte, error) { return encode(change(w)) })
-	outcome := c.Submit(ctx, job)
+	job.Run = c.transaction(c.Identity(), push.NoAgent, func(w *team.Writer) ([]byte, error) { return Encode(change(w)) })
+	result, err = Submit[R](ctx, c, job)
+	if err == nil && !c.Service.Resident {
+		_ = c.Link.Engine.Tidy(ctx) // A cluttered store is only slower.
+	}
+	return result, err
+}
+
+// Submit pushes a job whose result comes from Encode, after anything in the outbox. It checks nothing.
+func Submit[R any](ctx context.Context, c *Call, job gitstate.Job) (result R, err error) {
+	outcome := c.submit(ctx, job)
 	if outcome.Err != nil {
 		return result, c.Explain(outcome.Err)
 	}
 	if outcome.Result == nil {
 		return result, fault.New(fault.UnknownOutcome, "The change was applied, but its result was lost.").WithHint("See `collab status`.")
-	}
-	if !c.Service.Resident {
-		_ = c.Link.Engine.Tidy(ctx) // A cluttered store is only slower.
 	}
 	return result, json.Unmarshal(outcome.Result, &result)
 }

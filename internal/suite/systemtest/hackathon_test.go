@@ -169,7 +169,7 @@ func (h *hackathon) switchTask(a *hacker) {
 
 func (h *hackathon) catchUp(a *hacker) {
 	news := do(h.tb, a.client, messages.Sync, messages.ListRequest{Limit: 500})
-	do(h.tb, a.client.Cached(), messages.MarkSeen, messages.SeenRequest{IDs: news.IDs()})
+	do(h.tb, a.client.Cached(), messages.MarkSeen, news.IDs())
 	for _, item := range news.Items {
 		if strings.HasPrefix(item.ID, "M") {
 			do(h.tb, a.client, messages.Ack, messages.AckRequest{IDs: []string{item.ID}})

@@ -40,7 +40,7 @@ func (r *runner) follow(ctx context.Context) {
 			proc.Sleep(ctx, lookInterval) // The jobs' own calls report it.
 			continue
 		}
-		tip = moved.Tip
+		tip = moved
 		r.wake()
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"collab/internal/domain/overview"
 	"collab/internal/leaf/list"
+	"collab/internal/leaf/text"
 )
 
 // whole is all of one task, decision or message.
@@ -25,7 +26,7 @@ func whole(d overview.Detail, now time.Time) []string {
 		lines = append(lines, faint(fact.Name+": ")+safeList(fact.Values))
 	}
 	for _, passage := range d.Passages {
-		lines = append(append(lines, ""), details(safe(join(", ", passage.Title, passage.By, ago(passage.At, now))), passage.Text)...)
+		lines = append(append(lines, ""), details(safe(text.Join(", ", passage.Title, passage.By, ago(passage.At, now))), passage.Text)...)
 	}
 	for _, decision := range d.Decisions {
 		lines = append(append(lines, ""), flagRow(decision, now).details...)

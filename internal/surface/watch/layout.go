@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"collab/internal/leaf/text"
 )
 
 // twoColumns is the width from which the screen is split.
@@ -104,9 +106,9 @@ func (m *model) drawSection(index, width, height int) []string {
 		top = m.cursor.scroll(len(s.rows), height-1)
 	}
 	visible := s.rows[min(top, len(s.rows)):min(top+height-1, len(s.rows))]
-	title := " " + join(" ", bold(s.title), when(s.total > 0, fmt.Sprint(s.total))) + " "
+	title := " " + text.Join(" ", bold(s.title), when(s.total > 0, fmt.Sprint(s.total))) + " "
 	below := s.total - top - len(visible)
-	hidden := join(" ", when(top > 0, fmt.Sprintf("↑%d", top)), when(below > 0, fmt.Sprintf("↓%d more", below)))
+	hidden := text.Join(" ", when(top > 0, fmt.Sprintf("↑%d", top)), when(below > 0, fmt.Sprintf("↓%d more", below)))
 	hidden = when(hidden != "", " "+hidden)
 	lines := []string{fit(title+faint(strings.Repeat("─", max(width-ansi.StringWidth(title+hidden)-1, 0))+hidden), width)}
 	if len(s.rows) == 0 && height > 1 {
@@ -117,11 +119,11 @@ func (m *model) drawSection(index, width, height int) []string {
 		labels = min(max(labels, ansi.StringWidth(r.label)), width/4)
 	}
 	for i, r := range visible {
-		marker, text := "   ", r.text
+		marker, shown := "   ", r.text
 		if selected && top+i == m.cursor.index {
-			marker, text = accent(" ❯ "), bold(text)
+			marker, shown = accent(" ❯ "), bold(shown)
 		}
-		lines = append(lines, marker+spread(join("  ", fit(r.label, labels), text), r.note, width-4))
+		lines = append(lines, marker+spread(text.Join("  ", fit(r.label, labels), shown), r.note, width-4))
 	}
 	return lines
 }

@@ -68,8 +68,8 @@ func (m *model) header() []string {
 	case o.Broken.Total > 0:
 		warning = fmt.Sprintf("%s on the state branch cannot be read: %s.", text.Count(o.Broken.Total, "file"), strings.Join(o.Broken.Items, ", "))
 	}
-	left := " " + join("  ", bold(safe(o.Project)), accent(safe(o.Me)), when(m.width >= twoColumns, faint(safe(o.Session))))
-	right := join("   ", m.progress(), m.countdown(), link) + " "
+	left := " " + text.Join("  ", bold(safe(o.Project)), accent(safe(o.Me)), when(m.width >= twoColumns, faint(safe(o.Session))))
+	right := text.Join("   ", m.progress(), m.countdown(), link) + " "
 	if ansi.StringWidth(right) > m.width*3/4 {
 		right = link + " "
 	}
@@ -136,19 +136,19 @@ func (m *model) keyLine() string {
 	case m.sending:
 		return faint("Sending…")
 	case m.prompt != nil:
-		return join("  ", key("enter", "confirm"), when(len(m.prompt.inputs) > 1, key("tab", "next field")), key("esc", "close"))
+		return text.Join("  ", key("enter", "confirm"), when(len(m.prompt.inputs) > 1, key("tab", "next field")), key("esc", "close"))
 	case m.reading != nil:
-		return join("  ", key("esc", "back"), key("↑↓", "scroll"))
+		return text.Join("  ", key("esc", "back"), key("↑↓", "scroll"))
 	}
 	keys := []string{when(m.filter != "", key("esc", "clear filter ")+warn(safe(m.filter)))}
 	for _, action := range m.offered() {
 		keys = append(keys, key(action.Key, strings.ToLower(action.Label)))
 	}
-	always := join("  ", key("?", "help"), key("q", "quit")) + " "
+	always := text.Join("  ", key("?", "help"), key("q", "quit")) + " "
 	room := m.width - ansi.StringWidth(always) - 2
-	line := join("  ", keys...)
+	line := text.Join("  ", keys...)
 	for _, extra := range []string{key("tab", "section"), key("enter", "read"), key("/", "filter"), key("z", "zoom")} {
-		if longer := join("  ", line, extra); ansi.StringWidth(longer) < room {
+		if longer := text.Join("  ", line, extra); ansi.StringWidth(longer) < room {
 			line = longer
 		}
 	}

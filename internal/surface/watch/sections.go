@@ -106,8 +106,8 @@ func details(heading, body string, facts ...string) []string {
 func flagRow(item overview.Item, now time.Time) row {
 	return row{
 		id: item.ID, actions: item.Actions, revision: item.Revision, ref: item.Ref,
-		label: bold(safe(item.ID)), text: safe(item.Text), note: faint(join(" ", shortName(item.From), safe(item.Task))),
-		details: details(safe(join(" ", item.ID, "from", item.From, when(item.Task != "", "on "+item.Task))), item.Text,
+		label: bold(safe(item.ID)), text: safe(item.Text), note: faint(text.Join(" ", shortName(item.From), safe(item.Task))),
+		details: details(safe(text.Join(" ", item.ID, "from", item.From, when(item.Task != "", "on "+item.Task))), item.Text,
 			"Why", safe(item.Why), "Also considered", safe(strings.Join(item.Alternatives, "; ")), "Status", safe(item.Status), "Your queued answer", safe(item.QueuedAnswer),
 			"Resting on it", when(item.Resting > 0, text.Count(item.Resting, "task")), "When", ago(item.At, now)),
 	}
@@ -140,9 +140,9 @@ func agentRow(agent overview.Agent, now time.Time) row {
 	dot, state := good("●"), safe(agent.State)
 	switch left := agent.Until.Sub(now); {
 	case agent.State == "offline":
-		dot, state = faint("○"), faint(join(", ", state, ago(agent.SeenAt, now)))
+		dot, state = faint("○"), faint(text.Join(", ", state, ago(agent.SeenAt, now)))
 	case agent.State == "blocked":
-		dot, state = alarm("●"), alarm(join(" on ", state, safe(agent.BlockedOn)))
+		dot, state = alarm("●"), alarm(text.Join(" on ", state, safe(agent.BlockedOn)))
 	case !agent.Until.IsZero() && left < 0:
 		dot, state = warn("●"), warn(state+", over by "+text.Span(-left))
 	case !agent.Until.IsZero():
@@ -150,15 +150,15 @@ func agentRow(agent overview.Agent, now time.Time) row {
 	default:
 		state = faint(state)
 	}
-	about := safe(join(", ", agent.Role, agent.Model))
+	about := safe(text.Join(", ", agent.Role, agent.Model))
 	var job, trouble string
 	if j := agent.Job; j != nil {
-		job = join(", ", "runner: "+safe(j.Doing), fmt.Sprint(j.Done, " done"), when(len(j.Failed) > 0, alarm("gave up "+safeList(j.Failed))))
+		job = text.Join(", ", "runner: "+safe(j.Doing), fmt.Sprint(j.Done, " done"), when(len(j.Failed) > 0, alarm("gave up "+safeList(j.Failed))))
 		trouble = warn(safe(j.Trouble))
 	}
 	return row{
 		id: agent.Name, label: dot + " " + safe(agent.Name), note: state,
-		text: join(" ", bold(safeList(agent.Holds)), when(len(agent.Lapsed) > 0, alarm(safeList(agent.Lapsed)+" expired")), job, trouble, safe(agent.Note), when(agent.Note == "", faint(about))),
+		text: text.Join(" ", bold(safeList(agent.Holds)), when(len(agent.Lapsed) > 0, alarm(safeList(agent.Lapsed)+" expired")), job, trouble, safe(agent.Note), when(agent.Note == "", faint(about))),
 		details: details(safe(agent.Name), agent.Note, "State", state, "Holds", safeList(agent.Holds), "Expired", safeList(agent.Lapsed),
 			"Job", job, "Trouble", trouble, "Role", safe(agent.Role), "Model", safe(agent.Model), "Last seen", ago(agent.SeenAt, now)),
 	}
@@ -172,17 +172,17 @@ func taskRow(task overview.Task, now time.Time) row {
 	priority := when(task.Priority != 0, fmt.Sprint(task.Priority))
 	return row{
 		id: task.ID, ref: task.Ref, actions: task.Actions, label: bold(safe(task.ID)), text: safe(task.Title),
-		note: join("  ", when(len(task.Rework) > 0, alarm("rework")), when(task.Critical, warn("critical path")),
+		note: text.Join("  ", when(len(task.Rework) > 0, alarm("rework")), when(task.Critical, warn("critical path")),
 			when(task.Priority > 0, "↑"+priority), when(task.Type != claims.Coding, faint(safe(string(task.Type)))),
 			when(len(task.WaitsFor) > 0, faint("after "+safeList(task.WaitsFor))), accent(shortName(task.Who)), lease),
-		details: details(safe(task.ID+" "+task.Title), task.Body, "State", string(task.State), "Who", join(", ", safe(task.Who), lease), "Type", safe(string(task.Type)),
+		details: details(safe(task.ID+" "+task.Title), task.Body, "State", string(task.State), "Who", text.Join(", ", safe(task.Who), lease), "Type", safe(string(task.Type)),
 			"Priority", priority, "Waits for", safeList(task.WaitsFor), "Labels", safeList(task.Labels), "Latest note", safe(task.Note)),
 	}
 }
 
 func landingRow(l overview.Landing, now time.Time) row {
 	return row{
-		id: l.Task, ref: overview.TaskRef(l.Task), label: fmt.Sprint(l.Place, " ") + bold(safe(l.Task)), text: safe(l.Title), note: join("  ", accent(shortName(l.Who)), faint(l.Stage)),
+		id: l.Task, ref: overview.TaskRef(l.Task), label: fmt.Sprint(l.Place, " ") + bold(safe(l.Task)), text: safe(l.Title), note: text.Join("  ", accent(shortName(l.Who)), faint(l.Stage)),
 		details: details(safe(l.Task+" "+l.Title), "", "Who", safe(l.Who), "Stage", l.Stage, "For", safe(l.Onto), "Queued", ago(l.Since, now)),
 	}
 }

@@ -50,11 +50,6 @@ func spread(left, right string, width int) string {
 	return fit(fit(left, width-ansi.StringWidth(right)-2)+"  "+right, width)
 }
 
-// join is strings.Join without the empty parts.
-func join(separator string, parts ...string) string {
-	return strings.Join(list.Without(parts, ""), separator)
-}
-
 // when is s if the condition holds, and otherwise nothing.
 func when(condition bool, s string) string {
 	if condition {
