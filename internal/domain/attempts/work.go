@@ -56,3 +56,6 @@ func (r Record) Inspect(w Work) *Setback {
 func MayFinishItself(task *claims.Task, landed, unlanded bool) bool {
 	return !unlanded && (landed || task.Type != claims.Coding || len(task.Rework) > 0)
 }
+
+// WithheldTools are those that a job's agent lacks: what the runner does itself, or what is for people to do.
+func WithheldTools() []string { return []string{"join", "claim", "land", "brainstorm", "override"} }

@@ -47,7 +47,7 @@ type mcpRequest struct {
 }
 
 func runMCP(in *invocation, request mcpRequest) error {
-	return mcp.Serve(in.ctx, in.env.Stdin, in.env.Stdout, func(ctx context.Context) (*ops.Client, error) {
+	return mcp.Serve(in.ctx, in.env.Stdin, in.env.Stdout, os.Getenv("COLLAB_TASK") != "", func(ctx context.Context) (*ops.Client, error) {
 		client, err := in.connectFrom(ctx, cmp.Or(request.Dir, os.Getenv("COLLAB_DIR")))
 		if err != nil {
 			return nil, err

@@ -82,7 +82,7 @@ func (t *task) assign(ctx context.Context, record attempts.Record) (provider.Ass
 	return provider.Assignment{
 		Worktree: t.worktree, Prompt: prompt, Log: &t.log,
 		Env:    []string{"COLLAB_AGENT=" + t.name, "COLLAB_TASK=" + t.id, "COLLAB_DIR=" + t.place.Path, "PATH=" + t.kit.path, "GIT_EDITOR=true"},
-		Collab: t.kit.collab, Plugin: t.kit.plugin, Withheld: withheldTools(), Allowed: brief.Allowed, MaxCost: t.caps.TaskCost - record.Charge,
+		Collab: t.kit.collab, Plugin: t.kit.plugin, Withheld: attempts.WithheldTools(), Allowed: brief.Allowed, MaxCost: t.caps.TaskCost - record.Charge,
 		Started: func(client proc.Process) {
 			if err := t.store.noteClient(t.name, client); err != nil {
 				client.Stop(0) // Nobody could end it later.

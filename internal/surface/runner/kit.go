@@ -22,9 +22,6 @@ type kit struct {
 	path string
 }
 
-// withheldTools are what the runner does itself, or what is for people to do.
-func withheldTools() []string { return []string{"join", "claim", "land", "brainstorm", "override"} }
-
 // gitCommands are enough to commit, and to merge the base. None of them pushes or changes branch.
 func gitCommands() []string {
 	return []string{"git status", "git diff", "git log", "git show", "git add", "git rm", "git mv", "git restore", "git clean", "git commit", "git merge"}
