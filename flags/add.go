@@ -59,12 +59,7 @@ func Add(tx *gitstate.Tx, draft Draft, now time.Time) (*Flag, error) {
 func trimmed(s string) gitstate.Text { return gitstate.Text(strings.TrimSpace(s)) }
 
 // Label is "F1 on T4".
-func (f *Flag) Label() string {
-	if f.Task == "" {
-		return f.ID
-	}
-	return f.ID + " on " + f.Task
-}
+func (f *Flag) Label() string { return f.ID + text.Optional(" on %s", f.Task) }
 
 func record(tx *gitstate.Tx, kind, by string, flag *Flag, verb string) {
 	tx.Record(gitstate.Event{Kind: kind, By: by, Subject: flag.ID, Text: fmt.Sprintf("%s %s: %s", verb, flag.Label(), flag.Decision)})

@@ -87,10 +87,7 @@ func SayWaiting(p *words.Printer, waiting []flags.Flag, total int) {
 	}
 	p.Heading("Flags (%d)", total)
 	p.Table(list.Map(list.First(waiting, most), func(flag flags.Flag) []string {
-		if len(flag.Awaiting) == 0 {
-			return row(flag, flag.Review)
-		}
-		return row(flag, flag.Review+"; not yet acknowledged for "+text.List(flag.Awaiting, 3))
+		return row(flag, flag.Review+text.Optional("; not yet acknowledged for %s", text.List(flag.Awaiting, 3)))
 	}))
 	p.More(total-most, "collab flags")
 }

@@ -25,7 +25,7 @@ var Reservations = ops.Read(spec.Op{
 	Name: "reservations", Summary: "who holds which paths",
 	Tool: spec.Tool{Name: "show", Action: "reservations", About: "who has reserved which paths"},
 }, func(r *team.Reader, _ ops.None) (ReservationsResult, error) {
-	return ReservationsResult{Reservations: HeldBy(r, "")}, nil
+	return ReservationsResult{Reservations: heldBy(r, "")}, nil
 }, func(p *words.Printer, r ReservationsResult) {
 	sayReservations(p, r.Reservations)
 	if len(r.Reservations) == 0 {
@@ -50,8 +50,8 @@ type Reservation struct {
 	InReview bool `json:"in_review,omitempty"`
 }
 
-// HeldBy lists an agent's reservations, or everyone's if agent is empty.
-func HeldBy(r *team.Reader, agent string) []Reservation {
+// heldBy lists an agent's reservations, or everyone's if agent is empty.
+func heldBy(r *team.Reader, agent string) []Reservation {
 	found := []Reservation{}
 	for _, held := range claims.Reserved(r.View) {
 		if agent == "" || held.Holder == agent {

@@ -82,7 +82,7 @@ var reserveGlobs = ops.Write(spec.Op{Name: "reserve globs"}, func(w *team.Writer
 		w.Notify(holder, inbox.Conflict, task, "You no longer hold %s: %s has reserved %s.", text.List(lost[holder], 10), w.Me.Agent, text.List(request.Globs, 10))
 	}
 	w.Event("reserved", task, "reserved %s", text.List(request.Globs, 5))
-	return ReserveResult{Reserved: request.Globs, Unreserved: []string{}, Task: task, Reservations: HeldBy(&w.Reader, w.Me.Agent)}, nil
+	return ReserveResult{Reserved: request.Globs, Unreserved: []string{}, Task: task, Reservations: heldBy(&w.Reader, w.Me.Agent)}, nil
 }, nil)
 
 // meantTask is the task that was named, or the worktree's, or the only one that the caller holds, or none.
@@ -146,7 +146,7 @@ var unreserveGlobs = ops.Write(spec.Op{Name: "unreserve globs"}, func(w *team.Wr
 	if len(ended) > 0 {
 		w.Event("unreserved", "", "gave back %s", text.List(ended, 5))
 	}
-	return ReserveResult{Reserved: []string{}, Unreserved: ended, Reservations: HeldBy(&w.Reader, w.Me.Agent)}, nil
+	return ReserveResult{Reserved: []string{}, Unreserved: ended, Reservations: heldBy(&w.Reader, w.Me.Agent)}, nil
 }, nil)
 
 // fromRoot turns what the caller typed into globs from the repository's root, and finds the task

@@ -56,10 +56,7 @@ func sayReport(p *words.Printer, r ReportResult) {
 	sayPart(p, "Done without code", r.WithoutCode, func(task Outcome) string { return task.line(cmp.Or(task.Result, task.Note), task.By) })
 	sayPart(p, "Cut", r.Cut, func(task Outcome) string { return task.line(task.Note, task.By) })
 	sayPart(p, "Not started", r.Left, func(task Outcome) string {
-		if len(task.BlockedBy) > 0 {
-			return task.line("", "waits for "+text.List(task.BlockedBy, 5))
-		}
-		return task.line("")
+		return task.line("", text.Optional("waits for %s", text.List(task.BlockedBy, 5)))
 	})
 }
 

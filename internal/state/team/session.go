@@ -2,7 +2,6 @@ package team
 
 import (
 	"cmp"
-	"strings"
 
 	"collab/claims"
 	"collab/gitstate"
@@ -39,7 +38,7 @@ func (w *Writer) Freeze(reason string) (changed bool, err error) {
 	if current := w.Session.Freeze; current != nil && (freeze.Reason == "" || freeze.Reason == current.Reason) {
 		return false, nil
 	}
-	w.Event("froze", "", "%s", strings.TrimSuffix("froze the work: "+string(freeze.Reason), ": "))
+	w.Event("froze", "", "froze the work%s", text.Optional(": %s", string(freeze.Reason)))
 	w.tellEveryone(inbox.Freeze, freeze.String()+" Keep your task and your commits until the thaw.")
 	return true, w.ChangeSession(func(record *session.Session) { record.Freeze = freeze })
 }

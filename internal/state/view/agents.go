@@ -1,10 +1,10 @@
 package view
 
 import (
-	"fmt"
 	"time"
 
 	"collab/internal/domain/presence"
+	"collab/internal/leaf/text"
 	"collab/internal/state/team"
 )
 
@@ -41,9 +41,4 @@ func NewAgent(r *team.Reader, agent *presence.Agent) Agent {
 }
 
 // Doing is the state, with its detail.
-func (a Agent) Doing() string {
-	if a.Detail == "" {
-		return string(a.State)
-	}
-	return fmt.Sprintf("%s (%s)", a.State, a.Detail)
-}
+func (a Agent) Doing() string { return string(a.State) + text.Optional(" (%s)", a.Detail) }
