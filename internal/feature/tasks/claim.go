@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"fmt"
 	"time"
 
 	"collab/claims"
@@ -17,17 +18,17 @@ var Claim = ops.Write(spec.Op{
 	Name: "claim", Summary: "claim a task, or renew your claim",
 	Tool:   spec.Tool{Name: "claim", Action: "claim", About: "only claim it"},
 	Action: spec.Action{Label: "Claim", Key: "c"},
-}, func(w *team.Writer, request ClaimRequest) (view.Grant, error) {
+}, func(w *team.Writer, request ClaimRequest) (Claimed, error) {
 	grant, err := w.Claim(request.ID, request.length(), request.Steal)
-	return granted(w, grant, err)
+	return claimed(w, grant, err)
 }, sayClaimed)
 
 // Next picks and claims the best ready task, in one transaction.
 var Next = ops.Write(spec.Op{
 	Name: "next", Summary: "claim the best ready task", Tool: Claim.Spec().Tool,
-}, func(w *team.Writer, request NextRequest) (view.Grant, error) {
+}, func(w *team.Writer, request NextRequest) (Claimed, error) {
 	grant, err := w.ClaimNext(request.Match, request.length())
-	return granted(w, grant, err)
+	return claimed(w, grant, err)
 }, sayClaimed)
 
 // ClaimRequest asks for one task.
@@ -59,15 +60,28 @@ func (r *Length) length() time.Duration {
 	return length
 }
 
-// granted describes the outcome of a claim.
-func granted(w *team.Writer, grant claims.Grant, err error) (view.Grant, error) {
-	if err != nil {
-		return view.Grant{}, err
-	}
-	return view.NewGrant(&w.Reader, grant), nil
+// Claimed is a claim that the caller has just made.
+type Claimed struct {
+	view.Grant
+	// Next says how to go on with this kind of task.
+	Next string `json:"next"`
 }
 
-func sayClaimed(p *words.Printer, grant view.Grant) {
+// Respell has a surface spell the commands in Next.
+func (r *Claimed) Respell(respell func(string) string) { r.Next = respell(r.Next) }
+
+func claimed(w *team.Writer, grant claims.Grant, err error) (Claimed, error) {
+	if err != nil {
+		return Claimed{}, err
+	}
+	next := "Finish with `collab done %s`, or give it back with `collab release %[1]s`."
+	if grant.Task.Type == claims.Coding {
+		next = "Get its worktree with `collab work %s`, and finish with `collab land %[1]s`. Or give it back with `collab release %[1]s`."
+	}
+	return Claimed{Grant: view.NewGrant(&w.Reader, grant), Next: fmt.Sprintf(next, grant.Task.ID)}, nil
+}
+
+func sayClaimed(p *words.Printer, grant Claimed) {
 	if grant.Renewed {
 		p.Line("You already hold %s: %s. The lease is renewed.", grant.Task, words.Short(grant.Title))
 		return
@@ -75,7 +89,7 @@ func sayClaimed(p *words.Printer, grant view.Grant) {
 	p.Line("Claimed %s: %s", grant.Task, words.Short(grant.Title))
 	p.Optional("%s held it before you.", words.Short(grant.PreviousHolder))
 	grant.SayDetails(p)
-	p.Advise("Finish with `collab done %s`, or give it back with `collab release %[1]s`.", grant.Task)
+	p.Advise("%s", grant.Next)
 }
 
 // Claims lists who holds what.
@@ -117,9 +131,12 @@ var Handoff = ops.Write(spec.Op{
 	Tool: spec.Tool{Name: "finish", Action: "handoff", About: "pass it to another agent"},
 }, func(w *team.Writer, request HandoffRequest) (view.Grant, error) {
 	grant, err := w.Handoff(request.ID, request.Generation, request.To, request.Note)
-	handed, err := granted(w, grant, err)
+	if err != nil {
+		return view.Grant{}, err
+	}
+	handed := view.NewGrant(&w.Reader, grant)
 	handed.Details = nil // They are for the new holder.
-	return handed, err
+	return handed, nil
 }, func(p *words.Printer, grant view.Grant) {
 	p.Line("Handed %s to %s, who has been told.", grant.Task, grant.Holder)
 })

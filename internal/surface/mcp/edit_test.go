@@ -35,6 +35,9 @@ func TestAnAgentSteersTheBacklog(t *testing.T) {
 		{"edit_task", `{"action":"reopen","id":"T3"}`, "state", "ready"},
 		{"edit_task", `{"action":"depend","id":"T2","after":["T3"],"remove":true}`, "[state,after]", `["ready",["T4"]]`},
 		{"edit_task", `{"id":"T2"}`, "error.hint", `Give at least one field, as in edit_task(action="edit", id="ID", title="TITLE").`},
+		{"claim", `{"id":"T3"}`, "next", `Get its worktree with claim(action="work", id="T3"), and finish with land(id="T3"). Or give it back with finish(action="release", id="T3").`},
+		{"add_task", `{"title":"Compare","type":"research","priority":9}`, "id", "T5"},
+		{"claim", `{}`, "next", `Finish with finish(action="done", id="T5"), or give it back with finish(action="release", id="T5").`},
 		{"message", `{"action":"activity","note":"x","state":"busy"}`, "error.hint", `Add one, as in message(action="activity", note="NOTE", state="busy", eta="20m").`},
 	} {
 		result, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: step.tool, Arguments: json.RawMessage(step.arguments)})
