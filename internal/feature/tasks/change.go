@@ -175,17 +175,31 @@ var Reopen = ops.Write(spec.Op{
 	Name: "task reopen", Summary: "open a done, failed or cancelled task again",
 	Tool:   spec.Tool{Name: editTool, Action: "reopen", About: "open it again"},
 	Action: spec.Action{Label: "Reopen", Key: "u"},
-}, func(w *team.Writer, request ReopenRequest) (claims.Summary, error) {
+}, func(w *team.Writer, request ReopenRequest) (ReopenResult, error) {
 	task, err := w.Board().Task(request.ID)
 	if err != nil {
-		return claims.Summary{}, err
+		return ReopenResult{}, err
 	}
-	if !task.Open() {
+	already := task.Open()
+	if !already {
 		task = claims.Reopen(w.Tx, task)
 		w.Event("reopened", task.ID, "reopened %s", task.Label())
 	}
-	return w.Board().Summarize(task), nil
-}, sayChanged("Reopened"))
+	return ReopenResult{Summary: w.Board().Summarize(task), Already: already}, nil
+}, func(p *words.Printer, r ReopenResult) {
+	if r.Already {
+		p.Line("%s is already open (%s); nothing changed.", r.ID, r.State)
+	} else {
+		sayChanged("Reopened")(p, r.Summary)
+	}
+})
+
+// ReopenResult is a task that is open.
+type ReopenResult struct {
+	claims.Summary
+	// Already says that it was open before, and nothing changed.
+	Already bool `json:"already"`
+}
 
 // ReopenRequest names a task that has ended.
 type ReopenRequest struct {
