@@ -32,7 +32,10 @@ type Fields struct {
 
 func (f Fields) change(task *claims.Task) {
 	if f.Body != nil {
-		task.Body = gitstate.Text(*f.Body)
+		task.Body = gitstate.Text(unlessBlank(*f.Body))
+	}
+	if f.Category != nil {
+		task.Category = unlessBlank(*f.Category)
 	}
 	if f.Type != nil {
 		task.Type = claims.Type(*f.Type)
@@ -40,7 +43,15 @@ func (f Fields) change(task *claims.Task) {
 	// A list of one empty text is how an agent clears a list.
 	task.After, task.Paths = list.Without(*cmp.Or(f.After, &task.After), ""), list.Without(*cmp.Or(f.Paths, &task.Paths), "")
 	task.Labels, task.For = *cmp.Or(f.Labels, &task.Labels), *cmp.Or(f.For, &task.For)
-	task.Priority, task.Category = *cmp.Or(f.Priority, &task.Priority), *cmp.Or(f.Category, &task.Category)
+	task.Priority = *cmp.Or(f.Priority, &task.Priority)
+}
+
+// unlessBlank lets an agent clear a text with a space, since its empty arguments count as left out.
+func unlessBlank(s string) string {
+	if strings.TrimSpace(s) == "" {
+		return ""
+	}
+	return s
 }
 
 // Add adds one task.
@@ -108,7 +119,7 @@ func (r *AddRequest) Validate() error { return r.draft().Normalize() }
 // Edit changes a task.
 var Edit = ops.Write(spec.Op{
 	Name: "task edit", Summary: "change a task", Details: `--after, --path and --label replace what the task has; --after "" clears it.`,
-	Tool:   spec.Tool{Name: editTool, Action: "edit", About: `replace the fields given; [""] clears a list`},
+	Tool:   spec.Tool{Name: editTool, Action: "edit", About: `replace the fields given; [""] clears a list, " " a text`},
 	Action: spec.Action{Label: "Edit", Key: "e"},
 }, func(w *team.Writer, request EditRequest) (claims.Summary, error) {
 	return edit(w, request.ID, request.change)
