@@ -36,6 +36,8 @@ type Imported struct {
 	Known, Closed, Held []*Task
 	// Waiting are the known tasks that now wait for one of the added.
 	Waiting []*Task
+	// Retitled are the items whose tasks keep another title.
+	Retitled []*Task
 	// Missing are the dependencies that were left out.
 	Missing []string
 }
@@ -61,6 +63,9 @@ func Import(tx *gitstate.Tx, now lease.Now, by string, drafts []Task, terms Impo
 	for i, draft := range drafts {
 		if matches[i] == nil {
 			fresh = append(fresh, draft)
+		} else if retitled(&draft, matches[i]) {
+			draft.ID = matches[i].ID
+			result.Retitled = append(result.Retitled, &draft)
 		}
 	}
 	if result.Added, err = board.prepare(now, by, fresh); err != nil {

@@ -74,6 +74,11 @@ func (g *graph) match(drafts []Task) []*Task {
 	return matches
 }
 
+// retitled reports whether an item with an id has neither its task's title nor the one that it was imported with.
+func retitled(draft, task *Task) bool {
+	return draft.ID != "" && draft.SourceTitle != digest(titleKey(task.Title)) && draft.SourceTitle != task.SourceTitle
+}
+
 // refuseClash tells a task that was retitled in its source from another list's task of the same id.
 // It was retitled if it came from a list, most of the ids still have their titles, and its new
 // title was not another id's, as it is when a list has been renumbered.
@@ -84,11 +89,11 @@ func refuseClash(drafts []Task, matches []*Task) error {
 		if match == nil || drafts[i].ID == "" {
 			continue
 		}
-		title := digest(titleKey(match.Title))
-		if drafts[i].SourceTitle == title || drafts[i].SourceTitle == match.SourceTitle {
-			same++
+		if retitled(&drafts[i], match) {
+			differing = append(differing, i)
+			titles[digest(titleKey(match.Title))], titles[match.SourceTitle] = true, true
 		} else {
-			differing, titles[title], titles[match.SourceTitle] = append(differing, i), true, true
+			same++
 		}
 	}
 	renumbered := slices.ContainsFunc(drafts, func(draft Task) bool { return draft.ID != "" && titles[draft.SourceTitle] })

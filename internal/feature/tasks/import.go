@@ -71,6 +71,8 @@ type ImportResult struct {
 	Held    []string `json:"held"`
 	// Waiting are those of the skipped that now wait for an added task.
 	Waiting []string `json:"waiting,omitempty"`
+	// Retitled are those of the skipped that the list now calls otherwise. They keep their titles.
+	Retitled []string `json:"retitled,omitempty"`
 	// Ignored names all that went into no task: columns, fields, records and runs of IgnoredLines.
 	Ignored      []string `json:"ignored"`
 	IgnoredLines []int    `json:"ignored_lines"`
@@ -107,10 +109,14 @@ func importList(w *team.Writer, request ImportRequest) (result ImportResult, add
 	result = ImportResult{
 		Format: read.Format, Number: imported.Number, Added: claims.IDs(imported.Added),
 		Skipped: claims.IDs(imported.Known), Closed: claims.IDs(imported.Closed), Held: claims.IDs(imported.Held), Waiting: claims.IDs(imported.Waiting),
-		Ignored: list.OrEmpty(append(read.Ignored, lineRuns(read.IgnoredLines)...)), IgnoredLines: list.OrEmpty(read.IgnoredLines), Remarks: list.OrEmpty(read.Remarks),
+		Retitled: claims.IDs(imported.Retitled),
+		Ignored:  list.OrEmpty(append(read.Ignored, lineRuns(read.IgnoredLines)...)), IgnoredLines: list.OrEmpty(read.IgnoredLines), Remarks: list.OrEmpty(read.Remarks),
 	}
 	for _, name := range imported.Missing {
 		result.Ignored = append(result.Ignored, "the dependency on "+tasklist.Quote(name)+", which does not exist")
+	}
+	for _, item := range imported.Retitled {
+		result.Remarks = append(result.Remarks, fmt.Sprintf("The list now calls %s %q, but the task keeps its title. To change that: collab task edit %[1]s --title TITLE", item.ID, words.Short(item.Title)))
 	}
 	announceImport(w, result)
 	return result, imported.Added, nil
