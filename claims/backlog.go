@@ -107,12 +107,14 @@ func (g *graph) identify(drafts []Task) ([]*Task, error) {
 // names finds tasks among the stored ones and some that are about to be.
 type names struct {
 	*graph
+	// listed are those that are about to be stored, in their order, and changed has them by key.
+	listed  []*Task
 	changed map[string]*Task
 	byTitle map[string][]*Task
 }
 
 func (g *graph) names(changed []*Task) *names {
-	n := &names{graph: g, changed: make(map[string]*Task, len(changed))}
+	n := &names{graph: g, listed: changed, changed: make(map[string]*Task, len(changed))}
 	for _, task := range changed {
 		n.changed[task.key] = task
 	}
@@ -126,7 +128,7 @@ func titleKey[S ~string](title S) string { return strings.ToLower(text.SingleSpa
 func (n *names) titled(title string) []*Task {
 	if n.byTitle == nil {
 		n.byTitle = map[string][]*Task{}
-		for _, task := range n.changed {
+		for _, task := range n.listed {
 			key := titleKey(task.Title)
 			n.byTitle[key] = append(n.byTitle[key], task)
 		}

@@ -90,3 +90,17 @@ func TestASecondListMeetsTheFirstAndCanBeUndone(t *testing.T) {
 		})
 	}
 }
+
+func TestAKnownTaskWaitsForTheFirstOfSeveralNewNamesakes(t *testing.T) {
+	for range 20 { // The choice must not rest on a map's order.
+		tx := gitstate.NewTx()
+		for _, list := range []string{"T1=a", "T1=a<d, T2=d, T3=d, T4=d, T5=d"} {
+			if _, err := claims.Import(tx, lease.Now{}, "ana", draftsOf(list), claims.ImportTerms{}); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if got := backlogOf(tx); !strings.HasPrefix(got, "T1=a<T2,") {
+			t.Fatalf("got %s", got)
+		}
+	}
+}
