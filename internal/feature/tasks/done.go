@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"collab/claims"
 	"collab/internal/adapter/codebase"
@@ -11,6 +12,7 @@ import (
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
+	"collab/internal/leaf/text"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
 	"collab/internal/state/team"
@@ -62,9 +64,9 @@ func done(ctx context.Context, call *ops.Call, request DoneRequest) (result view
 // checkedDone is a request with what this clone has found out about the task's code.
 type checkedDone struct {
 	DoneRequest
-	// Local is the tip of the task's branch here, and Landed the commits that are on the base.
-	Local  string   `json:"local,omitempty"`
-	Landed []string `json:"landed,omitempty"`
+	// Local is the task's latest commits here, and Landed the commits that are on the base.
+	Local  []localCommit `json:"local,omitempty"`
+	Landed []string      `json:"landed,omitempty"`
 	// Built says that one of those is more than a commit of the base itself.
 	Built bool `json:"built,omitempty"`
 }
@@ -82,7 +84,8 @@ var markDone = ops.Write(spec.Op{Name: "done checked"}, func(w *team.Writer, req
 			WithHint("Commit your work, and end your turn. If there is nothing to build, say why: `collab fail %s REASON`.", task.ID)
 	}
 	if unlanded && !request.WithoutCode {
-		return view.Finish{}, errUnlanded(task)
+		first := list.Find(request.Local, func(commit localCommit) bool { return !slices.Contains(request.Landed, commit.ID) })
+		return view.Finish{}, errUnlanded(task, first.From)
 	}
 	if len(request.Landed) > 0 {
 		claims.AddMerged(w.Tx, task, request.Landed)
@@ -94,17 +97,47 @@ var markDone = ops.Write(spec.Op{Name: "done checked"}, func(w *team.Writer, req
 	return result, err
 }, nil)
 
-// localCommits is the tip of the task's branch in this clone, unless that has nothing of its own.
-func localCommits(ctx context.Context, call *ops.Call, code codebase.Code, id string) (string, error) {
+// A localCommit is the tip of some of a task's work in this clone.
+type localCommit struct {
+	ID string `json:"id"`
+	// From is what to give to `land --from`, if the commit is not on the task's branch.
+	From string `json:"from,omitempty"`
+}
+
+// localCommits finds a task's work on its branch and in its worktrees, unless the base is known to have that.
+func localCommits(ctx context.Context, call *ops.Call, code codebase.Code, id string) ([]localCommit, error) {
 	tip, err := code.LocalTip(ctx, id)
-	if tip == "" || err != nil {
-		return "", err
+	if err != nil {
+		return nil, err
 	}
-	base, err := ops.Look(ctx, call.Cached(), func(r *ops.Reading) (string, error) { return r.BaseOf(id), nil })
-	if err == nil && code.Onto(base).OnKnownBase(ctx, tip) {
-		return "", nil
+	// Whatever is wrong with the state, the write reports.
+	var since time.Time
+	if code.Repo.Worktree() != "" {
+		since, _ = ops.Look(ctx, call.Cached(), func(r *ops.Reading) (time.Time, error) { return soleTaskSince(r.Reader, id), nil })
 	}
-	return tip, nil // Whatever is wrong with the state, the write reports.
+	strays, err := code.Strays(ctx, id, since)
+	found := list.Map(strays, func(stray codebase.Source) localCommit { return localCommit{stray.Head, cmp.Or(stray.Name, "BRANCH")} })
+	if tip != "" {
+		found = append(found, localCommit{ID: tip})
+	}
+	if err != nil || len(found) == 0 {
+		return nil, err
+	}
+	base, unread := ops.Look(ctx, call.Cached(), func(r *ops.Reading) (string, error) { return r.BaseOf(id), nil })
+	return list.Keep(found, func(commit localCommit) bool { return unread != nil || !code.Onto(base).OnKnownBase(ctx, commit.ID) }), nil
+}
+
+// soleTaskSince is when the caller claimed a task, by this machine's clock, if that is the only coding
+// task that it holds. Otherwise it is zero, since nothing says which task a commit is for.
+func soleTaskSince(r *team.Reader, id string) time.Time {
+	coding := list.Keep(r.Held(), func(claim *claims.Claim) bool {
+		task := r.Board().Find(claim.Task)
+		return task != nil && task.Type == claims.Coding
+	})
+	if len(coding) != 1 || claims.Key(coding[0].Task) != claims.Key(id) || coding[0].ClaimedAt.IsZero() {
+		return time.Time{}
+	}
+	return time.Now().Add(coding[0].ClaimedAt.Sub(r.Now.Time)).Truncate(time.Second)
 }
 
 // taskCode is the commits that must be on the base before a task is done.
@@ -115,7 +148,7 @@ type taskCode struct {
 	review  *landings.Landing
 }
 
-func codeOf(r *team.Reader, task *claims.Task, local string) taskCode {
+func codeOf(r *team.Reader, task *claims.Task, local []localCommit) taskCode {
 	found, pushed := taskCode{task: task, base: r.BaseOf(task.ID)}, ""
 	if checkpoint := landings.CheckpointOf(r.View, task.ID); checkpoint != nil {
 		pushed = checkpoint.Commit
@@ -125,7 +158,7 @@ func codeOf(r *team.Reader, task *claims.Task, local string) taskCode {
 			found.review, pushed = &landing, landing.Commit
 		}
 	}
-	found.commits = list.Without([]string{pushed, local}, "")
+	found.commits = list.Without(append(list.Map(local, func(commit localCommit) string { return commit.ID }), pushed), "")
 	return found
 }
 
@@ -158,11 +191,15 @@ func (t taskCode) landed(ctx context.Context, code codebase.Code) (landed []stri
 	return landed, slices.ContainsFunc(landed, func(commit string) bool { return !code.Reaches(ctx, up.Tip, commit) }), nil
 }
 
-func errUnlanded(task *claims.Task) error {
+func errUnlanded(task *claims.Task, from string) error {
 	if task.Status == claims.Review {
 		return fault.New(fault.Unlanded, "%s is in review, and not all of its commits have been merged.", task.ID).
 			WithHint("It is done by itself once they are. If they are not to land as they are: `collab done %s --without-code`.", task.ID)
 	}
+	land := task.ID
+	if from != "" {
+		land += " --from " + text.ShellWord(text.Line(from, 200))
+	}
 	return fault.New(fault.Unlanded, "%s has commits that have not landed.", task.ID).
-		WithHint("`collab land %s` lands them and finishes it. If they are not to land: `collab done %[1]s --without-code`.", task.ID)
+		WithHint("`collab land %s` lands them and finishes it. If they are not to land: `collab done %s --without-code`.", land, task.ID)
 }
