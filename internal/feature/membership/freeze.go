@@ -25,7 +25,7 @@ var Freeze = ops.Write(spec.Op{
 // Thaw ends a freeze.
 var Thaw = ops.Write(spec.Op{
 	Name: "thaw", Summary: "end the freeze",
-	Action: spec.Action{Label: "Thaw", Key: "T", Note: "Any task can be claimed and landed again. Everyone is told."},
+	Action: spec.Action{Label: "Thaw", Key: "F", Note: "Any task can be claimed and landed again. Everyone is told."},
 }, func(w *team.Writer, _ ops.None) (FreezeResult, error) {
 	if w.Me.ByModel && w.Session.Freeze != nil {
 		return FreezeResult{}, fault.New(fault.Frozen, "Only a person can end a freeze, and this is a coding agent's shell.").

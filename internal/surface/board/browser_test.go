@@ -202,6 +202,10 @@ func (m morning) steersTasks() {
 	m.act("freeze")
 	m.submit("rozen")
 	m.holds(`$("#banner") && $("[data-action=thaw]") && !$("[data-action=freeze]")`)
+	m.keys("F")
+	m.await("#form", "Any task can be claimed and landed again")
+	m.keys(kb.Enter)
+	m.holds(`!$("#banner") && !$("#form") && $("[data-action=freeze]")`)
 }
 
 func (m morning) marksAQueuedAnswer() {

@@ -25,8 +25,10 @@ type Action struct {
 	Summary string `json:"summary"`
 	Note    string `json:"note,omitempty"`
 	// Targeted says that it applies to a task, flag or message, which lists it among its actions.
-	Targeted bool    `json:"targeted"`
-	Inputs   []Input `json:"inputs"`
+	Targeted bool `json:"targeted"`
+	// Form says that it is sent from a form: it has inputs, or a note to be read first.
+	Form   bool    `json:"form"`
+	Inputs []Input `json:"inputs"`
 }
 
 // Input is a field of an action's form.
@@ -61,9 +63,10 @@ func operations() []ops.Operation { return ops.WithAction(table.Features()) }
 func Actions() []Action {
 	return list.Map(operations(), func(op ops.Operation) Action {
 		about := op.Spec()
+		inputs := list.Map(formFields(about), newInput)
 		return Action{
 			Op: about.Name, Label: about.Action.Label, Key: about.Action.Key, Summary: cmp.Or(about.Summary, strings.ToLower(about.Action.Label)), Note: about.Action.Note,
-			Targeted: slices.ContainsFunc(about.Fields(), spec.Field.IsTarget), Inputs: list.Map(formFields(about), newInput),
+			Targeted: slices.ContainsFunc(about.Fields(), spec.Field.IsTarget), Form: len(inputs) > 0 || about.Action.Note != "", Inputs: inputs,
 		}
 	})
 }

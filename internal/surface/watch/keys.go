@@ -101,12 +101,12 @@ func (m *model) act(key string) tea.Cmd {
 		target = m.cursor.row // It is fixed now: rows may move while the user types.
 	}
 	request := live.Request{Op: action.Op, ID: cmp.Or(target.target, target.id), Revision: target.revision}
-	p := &prompt{request: request, inputs: action.Inputs, about: target.details}
-	if len(p.inputs) == 0 && action.Targeted && m.cursor.meantAnother(action.Op) {
+	p := &prompt{label: action.Label, request: request, inputs: action.Inputs, about: target.details}
+	if !action.Form && action.Targeted && m.cursor.meantAnother(action.Op) {
 		m.notice = notice{text: "Nothing was done, as the list had only just moved. Read the row, and press again.", failed: true}
 		return nil
 	}
-	if len(p.inputs) == 0 {
+	if !action.Form {
 		return m.send(p.request)
 	}
 	if action.Note != "" {
@@ -140,9 +140,9 @@ func (m *model) pressInPrompt(key tea.KeyPressMsg) tea.Cmd {
 		return m.setFilter("")
 	case name == "esc", name == "enter" && p.filters():
 		m.prompt, m.opened = nil, ""
-	case name == "tab" && !p.filters():
+	case name == "tab":
 		p.show(p.input + 1)
-	case name == "shift+tab" && !p.filters():
+	case name == "shift+tab":
 		p.show(p.input - 1)
 	case name == "enter":
 		if p.confirm() {

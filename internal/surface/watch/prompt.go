@@ -33,6 +33,9 @@ func (p *prompt) filters() bool { return p.request.Op == "" }
 
 // show puts an input on the line, with what was typed for it or else what the target has.
 func (p *prompt) show(input int) {
+	if len(p.inputs) == 0 {
+		return
+	}
 	p.input = (input + len(p.inputs)) % len(p.inputs)
 	shown := p.inputs[p.input]
 	value, typed := p.request.Values[shown.Name]
@@ -45,7 +48,9 @@ func (p *prompt) show(input int) {
 
 // keep takes the line as the present input's value.
 func (p *prompt) keep() {
-	p.request.Values[p.inputs[p.input].Name] = strings.ReplaceAll(string(p.text), lineBreak, "\n")
+	if len(p.inputs) > 0 {
+		p.request.Values[p.inputs[p.input].Name] = strings.ReplaceAll(string(p.text), lineBreak, "\n")
+	}
 }
 
 // confirm goes on to a required input that is still empty, unless that is the present one or there is none.

@@ -139,6 +139,20 @@ func TestEachActionIsInTheHelpWithAKeyThatIsFree(t *testing.T) {
 	}
 }
 
+func TestTheKeyThatFreezesThawsOnceThatIsConfirmed(t *testing.T) {
+	team, o := &recorder{}, crowd(1, "text")
+	o.Unoffered = []string{"freeze"}
+	m := newModel(t.Context(), team, o)
+	press(m, "F", "tab", "y")
+	if len(team.actions) > 0 || !strings.Contains(screen(m), "Everyone is told.") {
+		t.Fatalf("%+v\n%s", team.actions, screen(m))
+	}
+	press(m, "enter")
+	if len(team.actions) != 1 || team.actions[0].Op != "thaw" {
+		t.Errorf("actions = %+v", team.actions)
+	}
+}
+
 func TestARefusalKeepsWhatWasTyped(t *testing.T) {
 	m := newModel(t.Context(), &recorder{refusal: fault.New(fault.Outdated, "ben was first.").WithHint("Look again.")}, crowd(1, "text"))
 	press(m, "o")

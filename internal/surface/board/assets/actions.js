@@ -64,7 +64,7 @@ function placeOf(element) {
 }
 
 export function ActionButton({ action, subject, primary }) {
-  const key = actionKey(action, subject), hasForm = action.inputs.length > 0;
+  const key = actionKey(action, subject), hasForm = action.form;
   const button = useRef(), settled = useRef({});
   useLayoutEffect(() => {
     const place = !hasForm && `${placeOf(button.current)} ${subject?.revision}`;

@@ -40,7 +40,7 @@ export function Form({ form: { key, action, subject } }) {
   const ready = !subject?.ref || !!detail;
   const startedWith = useRef();
   startedWith.current ??= detail?.values;
-  useLayoutEffect(() => element.current.elements[first.name]?.focus(), [ready]);
+  useLayoutEffect(() => (first ? element.current.elements[first.name] : element.current.querySelector(".primary"))?.focus(), [ready]);
 
   const valueOf = (input) => draft[input.name] ?? detail?.values?.[input.name] ?? "";
   const change = (input) => (value) => !sending && put("drafts", key, { ...state.drafts[key], [input.name]: value });

@@ -51,7 +51,7 @@ document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || state.reading || state.form || target.matches("input")) return;
   // A stray key may open a form, but does nothing by itself.
-  const action = generalActions().find((it) => it.key === key && it.inputs.length > 0);
+  const action = generalActions().find((it) => it.key === key && it.form);
   if (shortcuts[key]) shortcuts[key]();
   else if (action) openForm(action);
   else return;
