@@ -147,8 +147,10 @@ func (m morning) replacesAnOverrideThatCameFirst() {
 }
 
 func (m morning) keepsWhatWasTypedThroughSlowAndCutPushes() {
-	m.find("t004", "T4")
-	m.press("[data-task=T4]")
+	// Enter comes before the cards that match can have arrived.
+	m.eval(`(e => (e.focus(), e.value = "t004", e.dispatchEvent(new Event("input")), e.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }))))($("#filter"))`)
+	m.holds(`document.activeElement.dataset.task === "T4"`)
+	m.keys(kb.Enter)
 	release := m.holdPush(testhost.Fault{LoseAnswer: true})
 	m.act("claim T4")
 	m.act("task note T4")

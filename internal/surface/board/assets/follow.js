@@ -47,7 +47,7 @@ export async function follow() {
     } else if (!signal.aborted) {
       setNow(overview.now);
       announce(overview);
-      update({ overview, actions, trouble: null });
+      update({ overview, actions, trouble: null, filtered: state.filter });
       // A browser allows six connections to one address, so a tab out of sight holds one only to notify.
       if (document.hidden && !notifying()) await pause(patience, signal);
     }

@@ -2,7 +2,8 @@
 export const state = {
   // From the server: the overview, the operations' own descriptions, and why the latest look failed.
   overview: null, actions: [], trouble: null,
-  filter: "", rows: 50,
+  // What is asked for, and the filter that the overview was made with, which lags behind typing.
+  filter: "", rows: 50, filtered: "",
   // The ref of what is being read, and the form that is being filled in.
   reading: null, form: null,
   // By an action's key: what was typed, whether it is being sent, and why it was refused.

@@ -1,4 +1,5 @@
 // The tasks, in a column for each state.
+import { useLayoutEffect, useRef } from "./lib/hooks.js";
 import { secondsUntil } from "./clock.js";
 import { ask, read } from "./follow.js";
 import { Heading, More, Tag, Time, Who, classes, html } from "./parts.js";
@@ -60,10 +61,18 @@ export function Tasks({ columns, named }) {
   const hasNamed = (column) => items(column).some((task) => task.id === named);
   const shown = columns.filter((column) => column.total || !state.filter && whenEmpty[column.state]).toSorted((a, b) => hasNamed(b) - hasNamed(a));
   const cancelled = columns.find((column) => column.state === "cancelled").count;
+  // Enter in the filter goes to the first card, once the cards are those that match what was typed.
+  const entered = useRef(false);
+  const focusFirst = () => {
+    if (!entered.current || state.filtered !== state.filter) return;
+    entered.current = false;
+    if (document.activeElement.id === "filter") document.querySelector("#columns .task")?.focus();
+  };
+  useLayoutEffect(focusFirst);
   const toFirst = (event) => {
-    if (event.key !== "Enter" && event.key !== "ArrowDown") return;
-    event.preventDefault();
-    document.querySelector("#columns .task")?.focus();
+    entered.current = event.key === "Enter" || event.key === "ArrowDown";
+    if (entered.current) event.preventDefault();
+    focusFirst();
   };
   return html`<section id="tasks" aria-label="Tasks" tabindex="-1">
     <${Heading} title="Tasks">
