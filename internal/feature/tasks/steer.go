@@ -7,6 +7,7 @@ import (
 	"collab/claims"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
+	"collab/internal/leaf/markdown"
 	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
 	"collab/internal/runtime/ops"
@@ -101,7 +102,7 @@ func (r *SplitRequest) Validate() error {
 	if len(r.Titles) == 1 {
 		r.Titles = strings.FieldsFunc(r.Titles[0], func(c rune) bool { return c == ';' || c == '\n' })
 	}
-	r.Titles = list.Without(list.Map(r.Titles, strings.TrimSpace), "")
+	r.Titles = list.Without(markdown.Unmarked(list.Map(r.Titles, strings.TrimSpace)), "")
 	if len(r.Titles) < 2 {
 		return fault.New(fault.Invalid, "A task is split into two parts or more.").WithHint("Give a title for each.")
 	}
