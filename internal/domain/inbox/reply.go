@@ -20,8 +20,7 @@ func (s Speaker) Handle() string { return presence.Handle(s.Agent) }
 
 // Wrote reports whether the message is the speaker's own.
 func (s Speaker) Wrote(m *Message) bool {
-	askedOwnSide := m.Kind == Question && slices.Contains(m.To, s.Handle())
-	return m.From == s.Agent && m.Kind.Spoken() && (!askedOwnSide || m.ByModel == s.ByModel && m.Via == s.Via)
+	return m.From == s.Agent && m.Kind.Spoken() && (!m.AsksOwnSide() || m.ByModel == s.ByModel && m.Via == s.Via)
 }
 
 // Closes reports whether a reply by the speaker closes a question: it must have been put to their
@@ -48,6 +47,11 @@ func (s Speaker) Reply(to *Message) Message {
 		reply.To, reply.Agents = to.To, to.Agents
 	}
 	return reply
+}
+
+// AsksOwnSide reports whether it is a question to its author's own person, as an agent's to its user.
+func (m *Message) AsksOwnSide() bool {
+	return m.Kind == Question && slices.Contains(m.To, presence.Handle(m.From))
 }
 
 // answersOwnAgent reports whether a person answered an agent that has the same name as they do.

@@ -136,6 +136,9 @@ func waitingOnMe(r *team.Reader) []Waiting {
 		if w.question == nil {
 			return w.From != me.Agent && (w.to[0] == r.Me.Handle || w.to[0] == me.Agent)
 		}
+		if w.From == me.Agent && w.question.AsksOwnSide() {
+			return r.Speaker().Closes(w.question) // A person and their first agent share a name, and an inbox.
+		}
 		rank, concerns := w.question.RankFor(me)
 		return me.Agent != "" && concerns && rank == inbox.RankDirect
 	})

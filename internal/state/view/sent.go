@@ -53,6 +53,7 @@ func unheard(r *team.Reader, message *inbox.Message) []string {
 	}
 	switch {
 	case slices.ContainsFunc(r.Roster().Agents, hears):
+	case message.ByModel && message.AsksOwnSide(): // Its user's status shows it, whatever names they share.
 	case message.Room != "":
 		warnings = append(warnings, "Nobody else is in #"+message.Room+", so nobody is notified.")
 	default:
