@@ -71,7 +71,8 @@ func TestLandOverSSH(t *testing.T) {
 	there := begin(c.member("ana"), "T1")
 	there.Collab("checkpoint")
 	there.Collab("land")
-	if c.requireLanded("T1", "over SSH"); c.Git("for-each-ref", "refs/heads/collab/") != "" {
+	c.requireLanded("T1", "over SSH")
+	if c.Git("for-each-ref", "refs/heads/collab/") != "" {
 		t.Error("the task's branch is still there")
 	}
 }

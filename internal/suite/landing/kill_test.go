@@ -39,8 +39,10 @@ func TestAKillAfterAnyRunOfGit(t *testing.T) {
 		there.Collab("checkpoint")
 		for step := 1; ; step++ {
 			result := there.With(fmt.Sprint("STEP=", step), "STEPS="+filepath.Join(ana.Home, fmt.Sprint("steps", step))).Try("land", "--verify", "true")
-			if c.requireSound("T1", fmt.Sprint("killed at step ", step)); result.Exit != -1 {
-				if result.Must(t); step < 15 {
+			c.requireSound("T1", fmt.Sprint("killed at step ", step))
+			if result.Exit != -1 {
+				result.Must(t)
+				if step < 15 {
 					t.Fatalf("land took only %d steps", step)
 				}
 				break
@@ -133,7 +135,8 @@ func TestRecoverSettlesALanding(t *testing.T) {
 		Class   string
 		Applied bool
 	}
-	if ana.JSON(&result, "recover"); result.Class != "unsettled_landing" || result.Applied {
+	ana.JSON(&result, "recover")
+	if result.Class != "unsettled_landing" || result.Applied {
 		t.Fatalf("got %+v", result)
 	}
 	ana.Collab("recover", "--yes")

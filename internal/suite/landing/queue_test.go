@@ -89,7 +89,8 @@ func TestTheQueueVerifiesAtOnceAndBlamesTheRightChange(t *testing.T) {
 	var shown struct {
 		Entries []struct{ Task, Holder, Stage string }
 	}
-	if ben.JSON(&shown, "queue"); len(shown.Entries) != 4 || fmt.Sprint(shown.Entries[2]) != "{T3 ben/a3 verifying}" {
+	ben.JSON(&shown, "queue")
+	if len(shown.Entries) != 4 || fmt.Sprint(shown.Entries[2]) != "{T3 ben/a3 verifying}" {
 		t.Errorf("the queue is %v", shown)
 	}
 	for _, view := range []string{ben.Collab("status"), c.Git("show", "collab-state:README.md")} {
@@ -120,7 +121,8 @@ func TestABrokenBaseBlamesNobody(t *testing.T) {
 	ana.Install("run-tests", "#!/bin/sh\necho private words\n[ ! -e broken -a ! -e "+unlucky+" ]\n")
 	there := begin(ana, "T1")
 	c.Host.ResetCounts()
-	if there.Collab("land"); c.Host.Counts().Pushes > 3 {
+	there.Collab("land")
+	if c.Host.Counts().Pushes > 3 {
 		t.Errorf("an ordinary landing took %d pushes", c.Host.Counts().Pushes)
 	}
 	second, third := begin(ana, "T2"), begin(ben, "T3")

@@ -57,12 +57,14 @@ func TestOnlyAMovedDefaultBranchRepeatsVerifyAndTheHook(t *testing.T) {
 		ana, ben := c.member("ana"), c.member("ben")
 		runs := countRuns(ana)
 		c.overtake(begin(ana, "T1"), func() { ben.Collab("send", "all", "hello") }).Must(t)
-		if c.requireLanded("T1", "after a race on the state"); runs() != "pv" {
+		c.requireLanded("T1", "after a race on the state")
+		if runs() != "pv" {
 			t.Errorf("a race on the state alone ran %q", runs())
 		}
 		rival := begin(ben, "T2")
 		c.overtake(begin(ana, "T3"), func() { rival.Git("push", "--quiet", "origin", "HEAD:main") }).Must(t)
-		if c.requireLanded("T3", "after a race on main"); runs() != "pvpvvp" {
+		c.requireLanded("T3", "after a race on main")
+		if runs() != "pvpvvp" {
 			t.Errorf("a race on main ran %q in all", runs())
 		}
 

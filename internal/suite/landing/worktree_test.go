@@ -149,7 +149,8 @@ func TestSubmodulesGitCryptAndLFSAreReadyInEveryWorktree(t *testing.T) {
 	// A clone that has not turned its submodules on still gets them, and its configuration stays.
 	ana.Git("submodule", "--quiet", "deinit", "--all")
 	config = contentOf(ana, ".git/config")
-	if begin(ana, "T2"); contentOf(ana, ".git/config") != config {
+	begin(ana, "T2")
+	if contentOf(ana, ".git/config") != config {
 		t.Errorf("the configuration is now\n%s", contentOf(ana, ".git/config"))
 	}
 }
@@ -171,7 +172,8 @@ func TestAnotherClonesWorktreeIsLeftAlone(t *testing.T) {
 	ana.In(ana.Home).Git("clone", "--quiet", c.URL, ana.Dir)
 	ana.Collab("join")
 	var work struct{ Path string }
-	if ana.JSON(&work, "work", "T1"); work.Path != there.Dir+"-2" || contentOf(there, "notes") != "mine" {
+	ana.JSON(&work, "work", "T1")
+	if work.Path != there.Dir+"-2" || contentOf(there, "notes") != "mine" {
 		t.Errorf("the new clone works in %s, and the old notes are %q", work.Path, contentOf(there, "notes"))
 	}
 }
