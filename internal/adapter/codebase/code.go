@@ -236,16 +236,5 @@ func hookFault(name string, err error, hint string) error {
 	if !ran {
 		return err
 	}
-	return fault.New(fault.VerifyFailed, "Your %s hook refused, so nothing was pushed.%s", name, lastLines(failed.Stderr)).WithHint("%s", hint)
-}
-
-// lastLines is the end of a command's output, to follow a sentence.
-func lastLines(output string) string {
-	const most, width = 15, 300
-	var shown strings.Builder
-	lines := slices.Collect(strings.Lines(strings.TrimSpace(output)))
-	for _, line := range list.Last(lines, most) {
-		shown.WriteString("\n  " + text.Line(line, width))
-	}
-	return shown.String()
+	return fault.New(fault.VerifyFailed, "Your %s hook refused, so nothing was pushed.%s", name, text.Excerpt(failed.Stderr)).WithHint("%s", hint)
 }

@@ -24,7 +24,7 @@ func (c Code) requireFetchable(ctx context.Context, tree string, change git.Chan
 	err = equip.TryFetch(ctx, c.Repo, address, change.Submodule, !c.Attended)
 	if git.ExitCode(err) > 0 {
 		return fault.New(fault.Invalid, "The submodule %s is at %s, which cannot be fetched from %s. Nothing was changed.%s",
-			text.Line(change.Path, 200), landings.Short(change.Submodule), text.Line(text.Redact(address), 200), lastLines(err.Error())).
+			text.Line(change.Path, 200), landings.Short(change.Submodule), text.Line(text.Redact(address), 200), text.Excerpt(err.Error())).
 			WithHint("Push that commit (git -C %s push), then run this again.", text.ShellWord(change.Path))
 	}
 	return err

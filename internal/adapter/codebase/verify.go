@@ -41,9 +41,6 @@ type Verdict struct {
 // Passed reports whether both commands succeeded.
 func (v Verdict) Passed() bool { return v.Step == "" }
 
-// Ending is the last lines of the output, to follow a sentence.
-func (v Verdict) Ending() string { return lastLines(v.Output) }
-
 // Verify runs the commands in a checkout of the commit. That checkout is kept, so the next run
 // rewrites only what changed and finds its ignored files (dependencies, build caches).
 func (c Code) Verify(ctx context.Context, check Check) (Verdict, error) {

@@ -137,7 +137,7 @@ func (c Code) runSetup(ctx context.Context, worktree git.Repo, command string) e
 	if err == nil || ctx.Err() != nil {
 		return err
 	}
-	return fault.New(fault.VerifyFailed, "The set-up command failed in %s (%w).%s", text.ShellWord(worktree.Top), err, lastLines(output)).
+	return fault.New(fault.VerifyFailed, "The set-up command failed in %s (%w).%s", text.ShellWord(worktree.Top), err, text.Excerpt(output)).
 		WithHint("Mend that, or give this clone a command of its own with `collab config setup COMMAND`.")
 }
 
@@ -150,7 +150,7 @@ func (c Code) postCheckout(ctx context.Context, worktree git.Repo, head string) 
 	}
 	err = hooks.Run(ctx, name, "", c.Output, strings.Repeat("0", len(head)), head, "1")
 	if failed, ran := errors.AsType[*git.Error](err); ran {
-		return "Your post-checkout hook failed." + lastLines(failed.Stderr), nil
+		return "Your post-checkout hook failed." + text.Excerpt(failed.Stderr), nil
 	}
 	return "", err
 }

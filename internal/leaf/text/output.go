@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -36,12 +37,25 @@ func steersTerminal(r rune) bool {
 }
 
 // Line is s on one safe line of at most limit characters.
-func Line(s string, limit int) string {
-	line := Terminal(SingleSpaced(s))
+func Line(s string, limit int) string { return shorten(Terminal(SingleSpaced(s)), limit) }
+
+func shorten(line string, limit int) string {
 	if utf8.RuneCountInString(line) <= limit {
 		return line
 	}
 	return string([]rune(line)[:max(limit-1, 0)]) + "…"
+}
+
+// Excerpt is the end of a command's output, to follow a sentence. Its spacing is kept, since a
+// traceback, a diff or a caret under a column means nothing without it.
+func Excerpt(output string) string {
+	const most, width = 15, 300
+	var shown strings.Builder
+	lines := slices.Collect(strings.Lines(strings.TrimLeft(strings.TrimRightFunc(output, unicode.IsSpace), "\r\n")))
+	for _, line := range lines[max(len(lines)-most, 0):] {
+		shown.WriteString("\n  " + shorten(Terminal(strings.TrimRightFunc(line, unicode.IsSpace)), width))
+	}
+	return shown.String()
 }
 
 // Markdown is Line for a Markdown page: s shows as typed, in a table cell too, and makes no

@@ -67,7 +67,7 @@ func (c crew) queued() string { return c.Git("ls-tree", "-r", "--name-only", "co
 func TestTheQueueVerifiesAtOnceAndBlamesTheRightChange(t *testing.T) {
 	t.Parallel()
 	c := crew{testhost.NewTeam(t), t, true}
-	tests := newSuite(t, "if [ -e T1 -a -e T4 ]; then echo T1 and T4 disagree; exit 1; fi")
+	tests := newSuite(t, "if [ -e T1 -a -e T4 ]; then echo '    T1 and T4 disagree'; exit 1; fi")
 	ana, ben := c.member("ana"), c.member("ben")
 	var agents []*testhost.Machine
 	for i, machine := range []*testhost.Machine{ana, ben, ben, ana} {
@@ -104,7 +104,7 @@ func TestTheQueueVerifiesAtOnceAndBlamesTheRightChange(t *testing.T) {
 	if result := <-third; result.Exit != 0 || !strings.Contains(result.Stderr, "T3 is number 3 in the queue, behind T1, T2") || strings.Count(tests.read("runs"), "T3:") != 1 {
 		t.Errorf("%v\n%s", result, tests.read("runs"))
 	}
-	requireFailure(t, <-clashing, "verify_failed", "clashes with T1", "T1 and T4 disagree", "verify/logs/")
+	requireFailure(t, <-clashing, "verify_failed", "clashes with T1", "\n      T1 and T4 disagree", "verify/logs/")
 	if left := c.queued() + c.Git("for-each-ref", "refs/collab/queue"); left != "" {
 		t.Errorf("left behind: %s", left)
 	}

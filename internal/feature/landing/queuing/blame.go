@@ -139,7 +139,7 @@ func (o outcome) failure(cause queue.Cause, message, hint string) *queue.Failure
 	if cause.Own() {
 		code = fault.VerifyFailed
 	}
-	return &queue.Failure{Cause: cause, Fault: fault.New(code, "%s%s\nThe whole output is in %s", message, o.Ending(), text.ShellWord(o.log)).WithHint("%s", hint)}
+	return &queue.Failure{Cause: cause, Fault: fault.New(code, "%s%s\nThe whole output is in %s", message, text.Excerpt(o.Output), text.ShellWord(o.log)).WithHint("%s", hint)}
 }
 
 func (o outcome) ownFailure(more string) error {
