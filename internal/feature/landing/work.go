@@ -190,8 +190,12 @@ func (ws *workspace) openWorktree(ctx context.Context, result *WorkResult, reque
 		return err
 	}
 	result.Path, result.Branch, result.Base, result.Commits = place.Repo.Top, landings.Branch(result.Task), up.Branch, place.Commits
+	// A command that is not approved must not reach an agent, but someone should approve it before it is needed.
+	if result.Verify, err = clone.Command(local.Verify, result.Verify); err != nil {
+		refusal := fault.From(err)
+		ws.progress.Warn("%s cannot land yet. %s %s", result.Task, refusal.Message, refusal.Hint)
+	}
 	result.Warnings = append(ws.progress.Warnings(), place.Warnings...)
-	result.Verify, _ = clone.Command(local.Verify, result.Verify) // One that is not approved must not reach an agent; land says why.
 	if place.Repo.Worktree() == "" {
 		return nil
 	}
