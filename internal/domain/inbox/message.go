@@ -46,6 +46,7 @@ const (
 	Freeze     Kind = "freeze"
 	Thaw       Kind = "thaw"
 	Brief      Kind = "brief"
+	Overdue    Kind = "overdue"
 )
 
 // Spoken reports whether a teammate wrote the message, rather than an operation.

@@ -150,3 +150,22 @@ func TestRuns(t *testing.T) {
 		t.Errorf("the usual time is %s", usual)
 	}
 }
+
+func TestPatience(t *testing.T) {
+	run := func(passed bool, took time.Duration) Run { return Run{Subject{Command: "c"}, passed, took} }
+	quick, slow := run(true, time.Second), run(true, time.Hour)
+	for name, c := range map[string]struct {
+		runs Runs
+		want time.Duration
+	}{
+		"the first run":        {nil, time.Minute},
+		"a quick suite":        {Runs{quick}, time.Minute},
+		"one slow pass":        {Runs{quick, quick, slow, quick}, 4 * time.Hour},
+		"a slow pass long ago": {Runs{slow, quick, quick, quick, quick, quick}, time.Minute},
+		"a hang that failed":   {Runs{run(false, time.Hour)}, time.Minute},
+	} {
+		if got := c.runs.Patience("c", time.Minute); got != c.want {
+			t.Errorf("%s: got %s; want %s", name, got, c.want)
+		}
+	}
+}

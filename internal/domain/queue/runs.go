@@ -55,12 +55,23 @@ func (r Runs) Flaky(subject Subject) bool {
 
 // Usual is the median time of a command's latest passes, and zero if it has none.
 func (r Runs) Usual(command string) time.Duration {
+	times := r.times(command)
+	return times[len(times)/2]
+}
+
+// Patience is how long a run may keep others waiting. It is well above the slowest of the latest
+// passes, so a run that outlasts it and passes gives the next one enough.
+func (r Runs) Patience(command string, least time.Duration) time.Duration {
+	const margin = 4
+	return max(least, margin*slices.Max(r.times(command)))
+}
+
+// times are those of a command's latest passes, shortest first, or one zero.
+func (r Runs) times(command string) []time.Duration {
 	const latest = 5
 	passes := list.Last(list.Keep(r, func(run Run) bool { return run.Passed && run.Command == command }), latest)
 	if len(passes) == 0 {
-		return 0
+		return []time.Duration{0}
 	}
-	times := list.Map(passes, func(run Run) time.Duration { return run.Took })
-	slices.Sort(times)
-	return times[len(times)/2]
+	return slices.Sorted(slices.Values(list.Map(passes, func(run Run) time.Duration { return run.Took })))
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 
+	"collab/internal/feature/landing/queuing"
 	"collab/internal/leaf/fault"
 	"collab/internal/runtime/ops"
 	"collab/internal/state/local"
@@ -20,6 +21,7 @@ func Feature(showingTasks ...ops.Operation) ops.Feature {
 		Settings: []local.Setting{
 			{Key: "verify", About: "a shell command that must pass on the merged result before `land` pushes"},
 			{Key: "verify_jobs", About: "how many verifies this clone runs at a time", Check: local.CheckJobs},
+			queuing.Patience,
 			{Key: "setup", About: "a shell command that makes each new worktree ready, in place of team_setup"},
 			{Key: "auto_push", Default: "on", Choices: []string{"on", "off", "true", "false"}, About: "off asks before any code is pushed"},
 			{Key: "code_remote", Default: ops.DefaultRemote, About: "the remote that has the default branch and the task branches"},

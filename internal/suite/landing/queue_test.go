@@ -246,3 +246,26 @@ func TestASleeperLosesItsPlaceAndThenLandsSigned(t *testing.T) {
 	}
 	c.requireLanded("T1", "after waking")
 }
+
+func TestAnOverdueVerifyLetsOthersPastAndStillLands(t *testing.T) {
+	t.Parallel()
+	c := crew{testhost.NewTeam(t), t, true}
+	ana, tests := c.member("ana"), newSuite(t, "true")
+	ana.Collab("config", "verify_jobs", "1") // So it has to give up its slot too.
+	ana.Collab("config", "verify_patience", "1s")
+	one, two := begin(ana.With("COLLAB_AGENT=one"), "T1"), begin(ana.With("COLLAB_AGENT=two"), "T2")
+	slow := startLand(one, "--verify", tests.command)
+	tests.awaitRun(t, "T1: README.md T1")
+	two.Collab("land", "--verify", "true")
+	if landings, _ := c.outcome("T1"); landings > 0 || c.queued() != "" {
+		t.Fatalf("it has landed, or kept its place: %s", c.queued())
+	}
+	if inbox := ana.Collab("inbox"); !strings.Contains(inbox, "The verify of T1 has run for") {
+		t.Errorf("its owner was told:\n%s", inbox)
+	}
+	tests.open(t)
+	if said := (<-slow).Must(t); !strings.Contains(said, "others were let past") || tests.read("runs") != "T1: README.md T1\nT1: README.md T1 T2\n" {
+		t.Errorf("land said %s after the runs\n%s", said, tests.read("runs"))
+	}
+	c.requireLanded("T1", "after letting others past")
+}

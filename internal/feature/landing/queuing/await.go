@@ -36,6 +36,7 @@ type sight struct {
 // running is a verify in the background. Its result may be read once done is closed.
 type running struct {
 	subject queue.Subject
+	since   time.Time
 	stop    context.CancelFunc
 	done    chan struct{}
 	result  outcome
@@ -141,6 +142,9 @@ func (p *Place) read(ctx context.Context) (seen sight, err error) {
 
 // step does what the state of the line calls for, and returns the turn if it has come.
 func (p *Place) step(ctx context.Context, seen sight, announce bool) (*Turn, error) {
+	if p.aside != nil {
+		return nil, p.awaitAside(ctx, seen)
+	}
 	if !seen.present {
 		p.Say("%s lost its place while this machine was silent, and goes to the back.", p.Task)
 		p.stopRun()
@@ -217,6 +221,7 @@ func (p *Place) verify(ctx context.Context, seen sight, c candidate) error {
 		p.start(c, func(ctx context.Context) (outcome, error) { return p.run(ctx, c, ticket, p.Progress) })
 	case !r.over():
 		p.stage.Store(queue.Verifying)
+		p.stepAside(ctx, seen, c)
 	case r.err != nil:
 		return r.err
 	case r.result.Passed():
@@ -228,7 +233,7 @@ func (p *Place) verify(ctx context.Context, seen sight, c candidate) error {
 	case r.result.crowded:
 		p.stage.Store(queue.Verifying)
 		p.start(c, func(ctx context.Context) (outcome, error) { return p.confirm(ctx, c, r.result, ticket, p.Progress) })
-	case p.Code.HasMoved(ctx, p.Onto, c.base.Commit):
+	case p.aside == nil && p.Code.HasMoved(ctx, p.Onto, c.base.Commit):
 		p.line.outdated = true
 	default:
 		p.Leave(ctx, false)
@@ -239,7 +244,7 @@ func (p *Place) verify(ctx context.Context, seen sight, c candidate) error {
 
 func (p *Place) start(c candidate, run func(context.Context) (outcome, error)) {
 	ctx, stop := context.WithCancel(p.life)
-	r := &running{subject: p.subject(c), stop: stop, done: make(chan struct{})}
+	r := &running{subject: p.subject(c), since: time.Now(), stop: stop, done: make(chan struct{})}
 	p.running = r
 	p.background.Go(func() {
 		defer close(r.done)

@@ -39,6 +39,8 @@ type Place struct {
 
 	line    line
 	running *running
+	// aside is what is being verified, while that is overdue and the entry is out of the queue.
+	aside *candidate
 	// told is the last thing said of the wait.
 	told string
 

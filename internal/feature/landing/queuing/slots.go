@@ -49,9 +49,9 @@ type ticket struct {
 }
 
 // inSlot runs work once the clone has room for it, and reports whether another run was beside it.
-// waiting is called if there is none at first.
-func inSlot(ctx context.Context, clone local.Clone, jobs int, want queue.Ticket, waiting func(), work func() error) (crowded bool, err error) {
-	const patience = 50 * time.Millisecond
+// waiting is called if there is none at first. Work that outlasts patience no longer takes up room.
+func inSlot(ctx context.Context, clone local.Clone, jobs int, patience time.Duration, want queue.Ticket, waiting func(), work func() error) (crowded bool, err error) {
+	const pause = 50 * time.Millisecond
 	want.ID = landings.NewID()
 	release, _, _ := hold(clone, want.ID) // If the folder cannot be written, the update below says so.
 	defer release()
@@ -64,13 +64,14 @@ func inSlot(ctx context.Context, clone local.Clone, jobs int, want queue.Ticket,
 	waiting = sync.OnceFunc(waiting)
 	for err = update(); err == nil && !want.Running; err = update() {
 		waiting()
-		if !proc.Sleep(ctx, patience) {
+		if !proc.Sleep(ctx, pause) {
 			return false, ctx.Err()
 		}
 	}
 	if err != nil {
 		return false, err
 	}
+	defer time.AfterFunc(patience, release).Stop() // The others then take it for dead.
 	working, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var beats sync.WaitGroup
 	beats.Go(func() {

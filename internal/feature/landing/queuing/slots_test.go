@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"collab/internal/domain/queue"
 	"collab/internal/state/local"
@@ -15,7 +16,7 @@ func TestOneSlotGoesInTheOrderOfTheQueue(t *testing.T) {
 	var all sync.WaitGroup
 	ask := func(number int, waiting, work func()) {
 		all.Go(func() {
-			if crowded, err := inSlot(t.Context(), clone, 1, queue.Ticket{Number: number}, waiting, func() error { work(); return nil }); crowded || err != nil {
+			if crowded, err := inSlot(t.Context(), clone, 1, time.Hour, queue.Ticket{Number: number}, waiting, func() error { work(); return nil }); crowded || err != nil {
 				t.Errorf("number %d: crowded %v, %v", number, crowded, err)
 			}
 		})

@@ -96,7 +96,7 @@ func (v *Verifier) run(ctx context.Context, c candidate, ticket queue.Ticket, ou
 	}()
 	code, took := v.Code, time.Duration(0)
 	code.Output, result.log = io.MultiWriter(log, out), log.Name()
-	result.crowded, err = inSlot(ctx, v.Clone, v.jobs(), ticket, func() { v.Say("Waiting for another verify on this machine.") }, func() (err error) {
+	result.crowded, err = inSlot(ctx, v.Clone, v.jobs(), v.patience(), ticket, func() { v.Say("Waiting for another verify on this machine.") }, func() (err error) {
 		started := time.Now()
 		result.Verdict, err = code.Verify(ctx, codebase.Check{Command: v.Verify, Setup: v.Setup, Task: v.Task, Commit: c.top.Commit, Base: c.base.Commit})
 		took = time.Since(started)

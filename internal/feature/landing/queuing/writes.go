@@ -15,7 +15,7 @@ import (
 
 // Feature has the writes that a lander calls. They are pure, so that they can share a push.
 func Feature() ops.Feature {
-	return ops.Feature{Ops: []ops.Operation{enter, extend, leave, reportBase}, Tick: tick}
+	return ops.Feature{Ops: []ops.Operation{enter, extend, leave, giveWay, reportBase}, Tick: tick}
 }
 
 var enter = ops.Write(spec.Op{Name: "queue enter"}, func(w *team.Writer, entry queue.Entry) (queue.Entry, error) {
