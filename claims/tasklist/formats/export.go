@@ -1,7 +1,6 @@
 package formats
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -118,13 +117,10 @@ func exact(s string) string {
 	return s
 }
 
-// asJSON also escapes the controls that JSON lets through.
 func asJSON(value any) string {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // Strings, numbers and notes always encode.
-	return text.Terminal(strings.ReplaceAll(strings.TrimSpace(encoded.String()), "\x7f", `\u007f`))
+	var encoded strings.Builder
+	_ = text.WriteJSON(&encoded, value) // Strings, numbers and notes always encode.
+	return strings.TrimSpace(encoded.String())
 }
 
 func isExport(input string) bool {
