@@ -47,7 +47,7 @@ func (b *block) lastOrNew(kind ast.NodeKind) *block {
 
 // secondReading reads notes as task lists are read. Text that is too much for that has no blocks.
 func secondReading(notes string) *block {
-	raw := strings.Split(strings.Trim(strings.Map(plainSpace, notes), "\n"), "\n")
+	raw := strings.Split(strings.Trim(strings.Map(plainSpace, markdown.WithoutColours(notes)), "\n"), "\n")
 	raw = raw[frontMatter(raw):]
 	for i, line := range raw {
 		if strings.HasPrefix(line, ">") {

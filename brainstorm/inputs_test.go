@@ -72,6 +72,12 @@ func TestAnIdeaALineAndStoredIdeasKeepTheirIDs(t *testing.T) {
 	}
 }
 
+func TestIdeasCopiedFromATerminalLoseTheirColours(t *testing.T) {
+	if got := outline(ideasAdded("\x1b[32m- Map\x1b[0m\n- Chat")); got != "Map|Chat" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestTheSameNotesHoweverTheyAreSaved(t *testing.T) {
 	const clean = "- Dark mode\n- GitHub login\n"
 	want := ideasIn(clean)

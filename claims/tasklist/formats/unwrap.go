@@ -1,20 +1,15 @@
 package formats
 
 import (
-	"regexp"
 	"strings"
-	"sync"
-)
 
-var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*m`) })
+	"collab/internal/leaf/markdown"
+)
 
 // unwrap removes what copying from a page, a terminal or a chat adds to a list. Every line
 // keeps its number.
 func unwrap(input string) string {
-	input = strings.ReplaceAll(input, "\u00a0", " ")
-	if strings.Contains(input, "\x1b") {
-		input = colours().ReplaceAllString(input, "")
-	}
+	input = markdown.WithoutColours(strings.ReplaceAll(input, "\u00a0", " "))
 	if trimmed := strings.TrimSpace(input); strings.HasPrefix(trimmed, "```") {
 		above, _, _ := strings.Cut(input, "```")
 		_, inner, _ := strings.Cut(trimmed, "\n")

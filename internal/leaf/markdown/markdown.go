@@ -3,6 +3,8 @@
 package markdown
 
 import (
+	"regexp"
+	"strings"
 	"sync"
 
 	"github.com/yuin/goldmark/ast"
@@ -28,4 +30,14 @@ var blockParser = sync.OnceValue(func() parser.Parser {
 // FirstBlock parses source as strict CommonMark, and returns nil if it is empty. The other blocks are the first one's siblings.
 func FirstBlock(source []byte) ast.Node {
 	return blockParser().Parse(text.NewReader(source)).FirstChild()
+}
+
+var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*m`) })
+
+// WithoutColours removes the codes that come along when a list is copied from a terminal.
+func WithoutColours(s string) string {
+	if !strings.Contains(s, "\x1b") {
+		return s
+	}
+	return colours().ReplaceAllString(s, "")
 }
