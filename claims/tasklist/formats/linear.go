@@ -42,7 +42,8 @@ func linear() tasklist.Schema {
 func withRelations(record tasklist.Record, issue *yaml.Node) tasklist.Record {
 	record = append(record, tasklist.Cell{Name: "resolution", Value: textAt(issue, "state", "type")})
 	for _, link := range elements(child(issue, "relations")) {
-		switch other := textAt(link, "relatedIssue", "identifier"); textAt(link, "type") {
+		other := textAt(link, "relatedIssue", "identifier")
+		switch textAt(link, "type") {
 		case "blocks":
 			record = append(record, tasklist.Cell{Name: "blocks", Value: other})
 		case "duplicate":
