@@ -205,9 +205,7 @@ func sayConsolidated(p *words.Printer, r ConsolidateResult) {
 	}
 	p.Table(list.First(rows, most))
 	p.More(len(rows)-most, "collab brainstorm show")
-	if r.Note != "" {
-		p.Line("%s", r.Note)
-	}
+	p.Optional("%s", r.Note)
 	if len(r.Added) > 0 {
 		p.Advise("Take one with `collab next`.")
 	}
