@@ -22,13 +22,6 @@ func literal[S ~string](s S) string {
 	return escaped.String()
 }
 
-func dollars(cost float64) string {
-	if cost == 0 {
-		return ""
-	}
-	return fmt.Sprintf("$%.2f", cost)
-}
-
 // aside puts those of the remarks that are not empty in brackets.
 func aside(remarks ...string) string {
 	return text.Optional(" (%s)", literal(text.Join(", ", remarks...)))
@@ -42,7 +35,7 @@ func sayReport(p *words.Printer, r ReportResult) {
 	}
 	p.Line("%s, %d not landed, %d failed, %d not started, %d cut.", finished, len(r.Unlanded), len(r.Failed), len(r.Left), len(r.Cut))
 	if r.Costed > 0 {
-		p.Line("Models cost %s, for the %s whose cost is known.", dollars(r.Cost), text.Count(r.Costed, "task"))
+		p.Line("Models cost %s, for the %s whose cost is known.", text.Dollars(r.Cost), text.Count(r.Costed, "task"))
 	}
 	sayPart(p, "Decided", r.Decisions, func(flag flags.Flag) string {
 		return fmt.Sprintf("%s: %s%s", literal(flag.Label()), literal(flag.Decision), aside(flag.Author, flag.Review))
@@ -51,7 +44,7 @@ func sayReport(p *words.Printer, r ReportResult) {
 	sayPart(p, "Not landed", r.Unlanded, func(task Outcome) string { return task.line(task.Note, string(task.State), task.By) })
 	sayPart(p, "Built", r.Built, func(task Outcome) string { return task.line(task.Result, task.By) })
 	sayPart(p, "Who built it", r.People, func(person Builder) string {
-		return literal(person.Handle) + ": " + text.Count(person.Built, "task") + aside(dollars(person.Cost))
+		return literal(person.Handle) + ": " + text.Count(person.Built, "task") + aside(text.Dollars(person.Cost))
 	})
 	sayPart(p, "Done without code", r.WithoutCode, func(task Outcome) string { return task.line(cmp.Or(task.Result, task.Note), task.By) })
 	sayPart(p, "Cut", r.Cut, func(task Outcome) string { return task.line(task.Note, task.By) })
@@ -61,7 +54,7 @@ func sayReport(p *words.Printer, r ReportResult) {
 }
 
 func (o Outcome) line(detail string, remarks ...string) string {
-	line := literal(o.ID+": "+o.Title) + aside(append(remarks, o.Branch, dollars(o.Cost))...)
+	line := literal(o.ID+": "+o.Title) + aside(append(remarks, o.Branch, text.Dollars(o.Cost))...)
 	return line + text.Optional(": %s", literal(detail))
 }
 

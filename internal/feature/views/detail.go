@@ -1,7 +1,6 @@
 package views
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"collab/internal/feature/messages"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
+	"collab/internal/leaf/text"
 	"collab/internal/runtime/ops"
 	"collab/internal/state/view"
 )
@@ -82,9 +82,7 @@ func (b builder) describeTask(d *detail, id string) error {
 	d.fact("Lands on", task.Base)
 	d.fact("Proposed by", task.Contributors...)
 	d.fact("Added by", task.CreatedBy)
-	if task.Cost > 0 {
-		d.fact("Cost", fmt.Sprintf("$%.2f", task.Cost))
-	}
+	d.fact("Cost", text.Dollars(task.Cost))
 	d.passage("Description", whole.Body, "", time.Time{})
 	d.passage("Result", whole.Result, task.FinishedBy, task.FinishedAt)
 	d.passage("Result before the override, which no longer holds", whole.OutdatedResult, "", time.Time{})

@@ -115,6 +115,14 @@ func Size(bytes int) string {
 	return fmt.Sprintf("%d KiB", bytes>>10)
 }
 
+// Dollars is a cost to the cent, and empty for none.
+func Dollars(cost float64) string {
+	if cost == 0 {
+		return ""
+	}
+	return fmt.Sprintf("$%.2f", cost)
+}
+
 // Count is "1 task" or "3 tasks".
 func Count(n int, noun string) string {
 	if n == 1 {

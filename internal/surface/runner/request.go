@@ -85,14 +85,10 @@ type Result struct {
 // Say puts a result into words.
 func Say(p *words.Printer, r Result) {
 	const mostNamed = 30
-	cost := ""
-	if r.Cost > 0 {
-		cost = "$" + strconv.FormatFloat(r.Cost, 'f', 2, 64)
-	}
 	p.Line("%s", r.Stopped)
 	p.Facts([][]string{
 		{"Landed", text.List(r.Landed, mostNamed)}, {"Done", text.List(r.Done, mostNamed)}, {"In review", text.List(r.Review, mostNamed)},
-		{"Failed", text.List(r.Failed, mostNamed)}, {"Given back", text.List(r.Released, mostNamed)}, {"Cost", cost}, {"Logs", r.Logs},
+		{"Failed", text.List(r.Failed, mostNamed)}, {"Given back", text.List(r.Released, mostNamed)}, {"Cost", text.Dollars(r.Cost)}, {"Logs", r.Logs},
 	})
 	p.Optional("Permissions refused: %s. To allow a command, add --allow 'COMMAND'.", text.List(r.Denied, 5))
 	if len(r.Failed) > 0 {
