@@ -134,7 +134,7 @@ func (e *Engine) Staleness() Staleness {
 	switch stale := StalenessAfter(contact.Err); {
 	case stale != Fresh && e.options.Resident:
 		// For a hook that cannot wait for a busy daemon. If this is not stored, age decides there.
-		_ = disk.Update(knownPath(e.options.Dir), func(known *Known) error { known.Stale = stale; return nil })
+		_ = disk.Update(knownPath(e.options.Dir), func(known *Known) { known.Stale = stale })
 		return stale
 	case stale != Fresh, now.confirms(contact) && (polling || now.Uptime-contact.At.Uptime < e.patience):
 		return stale

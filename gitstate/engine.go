@@ -239,7 +239,7 @@ func (e *Engine) Discard() error {
 	defer e.tipMu.Unlock()
 	e.snapshot = nil
 	e.commits.clear()
-	return disk.Update(knownPath(e.options.Dir), func(known *Known) error {
+	return disk.TryUpdate(knownPath(e.options.Dir), func(known *Known) error {
 		known.Tip, known.Superseded, known.Behind = "", "", nil
 		return e.store.Reset()
 	})
@@ -247,10 +247,7 @@ func (e *Engine) Discard() error {
 
 // Acknowledge clears the mark of a rewritten history.
 func (e *Engine) Acknowledge() error {
-	return disk.Update(knownPath(e.options.Dir), func(known *Known) error {
-		known.Rewritten, known.Superseded = false, ""
-		return nil
-	})
+	return disk.Update(knownPath(e.options.Dir), func(known *Known) { known.Rewritten, known.Superseded = false, "" })
 }
 
 // Verify reads every file of the cached state from the store, and returns ErrDamaged if it cannot.

@@ -123,10 +123,9 @@ func (e *Engine) observe(seen remoteTip) (*Snapshot, error) {
 		}
 	}
 	var after Known
-	err := disk.Update(knownPath(e.options.Dir), func(known *Known) error {
+	err := disk.Update(knownPath(e.options.Dir), func(known *Known) {
 		e.updateKnown(known, seen)
 		after = *known
-		return nil
 	})
 	if err != nil {
 		return nil, err

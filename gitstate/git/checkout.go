@@ -14,7 +14,7 @@ import (
 // keeps what someone has written there since.
 func (r Repo) Fill(ctx context.Context) error {
 	// A git whose parent was killed goes on writing.
-	writer, _ := disk.ReadJSON[proc.Process](r.writerPath()) // Without the file, none was started.
+	writer := disk.Load[proc.Process](r.writerPath()) // Without the file, none was started.
 	for writer.Alive() {
 		if !proc.Sleep(ctx, orphanGrace/10) {
 			return ctx.Err()

@@ -49,11 +49,9 @@ func start(ctx context.Context, c *ops.Client, request StartRequest) (none Statu
 	if err != nil {
 		return none, err
 	}
-	if c.Daemon != nil {
-		// Before it is on, or the old daemon could spend an attempt that the restart cuts short.
-		if err := c.Daemon.Stop(ctx); err != nil {
-			return none, err
-		}
+	// Before it is on, or the old daemon could spend an attempt that the restart cuts short.
+	if err := c.StopDaemon(ctx); err != nil {
+		return none, err
 	}
 	if _, err := ops.Do(ctx, c, turnOn, settings); err != nil {
 		return none, err

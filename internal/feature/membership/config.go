@@ -116,7 +116,10 @@ func setLocal(ctx context.Context, c *ops.Client, setting local.Setting, typed s
 	if err := c.Service.Local.SetSetting(setting.Key, value); err != nil || !setting.Restart || !c.Service.Joined() {
 		return err
 	}
-	return c.RestartDaemon(ctx)
+	if err := c.StopDaemon(ctx); err != nil {
+		return err
+	}
+	return c.StartDaemon(ctx)
 }
 
 func noSuchSetting(key string) error {

@@ -146,15 +146,11 @@ func join(ctx context.Context, c *ops.Client, j joining) (JoinResult, error) {
 			result.note("Nothing more was approved. %s", err)
 		}
 	}
-	if c.Daemon == nil {
-		return result, nil
-	}
 	// Without a daemon everything still works, and `doctor` says why there is none.
 	if j.Polling && previous != nil {
-		_ = c.RestartDaemon(ctx)
-	} else {
-		_ = c.Daemon.Start(ctx)
+		_ = c.StopDaemon(ctx)
 	}
+	_ = c.StartDaemon(ctx)
 	return result, nil
 }
 

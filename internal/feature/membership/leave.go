@@ -158,10 +158,7 @@ func withdraw(ctx context.Context, c *ops.Client, call *ops.Call, abandon bool) 
 		return err
 	}
 	disconnect := func() error {
-		if c.Daemon == nil {
-			return nil
-		}
-		if err := c.Daemon.Stop(ctx); !errors.Is(err, ops.ErrSandboxed) {
+		if err := c.StopDaemon(ctx); !errors.Is(err, ops.ErrSandboxed) {
 			return err
 		}
 		return nil // Without .enabled it stops by itself.

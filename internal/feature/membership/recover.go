@@ -78,17 +78,15 @@ func (r *recovering) run(ctx context.Context) error {
 	if r.result.Remedy == recovery.None || !r.confirmed() {
 		return nil
 	}
-	if c.Daemon != nil {
-		if err := c.Daemon.Stop(ctx); err != nil {
-			return err
-		}
+	if err := c.StopDaemon(ctx); err != nil {
+		return err
 	}
 	if err := r.applyRemedy(ctx); err != nil {
 		return err
 	}
 	r.result.Applied = true
-	if c.Daemon != nil && c.Service.Joined() {
-		_ = c.Daemon.Start(ctx) // Everything works without it.
+	if c.Service.Joined() {
+		_ = c.StartDaemon(ctx) // Everything works without it.
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ func isOffer(id string) bool { return strings.HasPrefix(id, offerID) }
 func offer(r *ops.Reading, told bool) (items []Item) {
 	// Apart from the cursor, which every hook reads, since it grows with the backlog. If it cannot
 	// be stored, the agent is only told again.
-	_ = disk.Update(r.Call.Service.Local.CursorPath("offers "+r.Call.Slot.Key), func(known *team.Offers) error {
+	_ = disk.TryUpdate(r.Call.Service.Local.CursorPath("offers "+r.Call.Slot.Key), func(known *team.Offers) error {
 		found, ifUntold, ifTold := r.Offer(*known)
 		*known = ifUntold
 		if told {

@@ -48,7 +48,7 @@ type CatchUpRequest struct {
 }
 
 func (b builder) recap(r *ops.Reading) overview.Recap {
-	last, _ := disk.ReadJSON[looked](lookedPath(r)) // Without it, all is news.
+	last := disk.Load[looked](lookedPath(r)) // Without it, all is news.
 	updates, partial := r.Recall(last.Commit)
 	slices.Reverse(updates)
 	d := digest(b.Reader, updates)

@@ -101,7 +101,15 @@ func CacheJSON(path string, value any) error {
 
 // Update changes a cached value under a lock, and writes it only if it changed. A missing or
 // damaged file starts as the zero value.
-func Update[T any](path string, change func(*T) error) error {
+func Update[T any](path string, change func(*T)) error {
+	return TryUpdate(path, func(value *T) error {
+		change(value)
+		return nil
+	})
+}
+
+// TryUpdate is Update for a change that can fail, and then stores nothing.
+func TryUpdate[T any](path string, change func(*T) error) error {
 	return Locked(path+".lock", func() error {
 		var value T
 		before, err := robustio.ReadFile(path)

@@ -22,7 +22,7 @@ func TestAFileIsReplacedWhileItIsRead(t *testing.T) {
 	var group errgroup.Group
 	group.SetLimit(4)
 	for range rounds {
-		group.Go(func() error { return Update(path, func(count *int) error { *count++; return nil }) })
+		group.Go(func() error { return Update(path, func(count *int) { *count++ }) })
 		group.Go(func() error {
 			_, err := ReadJSON[int](path)
 			return err

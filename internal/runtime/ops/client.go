@@ -228,13 +228,18 @@ func (c *Client) Member(ctx context.Context) (*Call, error) {
 	return call, call.Member()
 }
 
-// RestartDaemon replaces the daemon with one that has this process's environment and settings.
-func (c *Client) RestartDaemon(ctx context.Context) error {
+// StartDaemon starts the daemon, where one may be used.
+func (c *Client) StartDaemon(ctx context.Context) error {
 	if c.Daemon == nil {
 		return nil
 	}
-	if err := c.Daemon.Stop(ctx); err != nil {
-		return err
-	}
 	return c.Daemon.Start(ctx)
+}
+
+// StopDaemon stops it, so that the next one has the settings and the environment of its starter.
+func (c *Client) StopDaemon(ctx context.Context) error {
+	if c.Daemon == nil {
+		return nil
+	}
+	return c.Daemon.Stop(ctx)
 }

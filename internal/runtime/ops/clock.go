@@ -64,14 +64,13 @@ func (l *Link) noteRenewals(v *gitstate.View) {
 		return
 	}
 	// If this cannot be stored, leases only take longer to count as expired.
-	_ = disk.Update(filepath.Join(l.Dir, "sightings.json"), func(stored *map[string]time.Duration) error {
+	_ = disk.Update(filepath.Join(l.Dir, "sightings.json"), func(stored *map[string]time.Duration) {
 		for key, first := range *stored {
 			if _, stands := current[key]; stands && first <= uptime {
 				current[key] = first
 			}
 		}
 		*stored = current
-		return nil
 	})
 	l.seen.at = current
 }

@@ -27,7 +27,7 @@ func (r *Reading) MoveCursor(move func(*local.Cursor)) (result local.Cursor, err
 		result = *cursor
 		return r.View.Err()
 	}
-	err = disk.Update(r.Call.Service.Local.CursorPath(r.Call.Slot.Key), advance)
+	err = disk.TryUpdate(r.Call.Service.Local.CursorPath(r.Call.Slot.Key), advance)
 	if err != nil && result.NewsTip == "" {
 		_ = advance(&local.Cursor{})
 	}

@@ -142,10 +142,9 @@ func (c Clone) checked(stored Slots) Slots {
 
 // ChangeSlots stores a change, under a lock.
 func (c Clone) ChangeSlots(change func(*Slots)) error {
-	return disk.Update(c.slotsPath(), func(all *Slots) error {
+	return disk.Update(c.slotsPath(), func(all *Slots) {
 		*all = c.checked(*all)
 		change(all)
-		return nil
 	})
 }
 

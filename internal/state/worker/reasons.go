@@ -20,10 +20,9 @@ func (s Store) reasonsFile() string { return filepath.Join(string(s), "reasons.j
 
 // KeepReason stores a reason under the wording of its flag, which has no id until the remote has it.
 func (s Store) KeepReason(decision, why string) error {
-	return disk.Update(s.reasonsFile(), func(all *[]reason) error {
+	return disk.Update(s.reasonsFile(), func(all *[]reason) {
 		kept := append(slices.DeleteFunc(*all, func(r reason) bool { return r.Decision == decision }), reason{decision, why})
 		*all = list.Last(kept, keptReasons)
-		return nil
 	})
 }
 

@@ -47,7 +47,7 @@ func indexOfCaller(c *ops.Client, all []conversation) int {
 
 // recall returns the caller's conversation.
 func recall(c *ops.Client) conversation {
-	all, _ := disk.ReadJSON[[]conversation](conversationsPath(c)) // Without the file, nothing was said.
+	all := disk.Load[[]conversation](conversationsPath(c)) // Without the file, nothing was said.
 	if i := indexOfCaller(c, all); i >= 0 {
 		return all[i]
 	}
@@ -56,7 +56,7 @@ func recall(c *ops.Client) conversation {
 
 // remember changes the caller's conversation.
 func remember(c *ops.Client, change func(*conversation)) error {
-	return disk.Update(conversationsPath(c), func(all *[]conversation) error {
+	return disk.Update(conversationsPath(c), func(all *[]conversation) {
 		i := indexOfCaller(c, *all)
 		if i < 0 {
 			client, _ := c.Service.Local.ClientProcess(c.Caller.PID)
@@ -64,6 +64,5 @@ func remember(c *ops.Client, change func(*conversation)) error {
 			i, *all = len(*all), append(*all, conversation{Client: client})
 		}
 		change(&(*all)[i])
-		return nil
 	})
 }

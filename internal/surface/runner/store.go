@@ -25,10 +25,7 @@ func (s store) ledger() attempts.Ledger {
 }
 
 func (s store) changeLedger(change func(*attempts.Ledger)) error {
-	return disk.Update(s.ledgerPath(), func(ledger *attempts.Ledger) error {
-		change(ledger)
-		return nil
-	})
+	return disk.Update(s.ledgerPath(), change)
 }
 
 // A jobEntry says which process runs a job, and which client that has started last.
@@ -38,12 +35,11 @@ type jobEntry struct {
 }
 
 func (s store) changeJobs(change func(map[string]jobEntry)) error {
-	return disk.Update(filepath.Join(s.dir, "jobs.json"), func(jobs *map[string]jobEntry) error {
+	return disk.Update(filepath.Join(s.dir, "jobs.json"), func(jobs *map[string]jobEntry) {
 		if *jobs == nil {
 			*jobs = map[string]jobEntry{}
 		}
 		change(*jobs)
-		return nil
 	})
 }
 

@@ -56,10 +56,7 @@ func inSlot(ctx context.Context, clone local.Clone, jobs int, patience time.Dura
 	release, _, _ := hold(clone, want.ID) // If the folder cannot be written, the update below says so.
 	defer release()
 	update := func() error {
-		return disk.Update(clone.Path("verify", "slots.json"), func(all *[]*ticket) error {
-			want = admit(clone, all, want, jobs)
-			return nil
-		})
+		return disk.Update(clone.Path("verify", "slots.json"), func(all *[]*ticket) { want = admit(clone, all, want, jobs) })
 	}
 	waiting = sync.OnceFunc(waiting)
 	for err = update(); err == nil && !want.Running; err = update() {

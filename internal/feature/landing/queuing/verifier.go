@@ -105,12 +105,11 @@ func (v *Verifier) run(ctx context.Context, c candidate, ticket queue.Ticket, ou
 	if err != nil || result.crowded && !result.Passed() {
 		return result, err
 	}
-	return result, disk.Update(v.runsPath(), func(runs *queue.Runs) error {
+	return result, disk.Update(v.runsPath(), func(runs *queue.Runs) {
 		*runs = runs.With(queue.Run{Subject: v.subject(c), Passed: result.Passed(), Took: took})
 		if result.Passed() && runs.Flaky(v.subject(c)) {
 			v.Warn("Verify has both passed and failed on this very tree, so a test is flaky. The logs of failures are in %s", text.ShellWord(filepath.Dir(result.log)))
 		}
-		return nil
 	})
 }
 
