@@ -34,6 +34,7 @@ const setupDue = "collab-setup-due"
 // and ready. It goes on from wherever an earlier call was cut short; two calls for one task must not
 // overlap. The branch starts at the last checkpoint, or else at the base. Local work is never given up.
 // path, which may be empty, and setupCommand are for a worktree that has yet to be made.
+// If the set-up command fails, the code is fault.VerifyFailed, and the place is whole but for that.
 func (c Code) OpenWorkplace(ctx context.Context, up Upstream, task, path string, setupCommand func(context.Context) (string, error)) (place Workplace, err error) {
 	found, err := c.worktreeOf(ctx, landings.Branch(task))
 	if err != nil {
@@ -65,11 +66,11 @@ func (c Code) OpenWorkplace(ctx context.Context, up Upstream, task, path string,
 			return place, err
 		}
 	}
-	warnings, err := c.complete(ctx, place, head, setup)
+	delta, err := c.Compare(ctx, up.Tip, head)
 	if err != nil {
 		return place, err
 	}
-	delta, err := c.Compare(ctx, up.Tip, head)
+	warnings, err := c.complete(ctx, place, head, setup)
 	place.Commits, place.Warnings = len(delta.Commits), list.Without(append(warnings, behind), "")
 	return place, err
 }

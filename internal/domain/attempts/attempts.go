@@ -23,6 +23,8 @@ const (
 	Refused      Kind = "refused"
 	// NeverPassed is a failed verify on a base where it has never passed.
 	NeverPassed Kind = "never_passed"
+	// SetupFailed is a set-up command that fails on the task's branch, and passes on the base.
+	SetupFailed Kind = "setup_failed"
 	// Changed is an override, or an edit of the task, that came after the brief.
 	Changed Kind = "changed"
 	// BrokeOff is a client that ended with an error, and GaveBack an agent that released the task.

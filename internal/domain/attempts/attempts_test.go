@@ -146,3 +146,38 @@ func TestWhenATaskMustMakeVerifyPass(t *testing.T) {
 		}
 	}
 }
+
+func TestWhenAFailedSetupRunsAgain(t *testing.T) {
+	own := &attempts.Setback{Kind: attempts.SetupFailed}
+	for name, c := range map[string]struct {
+		record attempts.Record
+		want   bool
+	}{
+		"a new task":               {attempts.Record{}, true},
+		"its agent is to mend it":  {attempts.Record{Failures: 1, Setback: own}, false},
+		"its agent says it has":    {attempts.Record{Failures: 1, Setback: own, Built: "abc"}, true},
+		"sent back for other work": {attempts.Record{Failures: 2, Setback: &attempts.Setback{Kind: attempts.NoWork}}, true},
+		"it is to be given up":     {attempts.Record{Failures: 3, Setback: &attempts.Setback{Kind: attempts.NoWork}}, false},
+	} {
+		if got := c.record.SetupComesFirst(); got != c.want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
+func TestHowLongAFailingSetupIsTried(t *testing.T) {
+	for _, c := range []struct {
+		failures         int
+		failingFor, wait time.Duration
+		again            bool
+	}{
+		{1, 0, time.Second / 2, true},
+		{2, time.Hour, time.Second, true}, // A slow set-up gets its tries too.
+		{10, 4 * time.Minute, time.Minute, true},
+		{3, 5 * time.Minute, 2 * time.Second, false},
+	} {
+		if wait, again := attempts.SetupWait(c.failures, c.failingFor); wait != c.wait || again != c.again {
+			t.Errorf("%+v: got %s, %v", c, wait, again)
+		}
+	}
+}

@@ -37,6 +37,8 @@ type WorkRequest struct {
 	Base  string `json:"base,omitempty" cli:"--base BRANCH" help:"the branch that this task starts from and lands on, in place of the team's base" mcp:"-"`
 	Path  string `json:"-"               cli:"--path FOLDER"  help:"the folder for a new worktree (default: under ~/collab-worktrees)"`
 	claims.Match
+	// DespiteSetup keeps the claim if the set-up command fails. The result's SetupFailure then says how.
+	DespiteSetup bool `json:"-"`
 }
 
 // Validate checks the length.
@@ -59,7 +61,8 @@ type WorkResult struct {
 	Notes    []claims.Note `json:"notes"`
 	Warnings []string      `json:"warnings"`
 	// LeftBehind are ignored files that the new worktree lacks. A clone is told once.
-	LeftBehind []string `json:"left_behind,omitempty"`
+	LeftBehind   []string `json:"left_behind,omitempty"`
+	SetupFailure string   `json:"-"`
 }
 
 var claimForWork = ops.Write(spec.Op{Name: "work claim"}, func(w *team.Writer, request WorkRequest) (WorkResult, error) {
@@ -186,7 +189,9 @@ func (ws *workspace) openWorktree(ctx context.Context, result *WorkResult, reque
 		}
 	}
 	place, err := ws.code.OpenWorkplace(ctx, up, result.Task, request.Path, ws.setupCommand)
-	if err != nil {
+	if request.DespiteSetup && fault.Is(err, fault.VerifyFailed) {
+		result.SetupFailure = fault.From(err).Message
+	} else if err != nil {
 		return err
 	}
 	result.Path, result.Branch, result.Base, result.Commits = place.Repo.Top, landings.Branch(result.Task), up.Branch, place.Commits

@@ -34,12 +34,18 @@ type task struct {
 	log attemptLog
 	// waits counts the landings that a broken base has refused in a row.
 	waits int
+	// setupFailed has the uptimes at which the set-up has failed in a row, through no doing of the task's.
+	setupFailed []time.Duration
 }
 
 // work takes a task, and stays with it until it is finished, lost or given back.
 func (j *job) work(ctx context.Context, request landing.WorkRequest) error {
-	t, err := j.take(ctx, request)
-	if err != nil {
+	t := &task{job: j}
+	if err := t.open(ctx, request); err != nil {
+		return err
+	}
+	t.event("Took %s: %s", t.id, t.place.Title)
+	if err := j.forgetFinished(ctx); err != nil {
 		return err
 	}
 	defer t.log.replace(nil)
@@ -68,27 +74,28 @@ func (t *task) tidy(ctx context.Context) {
 	})
 }
 
-func (j *job) take(ctx context.Context, request landing.WorkRequest) (t *task, err error) {
-	t = &task{job: j}
-	if t.place, err = ops.Do(ctx, j.agent, landing.Work, request); err != nil {
-		return nil, err
+// open claims the task, or renews the claim, and makes its worktree as ready as it can be.
+func (t *task) open(ctx context.Context, request landing.WorkRequest) error {
+	request.DespiteSetup = true
+	place, err := ops.Do(ctx, t.agent, landing.Work, request)
+	if err != nil {
+		return err
 	}
-	t.id = t.place.Task
-	t.event("Took %s: %s", t.id, t.place.Title)
+	t.place, t.id = place, place.Task
+	if place.SetupFailure != "" {
+		t.setupFailed = append(t.setupFailed, t.client.Service.Clock().Uptime)
+	}
 	if t.worktree, err = git.Open(ctx, t.place.Path); err != nil {
-		return nil, err
+		return err
 	}
 	if t.start, err = t.head(ctx); err != nil {
-		return nil, err
+		return err
 	}
 	left, err := t.worktree.Uncommitted(ctx)
-	if err != nil {
-		return nil, err
-	}
 	if t.record().Attempts == 0 {
 		t.litter = left.Untracked
 	}
-	return t, j.forgetFinished(ctx)
+	return err
 }
 
 // forgetFinished drops the records of finished tasks, so that one that is reopened starts afresh.
@@ -135,6 +142,8 @@ func (t *task) advance(ctx context.Context) (over bool, err error) {
 	switch {
 	case len(now.blockers) > 0:
 		return t.giveBack(ctx, "It now waits for "+text.List(now.blockers, 5)+".")
+	case t.place.SetupFailure != "" && record.SetupComesFirst():
+		return false, t.retrySetup(ctx)
 	case record.Built == built(head, now.terms):
 		return t.deliver(ctx, now, record)
 	case record.Built != "":
