@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"collab/brainstorm"
@@ -115,7 +116,7 @@ func consolidate(w *team.Writer, plan *brainstorm.Plan) (ConsolidateResult, erro
 	board, planned := w.Board(), plan != nil
 	ledger := brainstorm.Open(w.View, board)
 	result := ConsolidateResult{Added: []string{}, Tasks: []AddedTask{}, Ideas: len(ledger.Pending), Path: brainstorm.SummaryPath}
-	result.Broken = append(ledger.SetAside, board.Broken()...)
+	result.Broken = list.OrEmpty(slices.Concat(ledger.SetAside, board.Broken()))
 	if !planned {
 		plan, result.Note = ledger.Automatic(), brainstorm.Unplanned
 	}
