@@ -91,27 +91,20 @@ func names(all []string) string { return name(text.List(all, 3)) }
 
 func words(s string) string { return text.Markdown(s, maxText) }
 
-// part is before and s, or nothing if s is empty.
-func part(before, s string) string {
-	if s == "" {
-		return ""
-	}
-	return before + s
-}
-
 func need(item overview.Item) string {
 	if item.Kind == overview.Waiting {
-		return fmt.Sprintf("**%s**, %s is blocked on you%s", names(item.To), name(item.From), part(": ", words(item.Text)))
+		return fmt.Sprintf("**%s**, %s is blocked on you%s", names(item.To), name(item.From), text.Optional(": %s", words(item.Text)))
 	}
 	return fmt.Sprintf("**%s**, %s asks (%s): %s", names(item.To), name(item.From), name(item.ID), words(item.Text))
 }
 
 func decision(item overview.Item) string {
-	return fmt.Sprintf("**%s** %s — %s%s%s", name(item.ID), words(item.Text), name(item.From), part(" on ", name(item.Task)), part(", for ", names(item.To)))
+	return fmt.Sprintf("**%s** %s — %s", name(item.ID), words(item.Text), name(item.From)) +
+		text.Optional(" on %s", name(item.Task)) + text.Optional(", for %s", names(item.To))
 }
 
 func conflict(c overview.Conflict) string {
-	return name(c.Between[0]) + " and " + name(c.Between[1]) + part(": ", words(strings.Join(c.Paths.Items, ", ")))
+	return name(c.Between[0]) + " and " + name(c.Between[1]) + text.Optional(": %s", words(strings.Join(c.Paths.Items, ", ")))
 }
 
 // landing leaves out the stage, which would have each extension of a deadline rewrite the page.
@@ -133,7 +126,7 @@ func person(p overview.Person) string {
 }
 
 func task(t overview.Task) string {
-	line := "**" + name(t.ID) + "** " + words(t.Title) + part(" — ", name(t.Who)) + part(" — after ", names(t.WaitsFor))
+	line := "**" + name(t.ID) + "** " + words(t.Title) + text.Optional(" — %s", name(t.Who)) + text.Optional(" — after %s", names(t.WaitsFor))
 	if len(t.Rework) > 0 {
 		line += " — *rework*"
 	}

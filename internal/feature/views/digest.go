@@ -133,10 +133,7 @@ func sayDigest(p *words.Printer, r LogResult) {
 	p.Line("Since %s: %d landed, %d decided, %d overridden, %d stuck.", words.Day(r.Since), len(d.Landed), len(d.Decided), len(d.Overridden), len(d.Stuck))
 	part("Landed", list.Map(d.Landed, eventLine))
 	part("Decided", list.Map(d.Decided, func(decided Decided) string {
-		if decided.Outcome == "" {
-			return eventLine(decided.Update)
-		}
-		return eventLine(decided.Update) + " [" + words.Short(decided.Outcome) + "]"
+		return eventLine(decided.Update) + text.Optional(" [%s]", words.Short(decided.Outcome))
 	}))
 	part("Overrides", list.Map(d.Overridden, eventLine))
 	part("Said in your name", list.Map(d.Said, func(said ops.Update) string {

@@ -83,19 +83,14 @@ func redirect(ctx context.Context, c *ops.Client, event Event, held []string) *A
 }
 
 func reserved(path string, held *paths.ReservedPath, consequence string) string {
-	holder, task := name(held.Holder), ""
-	if held.Task != "" {
-		task = " for " + name(held.Task)
-	}
+	holder := name(held.Holder)
+	task := text.Optional(" for %s", name(held.Task))
 	return fmt.Sprintf("collab: %s is reserved by %s%s, as %s. %s %s",
 		quote(path, 200), holder, task, quote(held.Glob, 200), consequence, spellBoth("Ask: collab ask "+text.ShellWord(holder)+" 'May I edit a file that you have reserved?'"))
 }
 
 func leaseLost(lost *paths.LostTask, inItsWorktree bool) string {
-	reason := fmt.Sprintf("collab: you have lost the lease on %s", name(lost.Task))
-	if lost.Holder != "" {
-		reason += ", which " + name(lost.Holder) + " now holds"
-	}
+	reason := "collab: you have lost the lease on " + name(lost.Task) + text.Optional(", which %s now holds", name(lost.Holder))
 	reason += ". Stop work on it, and tell the user."
 	switch {
 	case inItsWorktree:

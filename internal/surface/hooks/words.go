@@ -46,7 +46,7 @@ func quote(words string, limit int) string {
 
 // name is an id or handle. A record written by hand can hold anything there, which is then quoted too.
 func name(id string) string {
-	if len(id) <= 80 && text.ShellWord(id) == id {
+	if id == "" || len(id) <= 80 && text.ShellWord(id) == id {
 		return id
 	}
 	return quote(id, 40)
@@ -54,13 +54,7 @@ func name(id string) string {
 
 func heading(item messages.Item) string {
 	line := fmt.Sprintf("%s, %s from %s", item.ID, name(item.Kind), name(item.From))
-	if item.Via != "" {
-		line += " (by their " + name(item.Via) + ")"
-	}
-	if item.Subject != "" {
-		line += " about " + name(item.Subject)
-	}
-	return line
+	return line + text.Optional(" (by their %s)", name(item.Via)) + text.Optional(" about %s", name(item.Subject))
 }
 
 // delivery is urgent items as the model gets them; it is empty if there are none.
@@ -132,7 +126,7 @@ func briefing(brief views.BriefingResult, working bool) string {
 		return name(claim.Task) + " " + quote(claim.Title, 70)
 	})
 	out += bullets("Decisions in force", brief.Decisions, len(brief.Decisions), room()*3/5, func(flag flags.Flag) string {
-		return fmt.Sprintf("%s on %s (%s): %s", name(flag.ID), name(flag.Task), name(string(flag.Status)), quote(string(flag.Decision), 120))
+		return fmt.Sprintf("%s%s (%s): %s", name(flag.ID), text.Optional(" on %s", name(flag.Task)), name(string(flag.Status)), quote(string(flag.Decision), 120))
 	})
 	out += bullets("Unread", brief.Items, brief.Unread, room(), func(item messages.Item) string { return heading(item) + ": " + quote(item.Text, 80) })
 	return out + end

@@ -68,6 +68,6 @@ func baseRow(base overview.Base) row {
 		colour = alarm
 	default:
 	}
-	said := safe(base.Branch + " " + base.Text + when(base.Fix != "", "; to mend it: "+base.Fix))
+	said := safe(base.Branch + " " + base.Text + text.Optional("; to mend it: %s", base.Fix))
 	return row{id: "base " + base.Branch, label: colour("●"), text: colour(said), details: details(said, "")}
 }

@@ -109,7 +109,7 @@ func (m *model) drawSection(index, width, height int) []string {
 	title := " " + text.Join(" ", bold(s.title), when(s.total > 0, fmt.Sprint(s.total))) + " "
 	below := s.total - top - len(visible)
 	hidden := text.Join(" ", when(top > 0, fmt.Sprintf("↑%d", top)), when(below > 0, fmt.Sprintf("↓%d more", below)))
-	hidden = when(hidden != "", " "+hidden)
+	hidden = text.Optional(" %s", hidden)
 	lines := []string{fit(title+faint(strings.Repeat("─", max(width-ansi.StringWidth(title+hidden)-1, 0))+hidden), width)}
 	if len(s.rows) == 0 && height > 1 {
 		return append(lines, fit("   "+s.hint, width))

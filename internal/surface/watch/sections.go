@@ -107,7 +107,7 @@ func flagRow(item overview.Item, now time.Time) row {
 	return row{
 		id: item.ID, actions: item.Actions, revision: item.Revision, ref: item.Ref,
 		label: bold(safe(item.ID)), text: safe(item.Text), note: faint(text.Join(" ", shortName(item.From), safe(item.Task))),
-		details: details(safe(text.Join(" ", item.ID, "from", item.From, when(item.Task != "", "on "+item.Task))), item.Text,
+		details: details(safe(text.Join(" ", item.ID, "from", item.From, text.Optional("on %s", item.Task))), item.Text,
 			"Why", safe(item.Why), "Also considered", safe(strings.Join(item.Alternatives, "; ")), "Status", safe(item.Status), "Your queued answer", safe(item.QueuedAnswer),
 			"Resting on it", when(item.Resting > 0, text.Count(item.Resting, "task")), "When", ago(item.At, now)),
 	}
