@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"collab/internal/leaf/list"
+	"collab/internal/leaf/proc"
 )
 
 // A report is what is known of one run of a client.
@@ -21,7 +22,7 @@ type report struct {
 	structured json.RawMessage
 	counted    string
 
-	stdout, stderr lastBytes
+	stdout, stderr proc.Tail
 	exit           error
 }
 

@@ -33,15 +33,6 @@ func (w *lineWriter) flush() {
 	w.partial = nil
 }
 
-// lastBytes keeps the end of what is written to it.
-type lastBytes []byte
-
-func (l *lastBytes) Write(p []byte) (int, error) {
-	const kept = 64 << 10
-	*l = list.Last(append(*l, p...), kept)
-	return len(p), nil
-}
-
 // capped keeps what is written to it, and stops the program once that is more than maxOutput.
 type capped struct {
 	data []byte

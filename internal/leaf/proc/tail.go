@@ -1,12 +1,11 @@
 package proc
 
-// Tail keeps the end of what is written to it.
+import "collab/internal/leaf/list"
+
+// Tail keeps the last 64 KiB of what is written to it.
 type Tail []byte
 
 func (t *Tail) Write(p []byte) (int, error) {
-	const keep = 8 << 10
-	if *t = append(*t, p...); len(*t) > 2*keep {
-		*t = append((*t)[:0], (*t)[len(*t)-keep:]...)
-	}
+	*t = list.Last(append(*t, p...), 64<<10)
 	return len(p), nil
 }
