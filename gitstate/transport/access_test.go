@@ -180,6 +180,19 @@ func TestProxyFromTheEnvironment(t *testing.T) {
 	})
 }
 
+func TestASettingMayNameTheUserInTheAddress(t *testing.T) {
+	eachTransport(t, func(t *testing.T, s site) {
+		proxy, address := s.team.Host.Proxy(), strings.Replace(s.team.URL, "//", "//ana@", 1)
+		s.machine.Git("remote", "set-url", "origin", address)
+		s.machine.Git("config", "http."+address+".proxy", proxy.URL)
+		t.Setenv("no_proxy", "")
+		s.client(t).fetches(transport.Fetch{}, transport.Push{})
+		if proxy.Uses() == 0 {
+			t.Error("the proxy was not used")
+		}
+	})
+}
+
 func TestAProxyThatWantsALogin(t *testing.T) {
 	host, caFile := testhost.NewTLS(t)
 	team, proxy := host.Team(), host.Proxy()

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -31,10 +32,10 @@ var uncoveredVariables = []string{"GIT_SSL_CERT", "GIT_SSL_CAPATH", "GIT_SSL_VER
 func (t *smartHTTP) configure(ctx context.Context, config git.Config) error {
 	var matched git.Config
 	if slices.ContainsFunc(config, func(s git.Setting) bool { return strings.HasPrefix(s.Key, "http.") }) {
-		// A rule may name the user, but the password must not show in the list of processes.
+		// A rule may name the user. Otherwise that stays out of the list of processes, since it may be a token.
 		withUser := *t.origin
-		if inURL := t.credentials.fixed; inURL != nil {
-			withUser.User = url.User(inURL.username)
+		if user := parse(t.Endpoint.URL).User.Username(); namesUser(config, user) {
+			withUser.User = url.User(user)
 		}
 		var err error
 		if matched, err = t.Repo.HTTPConfig(ctx, withUser.String()); err != nil {
@@ -63,6 +64,14 @@ func (t *smartHTTP) configure(ctx context.Context, config git.Config) error {
 	}
 	t.pool = newConnectionPool(proxy, trust, t.Resident)
 	return nil
+}
+
+// namesUser reports whether some setting is like http.https://USER@host.proxy.
+func namesUser(config git.Config, user string) bool {
+	return user != "" && slices.ContainsFunc(config, func(s git.Setting) bool {
+		scope, isHTTP := strings.CutPrefix(strings.TrimSuffix(s.Key, path.Ext(s.Key)), "http.")
+		return isHTTP && parse(scope).User.Username() == user
+	})
 }
 
 func headersFor(config git.Config, origin *url.URL) (count int) {
