@@ -1,18 +1,29 @@
 package systemtest
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
+	"collab/gitstate"
+	"collab/gitstate/commits"
+	"collab/gitstate/offer"
+	"collab/gitstate/store"
+	"collab/gitstate/tree"
+	"collab/internal/domain/landings"
+	"collab/internal/runtime/ops"
+	"collab/internal/runtime/replay"
 	"collab/internal/testkit/testhost"
 )
 
 func TestEachKindOfWriteIsCarriedWithItsOwnResult(t *testing.T) {
 	team := testhost.NewTeam(t)
 	ana, ben, cy := member(team, "ana", mode{}), member(team, "ben", mode{systemGit: true}), member(team, "cy", mode{})
-	addTasks(ana, 3)
+	addTasks(ana, 4)
 	// carry has ben lose a race to ana, and hear of it only after cy, who lost too, has pushed.
 	carry := func(args ...string) string {
 		t.Helper()
@@ -32,6 +43,7 @@ func TestEachKindOfWriteIsCarriedWithItsOwnResult(t *testing.T) {
 		{`"queued":false`, "send", "ana", "Hello"},
 		{`"task":"T2"`, "next"},
 		{`"state":"done"`, "done", "T2"},
+		{`"task":"T4"`, "work", "T4"},
 	} {
 		if said := carry(step[1:]...); !strings.Contains(said, step[0]) {
 			t.Errorf("%q said %s", step[1:], said)
@@ -46,7 +58,7 @@ func TestEachKindOfWriteIsCarriedWithItsOwnResult(t *testing.T) {
 	if claim := team.Git("show", stateRef+":claims/T1.yaml"); !strings.Contains(claim, "clock: own") || !strings.Contains(claim, clone) {
 		t.Errorf("ben's clone is %s, and the claim is\n%s", clone, claim)
 	}
-	if events(team, "claimed ben") != 2 || !strings.Contains(team.Git("show", stateRef+":README.md"), "ben") {
+	if events(team, "claimed ben") != 3 || !strings.Contains(team.Git("show", stateRef+":README.md"), "ben") {
 		t.Error("the log or the page does not credit ben")
 	}
 	ben.Collab("leave")
@@ -74,5 +86,128 @@ func TestEachKindOfWriteIsCarriedWithItsOwnResult(t *testing.T) {
 	ana.Collab("end")
 	if refs := team.Git("for-each-ref", "refs/collab/"); refs != "" {
 		t.Errorf("after the end:\n%s", refs)
+	}
+}
+
+// race is three clones in one process, of which ben holds T1.
+type race struct {
+	*world
+	ana, ben, cy *clone
+}
+
+func newRace(t *testing.T) race {
+	w := newWorld(t)
+	r := race{w, w.join("ana"), w.join("ben"), w.join("cy")}
+	r.ben.call(t, "task add", `{"title":"One"}`)
+	r.ben.call(t, "claim", `{"id":"T1"}`)
+	return r
+}
+
+// call runs an operation by its name, as a daemon does for a client.
+func (c *clone) call(t *testing.T, op, input string) {
+	request := ops.Request{ID: gitstate.NewID(), Op: op, Caller: c.caller, Input: json.RawMessage(input)}
+	c.service.Handle(t.Context(), request, func(reply ops.Reply) error {
+		if reply.Error != nil {
+			t.Errorf("%s of %s: %v", op, c.handle, reply.Error)
+		}
+		return nil
+	})
+}
+
+// lose has ben's write lose a race to ana. Before he hears of it, meanwhile runs, and then cy, who
+// has lost too, pushes. It returns the last commit of her push.
+func (r race) lose(t *testing.T, write, meanwhile func()) *commits.Commit {
+	t.Helper()
+	for _, c := range []*clone{r.ana, r.ben, r.cy} {
+		c.poll(t)
+	}
+	r.ana.call(t, "task note", `{"id":"T1","text":"first"}`)
+	var tip store.Hash
+	carry := sync.OnceFunc(func() {
+		meanwhile()
+		r.cy.call(t, "task note", `{"id":"T1","text":"second"}`)
+		tip = r.tip()
+	})
+	r.setFaults(func(machine string, commits int) memoryFault {
+		if machine == "ben" && commits == 0 {
+			carry()
+		}
+		return ""
+	})
+	defer r.setFaults(nil)
+	write()
+	data, err := r.objects.Read(tip, commits.MaxSize)
+	check(t, err)
+	commit, err := commits.Decode(tip, data)
+	check(t, err)
+	return commit
+}
+
+// carried requires that cy carries a write of ben's, who then adds nothing, and returns a file as it is then.
+func (r race) carried(t *testing.T, write func(), path string) string {
+	t.Helper()
+	commit := r.lose(t, write, func() {})
+	if commit.Carried == nil || commit.Hash != r.tip() {
+		t.Fatalf("the write of %s was not carried: %+v", path, commit)
+	}
+	data, _ := tree.Open(r.objects, commit.Tree, &tree.NewTx().View).Read(path)
+	return string(data)
+}
+
+func TestARenewalIsCarried(t *testing.T) {
+	r := newRace(t)
+	r.elapsed.Add(int64(8 * time.Minute))
+	claim := r.carried(t, func() { check(t, r.ben.service.Tick(t.Context())) }, "claims/T1.yaml")
+	if !strings.Contains(claim, "renewed_at: "+r.clock().Wall.Format("2006-01-02T15:04:05")) {
+		t.Errorf("at %s, the claim is\n%s", r.clock().Wall, claim)
+	}
+}
+
+func TestWritesToTheLandingQueueAreCarried(t *testing.T) {
+	r, run := newRace(t), landings.NewID()
+	write := func(op, input string) string {
+		return r.carried(t, func() { r.ben.call(t, op, strings.Replace(input, "RUN", run, 1)) }, "queue/T1.yaml")
+	}
+	if entry := write("queue enter", `{"task":"T1","id":"RUN","generation":1,"onto":"main"}`); !strings.Contains(entry, "holder: ben") {
+		t.Errorf("the entry is\n%s", entry)
+	}
+	if entry := write("queue extend", `{"id":"RUN","stage":"verifying"}`); !strings.Contains(entry, "stage: verifying") {
+		t.Errorf("the extended entry is\n%s", entry)
+	}
+	if entry := write("queue leave", `{"id":"RUN"}`); entry != "" {
+		t.Errorf("after leaving, the entry is\n%s", entry)
+	}
+}
+
+func TestOnlyAnOfferOfAPureWriteIsCarried(t *testing.T) {
+	r := newRace(t)
+	for _, c := range []struct {
+		op, input string
+		carried   bool
+	}{
+		{"task add", `{"title":"Two"}`, true},
+		{"task import", `{"text":"- [ ] Three"}`, false}, // Its input must stay on its machine.
+		{"claims", `{}`, false},
+		{"land", `{"id":"T1"}`, false},
+		{"no such operation", `{}`, false},
+	} {
+		// Ben's offer is made to name another operation.
+		replace := func() {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			machine := r.ben.service.Local.Member().Clone
+			o, err := offer.Parse(r.offers[machine][0].Data, store.Hash{})
+			check(t, err)
+			var call replay.Call
+			check(t, json.Unmarshal(o.Ops[0].Call, &call))
+			call.Op, call.Input = c.op, json.RawMessage(c.input)
+			o.Ops = []offer.Op{{ID: gitstate.NewID(), Call: call.Encode()}}
+			r.offers[machine], err = o.Seal()
+			check(t, err)
+		}
+		commit := r.lose(t, func() { r.ben.call(t, "task note", `{"id":"T1","text":"third"}`) }, replace)
+		if carried := commit.Carried != nil; carried != c.carried {
+			t.Errorf("%s: carried is %t", c.op, carried)
+		}
 	}
 }
