@@ -34,10 +34,15 @@ func (b Board) heldByAnother(task *Task, asker Actor) error {
 		return held.WithHint("That is you, on another clone. If that one is gone: collab claim %s --steal", task.ID)
 	}
 	if claim.Standing(b.now) == lease.PossiblyExpired {
-		return held.WithHint("The clocks cannot be compared, so it is free only once this machine has seen it go unrenewed for %s. To take it now: collab claim %s --steal",
-			text.Span(claim.Length()), task.ID)
+		return held.WithHint("%s", claim.HowToTakeOver(b.now))
 	}
 	return held.WithHint("%s, or ask: collab send %s \"can I take %s?\"", b.suggestNext(), text.ShellWord(holder), task.ID)
+}
+
+// HowToTakeOver is the hint for a claim that has possibly expired.
+func (c *Claim) HowToTakeOver(now lease.Now) string {
+	return fmt.Sprintf("%s may have been abandoned, but the clocks cannot be compared. Unless it is renewed, run this again on this clone in %s. To take it now: collab claim %[1]s --steal",
+		c.Task, text.Span(c.LeftToWatch(now)))
 }
 
 func (b Board) lost(task *Task) error {

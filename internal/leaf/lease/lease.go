@@ -92,6 +92,19 @@ func (l Lease) Standing(now Now) Standing {
 	}
 }
 
+// LeftToWatch is how much longer this machine must see the renewal stand before it has expired,
+// whatever the clocks say. It is rounded up, so that it is enough as text.Span shows it.
+func (l Lease) LeftToWatch(now Now) time.Duration {
+	left, unit := l.Length(), time.Second
+	if now.Stood != nil {
+		left -= now.Stood(l)
+	}
+	if left > time.Minute {
+		unit = time.Minute
+	}
+	return (left + unit - 1).Truncate(unit)
+}
+
 // Used is the share of the lease that has passed, for its holder to time the next renewal.
 // A clock that has jumped, either way, makes the renewal due.
 func (l Lease) Used(now Now) float64 {

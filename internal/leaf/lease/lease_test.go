@@ -27,3 +27,13 @@ func TestStanding(t *testing.T) {
 		}
 	}
 }
+
+func TestTheTimeLeftToWatchIsNeverUnderstated(t *testing.T) {
+	for stood, want := range map[time.Duration]time.Duration{
+		0: Default, 6*time.Minute + 50*time.Second: 4 * time.Minute, Default - 1100*time.Millisecond: 2 * time.Second,
+	} {
+		if got := (Lease{}).LeftToWatch(Now{Stood: func(Lease) time.Duration { return stood }}); got != want {
+			t.Errorf("after %s: got %s, want %s", stood, got, want)
+		}
+	}
+}

@@ -73,6 +73,8 @@ func (w *Writer) Follow(duty Duty, length time.Duration) (claims.Grant, error) {
 		return w.Claim(duty.Task, length, false)
 	case duty.Why == Frozen:
 		return claims.Grant{}, w.Session.CheckThawed(false)
+	case duty.lapsing != nil:
+		return claims.Grant{}, fault.New(fault.NothingReady, "%s", duty.Reason).WithHint("%s", duty.lapsing.HowToTakeOver(w.Now))
 	case duty.Step == Park:
 		return claims.Grant{}, fault.New(fault.NothingReady, "%s", duty.Reason).WithHint("Work remains: `collab wait` returns when there is a task for you.")
 	default:

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"collab/claims"
+	"collab/internal/leaf/lease"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
@@ -43,6 +44,9 @@ type Duty struct {
 	Why Obstacle `json:"why,omitempty"`
 	// Reason says in a sentence why to park or stop.
 	Reason string `json:"reason,omitempty"`
+
+	// lapsing is the possibly expired claim that will be the first to free a task for the caller.
+	lapsing *claims.Claim
 }
 
 // Duty says what the caller should do about the tasks that match: resume one that it holds, take
@@ -87,9 +91,24 @@ func (c *chooser) next() Duty {
 		waiting[InReview] = len(inReview)
 	}
 	if len(waiting) > 0 {
-		return parked(waiting)
+		duty := parked(waiting)
+		duty.lapsing = c.firstToLapse(attainable)
+		return duty
 	}
 	return Duty{Step: Stop, Reason: c.whyStop(attainable)}
+}
+
+func (c *chooser) firstToLapse(tasks []*claims.Task) (first *claims.Claim) {
+	for _, task := range tasks {
+		claim := c.board.Claim(task.ID)
+		if claim == nil || claim.HeldBy(c.Me.Actor) || claim.Standing(c.Now) != lease.PossiblyExpired || len(c.board.Blockers(task)) > 0 {
+			continue
+		}
+		if first == nil || claim.LeftToWatch(c.Now) < first.LeftToWatch(c.Now) {
+			first = claim
+		}
+	}
+	return first
 }
 
 func parked(waiting map[Obstacle]int) Duty {
