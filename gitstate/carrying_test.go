@@ -60,8 +60,8 @@ func (r *rig) racer(dir string, afterLoss func() error) *Engine {
 	r.t.Helper()
 	engine := r.engine(dir)
 	engine.options.Runner = counter{}
-	engine.options.Transport = func(options transport.Options) (transport.Transport, error) {
-		remote, err := transport.Open(r.t.Context(), options)
+	engine.options.Transport = func(ctx context.Context, options transport.Options) (transport.Transport, error) {
+		remote, err := transport.Open(ctx, options)
 		return &interrupted{Transport: remote, afterLoss: afterLoss}, err
 	}
 	_, err := engine.Sync(r.t.Context())

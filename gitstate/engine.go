@@ -29,7 +29,7 @@ type Options struct {
 	// Pushed is told of each push that the remote has accepted from this engine.
 	Pushed func(tip store.Hash, events []Event)
 	// Transport, if set, replaces the one that would be chosen for the endpoint.
-	Transport func(transport.Options) (transport.Transport, error)
+	Transport func(context.Context, transport.Options) (transport.Transport, error)
 }
 
 // Snapshot is the branch at one commit.
@@ -100,6 +100,9 @@ type Engine struct {
 
 // Open prepares an engine. It touches neither the disk nor the network.
 func Open(options Options) *Engine {
+	if options.Transport == nil {
+		options.Transport = transport.Open
+	}
 	e := &Engine{
 		options: options, store: store.Open(options.Dir), changed: make(chan struct{}), patience: pollPatience,
 		host: &hostClock{path: filepath.Join(options.Dir, "clock.json"), clock: options.Clock},
@@ -133,11 +136,7 @@ func (e *Engine) Transport(ctx context.Context) (transport.Transport, error) {
 	if e.remote != nil {
 		return e.remote, nil
 	}
-	open := e.options.Transport
-	if open == nil {
-		open = func(options transport.Options) (transport.Transport, error) { return transport.Open(ctx, options) }
-	}
-	remote, err := open(e.options.Options)
+	remote, err := e.options.Transport(ctx, e.options.Options)
 	if err == nil {
 		e.remote = remote
 	}

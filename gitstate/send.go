@@ -3,6 +3,7 @@ package gitstate
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -96,7 +97,7 @@ func (l *loop) resend(ctx context.Context, sent *attempt) error {
 	l.withdrawOffer(sent)
 	for _, along := range sent.push.Along {
 		if slices.Contains(sent.rejection.Stale, along.Ref) && !sent.uncertain {
-			l.refuse(sent, &RefMoved{Ref: along.Ref})
+			l.refuse(sent, fmt.Errorf("%s: %w", along.Ref, ErrRefMoved))
 			return nil
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,7 +36,7 @@ type Job struct {
 	// Creates lets the job run on no files at all, and create the branch, if there is none.
 	Creates bool
 	// Along are refs that must move in the same atomic push. If one is not where it is expected,
-	// the error is a *RefMoved; transport.ErrNoAtomic and a *Refusal are the other ways to fail.
+	// the error is ErrRefMoved; transport.ErrNoAtomic and a *Refusal are the other ways to fail.
 	Along []transport.RefUpdate
 	// Label, if set, has an unknown outcome remembered under this name until Settled reports it.
 	Label string
@@ -64,10 +63,8 @@ func (r *Refusal) Error() string { return r.Fault.Error() }
 
 func (r *Refusal) Unwrap() error { return r.Fault }
 
-// RefMoved says that a ref which was to move along with the state was not at its expected value.
-type RefMoved struct{ Ref string }
-
-func (r *RefMoved) Error() string { return fmt.Sprintf("%s has moved on the remote", r.Ref) }
+// ErrRefMoved says that a ref which was to move along with the state was not at its expected value.
+var ErrRefMoved = errors.New("it has moved on the remote")
 
 const (
 	// patience is how long a job outlasts a failing remote. A lost race starts it afresh.

@@ -48,9 +48,8 @@ func pushTogether[R any](ctx context.Context, ws *workspace, label string, moves
 	}
 	push.Along = append(push.Along, also...)
 	result, err = ops.Transact(ctx, ws.call, push, change)
-	_, moved := errors.AsType[*gitstate.RefMoved](err)
 	switch refusal, refused := errors.AsType[*gitstate.Refusal](err); {
-	case moved:
+	case errors.Is(err, gitstate.ErrRefMoved):
 		return result, errMoved
 	case refused && len(moves) > 0:
 		// What follows the host's own words is git's list of every ref in the push.

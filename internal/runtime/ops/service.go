@@ -26,7 +26,7 @@ type Options struct {
 	Sandboxed bool
 	// Clock and Transport, if set, replace the real ones.
 	Clock     gitstate.Clock
-	Transport func(transport.Options) (transport.Transport, error)
+	Transport func(context.Context, transport.Options) (transport.Transport, error)
 	// Log, if set, takes notes on background work.
 	Log func(format string, args ...any)
 }

@@ -113,7 +113,7 @@ func (w *world) join(handle string) *clone {
 	caller, err := ops.Locate(w.tb.Context(), dir)
 	check(w.tb, err)
 	c := &clone{handle: handle, caller: caller}
-	c.service = ops.Open(ops.Options{Repo: caller.Repo, Features: table.Features(), Resident: true, Clock: w.clock, Transport: func(options transport.Options) (transport.Transport, error) {
+	c.service = ops.Open(ops.Options{Repo: caller.Repo, Features: table.Features(), Resident: true, Clock: w.clock, Transport: func(_ context.Context, options transport.Options) (transport.Transport, error) {
 		c.remote = &memoryRemote{world: w, handle: handle, heard: options.Heard, store: options.Store}
 		return c.remote, nil
 	}})
