@@ -33,18 +33,12 @@ var Work = ops.Flow(spec.Op{
 type WorkRequest struct {
 	ID    string `json:"id,omitempty"    cli:"[ID]"           help:"a task's id, like T4" choices:"ready claimed"`
 	Steal bool   `json:"steal,omitempty" cli:"--steal"        help:"take it from its holder, who is told" mcp:"-"`
-	TTL   string `json:"ttl,omitempty"   cli:"--ttl DURATION" help:"how long this claim lasts without a renewal" mcp:"-"`
-	Base  string `json:"base,omitempty" cli:"--base BRANCH" help:"the branch that this task starts from and lands on, in place of the team's base" mcp:"-"`
-	Path  string `json:"-"               cli:"--path FOLDER"  help:"the folder for a new worktree (default: under ~/collab-worktrees)"`
+	session.LeaseOption
+	Base string `json:"base,omitempty" cli:"--base BRANCH" help:"the branch that this task starts from and lands on, in place of the team's base" mcp:"-"`
+	Path string `json:"-"               cli:"--path FOLDER"  help:"the folder for a new worktree (default: under ~/collab-worktrees)"`
 	claims.Match
 	// DespiteSetup keeps the claim if the set-up command fails. The result's SetupFailure then says how.
 	DespiteSetup bool `json:"-"`
-}
-
-// Validate checks the length.
-func (r *WorkRequest) Validate() error {
-	_, err := session.ParseLease("--ttl", r.TTL)
-	return err
 }
 
 // WorkResult is a claim and its worktree.
@@ -79,15 +73,14 @@ var claimForWork = ops.Write(spec.Op{Name: "work claim"}, func(w *team.Writer, r
 }, nil)
 
 func takeOrResume(w *team.Writer, request WorkRequest) (claims.Grant, error) {
-	length, _ := session.ParseLease("", request.TTL) // Validated with the request.
 	if request.ID != "" {
-		return w.Claim(request.ID, length, request.Steal)
+		return w.Claim(request.ID, request.Length(), request.Steal)
 	}
 	duty, err := w.Duty(request.Match)
 	if err != nil {
 		return claims.Grant{}, err
 	}
-	return w.Follow(duty, length)
+	return w.Follow(duty, request.Length())
 }
 
 func work(ctx context.Context, c *ops.Client, request WorkRequest) (result WorkResult, err error) {

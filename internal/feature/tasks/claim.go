@@ -2,7 +2,6 @@ package tasks
 
 import (
 	"fmt"
-	"time"
 
 	"collab/claims"
 	"collab/internal/domain/session"
@@ -19,7 +18,7 @@ var Claim = ops.Write(spec.Op{
 	Tool:   spec.Tool{Name: "claim", Action: "claim", About: "only claim it"},
 	Action: spec.Action{Label: "Claim", Key: "c"},
 }, func(w *team.Writer, request ClaimRequest) (Claimed, error) {
-	grant, err := w.Claim(request.ID, request.length(), request.Steal)
+	grant, err := w.Claim(request.ID, request.Length(), request.Steal)
 	return claimed(w, grant, err)
 }, sayClaimed)
 
@@ -27,7 +26,7 @@ var Claim = ops.Write(spec.Op{
 var Next = ops.Write(spec.Op{
 	Name: "next", Summary: "claim the best ready task", Tool: Claim.Spec().Tool,
 }, func(w *team.Writer, request NextRequest) (Claimed, error) {
-	grant, err := w.ClaimNext(request.Match, request.length())
+	grant, err := w.ClaimNext(request.Match, request.Length())
 	return claimed(w, grant, err)
 }, sayClaimed)
 
@@ -35,29 +34,13 @@ var Next = ops.Write(spec.Op{
 type ClaimRequest struct {
 	ID    string `json:"id"              cli:"ID"      help:"a task's id, like T4" view:"-" choices:"ready" check:"the task's id"`
 	Steal bool   `json:"steal,omitempty" cli:"--steal" help:"take it from its holder, who is told" mcp:"-"`
-	Length
+	session.LeaseOption
 }
 
 // NextRequest asks for the best ready task.
 type NextRequest struct {
 	claims.Match
-	Length
-}
-
-// Length is how long a claim is to last.
-type Length struct {
-	TTL string `json:"ttl,omitempty" cli:"--ttl DURATION" help:"how long this claim lasts without a renewal" mcp:"-"`
-}
-
-// Validate checks the length.
-func (r *Length) Validate() error {
-	_, err := session.ParseLease("--ttl", r.TTL)
-	return err
-}
-
-func (r *Length) length() time.Duration {
-	length, _ := session.ParseLease("", r.TTL) // Validated with the request.
-	return length
+	session.LeaseOption
 }
 
 // Claimed is a claim that the caller has just made.
