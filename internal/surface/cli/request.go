@@ -61,7 +61,11 @@ func checkArguments(op spec.Op, args []string) error {
 	fields := op.Arguments()
 	switch {
 	case len(args) < len(fields) && !fields[len(args)].Optional():
-		return fault.New(fault.Invalid, "%s is missing.", fields[len(args)].Value).WithHint("Usage: collab %s", op.Usage())
+		missing := fields[len(args)]
+		if missing.IsProse() {
+			missing.Help = "" // It is advice on what to write, and does not say what the argument is.
+		}
+		return fault.New(fault.Invalid, "%s is missing%s.", missing.Value, text.Optional(": %s", missing.Help)).WithHint("Usage: collab %s", op.Usage())
 	case len(args) > len(fields) && (len(fields) == 0 || !fields[len(fields)-1].TakesRest()):
 		return fault.New(fault.Invalid, "%q is one argument too many.", text.Line(args[len(fields)], 40)).WithHint("Usage: collab %s", op.Usage())
 	}

@@ -15,7 +15,7 @@ const Targets = "claude, codex, cursor, opencode or git-hook"
 
 // Request says what to set up.
 type Request struct {
-	Target string `cli:"TARGET"    choices:"claude codex cursor opencode git-hook"`
+	Target string `cli:"TARGET"    help:"claude, codex, cursor, opencode or git-hook" choices:"claude codex cursor opencode git-hook"`
 	Undo   bool   `cli:"--undo"    help:"take out what it added"`
 	DryRun bool   `cli:"--dry-run" help:"only say what would change"`
 	Wakes  *int   `cli:"--wakes N" help:"let teammates wake an idle Claude Code N times an hour; 0 for never (default: 12)"`
