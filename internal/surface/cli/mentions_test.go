@@ -94,6 +94,7 @@ func checkMentioned(root *command, line string) error {
 	if err != nil || words[0] == unknown {
 		return err
 	}
+	words[0] = strings.TrimSuffix(words[0], unknown) // Options may be added there, each after a space.
 	if last := words[len(words)-1]; strings.HasPrefix(last, "--") && last != "--help" && last != "--version" {
 		words[len(words)-1] += "=true"
 	}
