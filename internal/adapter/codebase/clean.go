@@ -30,12 +30,6 @@ type Remnant struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-// LocalTasks lists the tasks that have a branch in this clone.
-func (c Code) LocalTasks(ctx context.Context) ([]string, error) {
-	out, err := c.Repo.Run(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", git.Heads+landings.Branch("*"))
-	return list.Map(strings.Fields(out), landings.TaskOf), err
-}
-
 // Tasks lists the tasks that have a branch on the remote.
 func (u Upstream) Tasks() []string {
 	return list.Without(list.Map(slices.Sorted(maps.Keys(u.tips)), landings.TaskOf), "")

@@ -2,6 +2,7 @@ package codebase
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,33 +11,40 @@ import (
 	"collab/claims"
 	"collab/gitstate/git"
 	"collab/internal/domain/landings"
+	"collab/internal/leaf/disk"
+	"collab/internal/leaf/list"
 )
+
+// LocalHeads maps the tasks that have a branch in this clone to its commit.
+func (c Code) LocalHeads(ctx context.Context) (map[string]string, error) {
+	out, err := c.Repo.Run(ctx, "for-each-ref", "--format=%(objectname) %(refname)", git.Heads+landings.Branch("*"))
+	return taskHeads(out), err
+}
+
+// taskHeads reads lines that have a commit and then its ref.
+func taskHeads(refs string) map[string]string {
+	heads := map[string]string{}
+	for line := range strings.Lines(refs) {
+		if commit, task, found := strings.Cut(strings.TrimSpace(line), " "+git.Heads+landings.Branch("")); found {
+			heads[task] = commit
+		}
+	}
+	return heads
+}
 
 // LocalTip is the commit of a task's branch in this clone, for any spelling of its id, or empty.
 // If git's files show that there is no such branch, it starts no process.
 func (c Code) LocalTip(ctx context.Context, id string) (string, error) {
+	isTask := func(name string) bool { return claims.Key(name) == claims.Key(id) }
 	prefix := git.Heads + landings.Branch("")
-	isTasks := func(line string) bool {
-		_, name, found := strings.Cut(strings.TrimSpace(line), " "+prefix)
-		return found && claims.Key(name) == claims.Key(id)
-	}
 	loose, _ := os.ReadDir(filepath.Join(c.Repo.Common, filepath.FromSlash(prefix))) // Either may be missing.
 	packed, _ := os.ReadFile(filepath.Join(c.Repo.Common, "packed-refs"))
-	_, noReftable := os.Stat(filepath.Join(c.Repo.Common, "reftable"))
-	listed := slices.ContainsFunc(loose, func(entry os.DirEntry) bool { return claims.Key(entry.Name()) == claims.Key(id) })
-	for line := range strings.Lines(string(packed)) {
-		listed = listed || isTasks(line)
-	}
-	if !listed && noReftable != nil {
+	names := slices.AppendSeq(list.Map(loose, os.DirEntry.Name), maps.Keys(taskHeads(string(packed))))
+	if !slices.ContainsFunc(names, isTask) && !disk.Exists(filepath.Join(c.Repo.Common, "reftable")) {
 		return "", nil
 	}
-	out, err := c.Repo.Run(ctx, "for-each-ref", "--format=%(objectname) %(refname)", prefix)
-	for line := range strings.Lines(out) {
-		if isTasks(line) {
-			return strings.Fields(line)[0], nil
-		}
-	}
-	return "", err
+	heads, err := c.LocalHeads(ctx)
+	return heads[list.Find(slices.Sorted(maps.Keys(heads)), isTask)], err
 }
 
 // OnKnownBase reports whether a commit is on the base as that was last fetched.

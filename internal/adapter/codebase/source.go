@@ -8,7 +8,6 @@ import (
 	"collab/gitstate/git"
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/fault"
-	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -57,16 +56,6 @@ func (c Code) FindSource(ctx context.Context, task, current, from string) (Sourc
 			WithHint("Run this where the work on %s is, or name its branch, as in `collab checkpoint %[1]s --from BRANCH` or `collab land %[1]s%[2]s --from BRANCH`.", task, c.LandOptions)
 	}
 	return here, nil
-}
-
-// LocalHeads maps each task to the commit of its branch in this clone, if there is one.
-func (c Code) LocalHeads(ctx context.Context, tasks []string) (map[string]string, error) {
-	ids, err := c.Repo.Resolve(ctx, list.Map(tasks, func(task string) string { return git.Heads + landings.Branch(task) })...)
-	heads := map[string]string{}
-	for i, task := range tasks {
-		heads[task] = ids[i]
-	}
-	return heads, err
 }
 
 func (c Code) checkoutOf(ctx context.Context, branch string) (*git.Repo, error) {

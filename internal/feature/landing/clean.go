@@ -2,6 +2,7 @@ package landing
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"collab/claims"
@@ -50,7 +51,7 @@ func (r *CleanResult) Add(remnants ...codebase.Remnant) {
 type cleaning struct {
 	*workspace
 	all        bool
-	local      []string
+	local      map[string]string
 	groups     []baseGroup
 	done, held map[string]bool
 	result     CleanResult
@@ -79,7 +80,7 @@ func clean(ctx context.Context, c *ops.Client, request CleanRequest) (CleanResul
 }
 
 func (j *cleaning) survey(ctx context.Context, only string) (err error) {
-	if j.local, err = j.code.LocalTasks(ctx); err != nil {
+	if j.local, err = j.code.LocalHeads(ctx); err != nil {
 		return err
 	}
 	tasks := []string{only}
@@ -88,7 +89,7 @@ func (j *cleaning) survey(ctx context.Context, only string) (err error) {
 		if err != nil && !fault.Is(err, fault.NotFound) {
 			return err
 		}
-		tasks = list.Union(up.Tasks(), j.local)
+		tasks = list.Union(up.Tasks(), slices.Collect(maps.Keys(j.local)))
 	}
 	j.groups, j.done, j.held = []baseGroup{{j.code, tasks}}, map[string]bool{}, map[string]bool{}
 	err = j.call.Read(ctx, func(r *ops.Reading) error {
@@ -117,7 +118,7 @@ func (j *cleaning) cleanGroup(ctx context.Context, group baseGroup) error {
 		return nil
 	}
 	for _, task := range group.tasks {
-		if err == nil && slices.Contains(j.local, task) {
+		if err == nil && j.local[task] != "" {
 			err = j.cleanLocal(ctx, group.code, up, task)
 		}
 		if err == nil && group.code.MayRemove(up, task) && (j.done[task] || j.all) {

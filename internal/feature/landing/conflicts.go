@@ -3,6 +3,8 @@ package landing
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 
 	"collab/claims"
 	"collab/internal/adapter/codebase"
@@ -60,10 +62,11 @@ func conflicts(ctx context.Context, c *ops.Client, _ ops.None) (result Conflicts
 	}); err != nil {
 		return result, err
 	}
-	local, err := ws.code.LocalHeads(ctx, mine)
+	local, err := ws.code.LocalHeads(ctx)
 	if err != nil {
 		return result, err
 	}
+	maps.DeleteFunc(local, func(task, _ string) bool { return !slices.Contains(mine, task) })
 	var collisions []landings.Collision
 	result.Tasks = []string{}
 	for _, group := range groups {

@@ -100,7 +100,8 @@ func (t *task) rejected(ctx context.Context, rejection error, before standing, r
 		if err != nil {
 			return err
 		}
-		setback.Base, setback.Overtaken = up.Tip, record.Overtaken(up.Tip, func(commit string) bool { return t.contains(ctx, commit) })
+		merged := func(commit string) bool { return t.code(ctx).Reaches(ctx, git.Heads+landings.Branch(t.id), commit) }
+		setback.Base, setback.Overtaken = up.Tip, record.Overtaken(up.Tip, merged)
 	}
 	return t.sendBack(setback)
 }
@@ -111,8 +112,3 @@ func (t *task) code(ctx context.Context) codebase.Code {
 
 // base fetches the branch that the task lands on.
 func (t *task) base(ctx context.Context) (codebase.Upstream, error) { return t.code(ctx).Look(ctx) }
-
-func (t *task) contains(ctx context.Context, commit string) bool {
-	common, _ := t.worktree.MergeBase(ctx, commit, git.Heads+landings.Branch(t.id)) // Without one, it does not.
-	return common == commit
-}

@@ -47,8 +47,8 @@ func release(ctx context.Context, agent *ops.Client, id, why string) error {
 // keepWork checkpoints a task, and returns a sentence on where its commits are. The run had the
 // user's consent to push.
 func keepWork(ctx context.Context, agent *ops.Client, id string) string {
-	heads, err := agent.Service.Code(ctx, agent.Caller).LocalHeads(ctx, []string{id})
-	if err == nil && heads[id] == "" {
+	tip, err := agent.Service.Code(ctx, agent.Caller).LocalTip(ctx, id)
+	if err == nil && tip == "" {
 		return ""
 	}
 	pushed, err := ops.Do(ctx, agent, landing.Checkpoint, landing.CheckpointRequest{Pushing: landing.Pushing{ID: id, Yes: true}})
