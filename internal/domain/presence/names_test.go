@@ -23,3 +23,11 @@ func TestTwoPeopleOfOneNameGetTwoHandles(t *testing.T) {
 		}
 	}
 }
+
+func TestDefaultHandle(t *testing.T) {
+	for want, candidates := range map[string][]string{"ana": {"Ana", "ab"}, "li": {"李", "li"}, "al": {"All", "al"}, "dev": {"", "auto"}} {
+		if got := DefaultHandle(candidates...); got != want {
+			t.Errorf("%q gives %s", candidates, got)
+		}
+	}
+}

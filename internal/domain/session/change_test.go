@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"collab/gitstate"
 	"collab/internal/leaf/fault"
 )
 
@@ -62,6 +63,27 @@ func TestReopenKeepsTheLeaseUnlessGivenOne(t *testing.T) {
 		s.Reopen(given)
 		if s.Ended() || s.Lease != want {
 			t.Errorf("with %v: %+v", given, s)
+		}
+	}
+}
+
+func TestAFreezeLetsOnlyFixesThrough(t *testing.T) {
+	for _, c := range []struct {
+		freeze         *Freeze
+		isFix, refused bool
+	}{{nil, false, false}, {&Freeze{By: "ana"}, false, true}, {&Freeze{By: "ana"}, true, false}} {
+		s := Session{Freeze: c.freeze}
+		if err := s.CheckThawed(c.isFix); fault.Is(err, fault.Frozen) != c.refused {
+			t.Errorf("%+v: %v", c, err)
+		}
+	}
+}
+
+func TestABriefGainsEachConventionOnce(t *testing.T) {
+	for before, want := range map[string]string{"": "- Tabs", "Goal": "Goal\n- Tabs", "- Tabs\nMore": "- Tabs\nMore"} {
+		s := Session{Brief: gitstate.Text(before)}
+		if got := s.BriefWith([]string{"Tabs", "Tabs"}); got != want {
+			t.Errorf("%q became %q", before, got)
 		}
 	}
 }
