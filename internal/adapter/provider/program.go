@@ -21,6 +21,9 @@ func askProgram(spec Spec, q question) (invocation, error) {
 
 // reportedUsage is nil unless the output is a JSON object with a usage.
 func reportedUsage(printed []byte) *Usage {
+	if !bytes.ContainsRune(printed, '{') { // Failing to decode each line of a flood takes seconds.
+		return nil
+	}
 	var object struct{ Usage *Usage }
 	if json.Unmarshal(printed, &object) != nil {
 		return nil

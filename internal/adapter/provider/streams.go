@@ -10,7 +10,7 @@ import (
 // maxOutput is far above any real answer, and bounds memory when a program never stops printing.
 const maxOutput = 8 << 20
 
-// lineWriter passes on whole lines, cut at maxOutput.
+// lineWriter passes on whole lines, cut at maxOutput. take must not keep one.
 type lineWriter struct {
 	take    func(line []byte)
 	partial []byte
@@ -30,7 +30,7 @@ func (w *lineWriter) flush() {
 	if len(w.partial) > 0 {
 		w.take(w.partial)
 	}
-	w.partial = nil
+	w.partial = w.partial[:0]
 }
 
 // capped keeps what is written to it, and stops the program once that is more than maxOutput.
