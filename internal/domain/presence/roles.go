@@ -74,10 +74,7 @@ func Roles(v *gitstate.View) (roles []Role, broken []gitstate.Broken) {
 		}
 		byName[name] = newRole(name, text.Newlines(brief), false)
 	}
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		roles = append(roles, byName[name])
-	}
-	return roles, broken
+	return slices.SortedFunc(maps.Values(byName), func(a, b Role) int { return strings.Compare(a.Name, b.Name) }), broken
 }
 
 // FindRole returns one role.

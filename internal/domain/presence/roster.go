@@ -116,24 +116,21 @@ func (r Roster) Known(name string) (string, error) {
 	if r.Person(name) != nil || r.Agent(name) != nil {
 		return Normal(name), nil
 	}
-	var names []string
+	return "", fault.New(fault.NotFound, "Nobody here is called %s.", text.Line(Normal(name), 2*maxName)).WithHint("The team is: %s.", text.List(r.remaining(), 12))
+}
+
+// remaining lists the agents that have not left.
+func (r Roster) remaining() (ids []string) {
 	for _, agent := range r.Agents {
 		if !agent.Left {
-			names = append(names, agent.ID)
+			ids = append(ids, agent.ID)
 		}
 	}
-	return "", fault.New(fault.NotFound, "Nobody here is called %s.", text.Line(Normal(name), 2*maxName)).WithHint("The team is: %s.", text.List(names, 12))
+	return ids
 }
 
 // Present lists the people who have an agent that has not left.
-func (r Roster) Present() (handles []string) {
-	for _, agent := range r.Agents {
-		if handle := Handle(agent.ID); !agent.Left && !slices.Contains(handles, handle) {
-			handles = append(handles, handle)
-		}
-	}
-	return handles
-}
+func (r Roster) Present() []string { return list.Distinct(list.Map(r.remaining(), Handle)) }
 
 // Machines lists the clones that are around.
 func (r Roster) Machines(now lease.Now) []string {

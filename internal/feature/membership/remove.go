@@ -16,19 +16,11 @@ import (
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
 	"collab/internal/runtime/ops"
-	"collab/internal/runtime/spec"
 )
 
 // Remove takes the clone out of its session and deletes its private folder. With consent it also
 // deletes a session that has ended from the remote. It is the second half of `clean --all`.
-var Remove = ops.Flow(spec.Op{Name: "clean membership"}, remove, nil)
-
-// RemoveRequest may carry the consent.
-type RemoveRequest struct {
-	Yes bool `json:"yes,omitempty"`
-}
-
-func remove(ctx context.Context, c *ops.Client, request RemoveRequest) (remnants []codebase.Remnant, err error) {
+func Remove(ctx context.Context, c *ops.Client, yes bool) (remnants []codebase.Remnant, err error) {
 	call, err := c.Open(ctx)
 	if err != nil {
 		return nil, err
@@ -38,7 +30,7 @@ func remove(ctx context.Context, c *ops.Client, request RemoveRequest) (remnants
 			return nil, err
 		}
 	}
-	if remnants, err = removeFromRemote(ctx, c, call, request.Yes); err != nil {
+	if remnants, err = removeFromRemote(ctx, c, call, yes); err != nil {
 		return nil, err
 	}
 	clone := c.Service.Local

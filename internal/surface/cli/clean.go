@@ -16,7 +16,7 @@ func runClean(in *invocation, request landing.CleanRequest) error {
 	if !request.All {
 		return in.report(landing.Clean, result)
 	}
-	rest, err := ops.Do(in.ctx, in.client, membership.Remove, membership.RemoveRequest{Yes: request.Yes})
+	rest, err := membership.Remove(in.ctx, in.client, request.Yes)
 	if err != nil {
 		return err
 	}
