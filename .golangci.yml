@@ -74,7 +74,7 @@ linters:
         domains:
           list-mode: lax
           files: ["${base-path}/{claims,flags,brainstorm,recover}/**", "**/internal/{domain,adapter}/**", "!$test"]
-          allow: [collab/internal/leaf/, collab/gitstate, collab/claims, collab/flags, collab/brainstorm, collab/recover, collab/internal/domain/]
+          allow: [collab/internal/leaf/, collab/gitstate/, collab/claims, collab/flags, collab/brainstorm, collab/recover, collab/internal/domain/]
           deny: [{ pkg: collab/, desc: domains and adapters import only domains and what is below them }]
         features:
           list-mode: lax

@@ -17,7 +17,7 @@ import (
 	"strings"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
 )
@@ -61,14 +61,14 @@ type input struct {
 type Pool struct {
 	// Ideas is ordered by author, and then as written.
 	Ideas  []Idea
-	Broken []gitstate.Broken
+	Broken []tree.Broken
 
 	place map[string]int
 }
 
 // Load reads every input, once for each state of the folder.
-func Load(v *gitstate.View) *Pool {
-	return gitstate.Derive(v, dir, func() *Pool {
+func Load(v *tree.View) *Pool {
+	return tree.Derive(v, dir, func() *Pool {
 		pool := &Pool{Ideas: []Idea{}, place: map[string]int{}}
 		for _, entry := range v.List(dir) {
 			file := dir + "/" + entry.Name
@@ -102,8 +102,8 @@ func authorOf(name string) (string, bool) {
 	return author, named && author != "" && text.Line(author, 64) == author
 }
 
-func loadInput(v *gitstate.View, file string) input {
-	return gitstate.Derive(v, file, func() input {
+func loadInput(v *tree.View, file string) input {
+	return tree.Derive(v, file, func() input {
 		author, named := authorOf(path.Base(file))
 		if !named {
 			return input{err: errors.New("an input is named inputs-<handle>.md")}
@@ -121,8 +121,8 @@ func loadInput(v *gitstate.View, file string) input {
 	})
 }
 
-func (in input) broken(file string) gitstate.Broken {
-	return gitstate.Broken{Path: text.Line(file, 200), Reason: strings.TrimSuffix(text.Line(in.err.Error(), 200), ".")}
+func (in input) broken(file string) tree.Broken {
+	return tree.Broken{Path: text.Line(file, 200), Reason: strings.TrimSuffix(text.Line(in.err.Error(), 200), ".")}
 }
 
 // parseInput finds the ideas in a whole file. An idea that is repeated counts once, unless one
@@ -210,7 +210,7 @@ func tooMuch(cause error) error {
 }
 
 // Add appends to a person's input, and returns the ideas that are new. If none is, it writes nothing.
-func Add(tx *gitstate.Tx, handle, agent, content string, now time.Time) ([]Idea, error) {
+func Add(tx *tree.Tx, handle, agent, content string, now time.Time) ([]Idea, error) {
 	if _, err := Preview(handle, content); err != nil {
 		return nil, err
 	}
@@ -230,7 +230,7 @@ func Add(tx *gitstate.Tx, handle, agent, content string, now time.Time) ([]Idea,
 	added := ideas[min(len(before.ideas), len(ideas)):]
 	if len(added) > 0 {
 		tx.Put(file, []byte(stored))
-		tx.Record(gitstate.Event{Kind: "brainstormed", By: agent, Text: "added " + text.Count(len(added), "idea")})
+		tx.Record(tree.Event{Kind: "brainstormed", By: agent, Text: "added " + text.Count(len(added), "idea")})
 	}
 	return added, nil
 }

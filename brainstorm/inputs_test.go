@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"collab/brainstorm"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
 )
@@ -26,8 +26,8 @@ func must[T any](value T, err error) T {
 }
 
 // committed is a state with these inputs, given as handle and content in turn.
-func committed(inputs ...string) *gitstate.Tx {
-	tx := gitstate.NewTx()
+func committed(inputs ...string) *tree.Tx {
+	tx := tree.NewTx()
 	for input := range slices.Chunk(inputs, 2) {
 		tx.Put(brainstorm.InputPath(input[0]), []byte(input[1]))
 	}
@@ -144,7 +144,7 @@ func TestWhereOneIdeaEndsAndTheNextBegins(t *testing.T) {
 }
 
 func TestFilesAreRecognisedOrNamed(t *testing.T) {
-	tx := gitstate.NewTx()
+	tx := tree.NewTx()
 	for name, content := range map[string]string{"Inputs-Ben.MD": "- map", "input_cy.md.txt": "- chat", "dee.md": "- lost?", "inputs-eve.md": "caf\xe9"} {
 		tx.Put("brainstorm/"+name, []byte(content))
 	}
@@ -172,7 +172,7 @@ func TestBadInputIsRefused(t *testing.T) {
 		strings.Repeat("a", brainstorm.MaxInput+1): fault.TooLarge,
 		many.String():                              fault.TooLarge,
 	} {
-		if _, err := brainstorm.Add(gitstate.NewTx(), "ana", "ana", content, noon); !fault.Is(err, code) {
+		if _, err := brainstorm.Add(tree.NewTx(), "ana", "ana", content, noon); !fault.Is(err, code) {
 			t.Errorf("%.30q: want %s, got %v", content, code, err)
 		}
 	}
@@ -208,7 +208,7 @@ func TestNoLineIsLostButHeadings(t *testing.T) {
 
 func TestAddingKeepsEarlierIdeasAndTheirIDs(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		tx := gitstate.NewTx()
+		tx := tree.NewTx()
 		var want []brainstorm.Idea
 		for round := range 3 {
 			notes, _ := messyNotes(t, fmt.Sprint("r", round))

@@ -3,7 +3,7 @@ package brainstorm
 import (
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
 	"collab/internal/leaf/text"
@@ -20,12 +20,12 @@ type Hold struct {
 	Holder      string `yaml:"holder"`
 	lease.Lease `yaml:",inline"`
 
-	Unknown gitstate.Unknown `yaml:",inline"`
+	Unknown tree.Unknown `yaml:",inline"`
 }
 
 // Holding returns the consolidation lease, unless there is none or it has expired.
-func Holding(v *gitstate.View, now lease.Now) *Hold {
-	hold := gitstate.Load[Hold](v, leasePath).Value
+func Holding(v *tree.View, now lease.Now) *Hold {
+	hold := tree.Load[Hold](v, leasePath).Value
 	if hold == nil || hold.Holder == "" || hold.Standing(now) == lease.Expired {
 		return nil
 	}
@@ -33,7 +33,7 @@ func Holding(v *gitstate.View, now lease.Now) *Hold {
 }
 
 // CheckFree refuses while another agent is consolidating.
-func CheckFree(v *gitstate.View, agent string, now lease.Now) error {
+func CheckFree(v *tree.View, agent string, now lease.Now) error {
 	hold := Holding(v, now)
 	if hold == nil || hold.Holder == agent {
 		return nil
@@ -47,22 +47,22 @@ func CheckFree(v *gitstate.View, agent string, now lease.Now) error {
 }
 
 // Take starts or renews the lease, whoever has it.
-func Take(tx *gitstate.Tx, agent string, now lease.Now) *Hold {
+func Take(tx *tree.Tx, agent string, now lease.Now) *Hold {
 	if before := Holding(&tx.View, now); before == nil || before.Holder != agent {
-		tx.Record(gitstate.Event{Kind: "consolidating", By: agent, Text: "began to consolidate the brainstorm"})
+		tx.Record(tree.Event{Kind: "consolidating", By: agent, Text: "began to consolidate the brainstorm"})
 	}
 	hold := &Hold{Holder: agent, Lease: now.Stamp(LeaseLength)}
-	gitstate.Save(tx, leasePath, hold)
+	tree.Save(tx, leasePath, hold)
 	return hold
 }
 
 // Release gives the lease up, and reports whether the agent had it.
-func Release(tx *gitstate.Tx, agent string) bool {
-	hold := gitstate.Load[Hold](&tx.View, leasePath).Value
+func Release(tx *tree.Tx, agent string) bool {
+	hold := tree.Load[Hold](&tx.View, leasePath).Value
 	if hold == nil || hold.Holder != agent {
 		return false
 	}
 	tx.Delete(leasePath)
-	tx.Record(gitstate.Event{Kind: "consolidating", By: agent, Text: "stopped consolidating the brainstorm"})
+	tx.Record(tree.Event{Kind: "consolidating", By: agent, Text: "stopped consolidating the brainstorm"})
 	return true
 }

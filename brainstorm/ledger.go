@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/list"
 )
 
@@ -22,10 +22,10 @@ type Ledger struct {
 	// Basis changes whenever Pending does.
 	Basis string
 	// SetAside names the files that could not be read, and so do not count.
-	SetAside []gitstate.Broken
+	SetAside []tree.Broken
 
 	board   claims.Board
-	rounds  []gitstate.Record[roundRecord]
+	rounds  []tree.Record[roundRecord]
 	tasksOf map[string][]string
 	skipped map[string]string
 	// byTitle holds the tasks by their wording.
@@ -33,9 +33,9 @@ type Ledger struct {
 }
 
 // Open sets the ideas against the tasks that exist.
-func Open(v *gitstate.View, board claims.Board) *Ledger {
+func Open(v *tree.View, board claims.Board) *Ledger {
 	l := &Ledger{
-		Pool: Load(v), board: board, rounds: gitstate.LoadAll[roundRecord](v, roundsDir),
+		Pool: Load(v), board: board, rounds: tree.LoadAll[roundRecord](v, roundsDir),
 		tasksOf: map[string][]string{}, skipped: map[string]string{}, byTitle: map[string]*claims.Task{},
 	}
 	for _, task := range board.Tasks() {
@@ -44,8 +44,8 @@ func Open(v *gitstate.View, board claims.Board) *Ledger {
 			l.tasksOf[idea] = append(l.tasksOf[idea], task.ID)
 		}
 	}
-	l.SetAside = list.OrEmpty(slices.Concat(l.Broken, gitstate.SetAside[roundRecord](v, roundsDir)))
-	for _, round := range gitstate.Sound[roundRecord](v, roundsDir) {
+	l.SetAside = list.OrEmpty(slices.Concat(l.Broken, tree.SetAside[roundRecord](v, roundsDir)))
+	for _, round := range tree.Sound[roundRecord](v, roundsDir) {
 		for _, skip := range round.Skipped {
 			l.skipped[skip.Idea] = skip.Reason
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
 )
@@ -66,7 +66,7 @@ type Skip struct {
 	Idea   string `json:"idea" yaml:"idea"`
 	Reason string `json:"reason" yaml:"reason"`
 
-	Unknown gitstate.Unknown `json:"-" yaml:",inline"`
+	Unknown tree.Unknown `json:"-" yaml:",inline"`
 }
 
 // Schema is the JSON Schema of a Plan.
@@ -128,7 +128,7 @@ func checkSize(source string) error {
 
 func planJSON(source string) ([]byte, error) {
 	if !isJSON(source) {
-		tree, err := gitstate.Decode[any]("", []byte(source))
+		tree, err := tree.Decode[any]("", []byte(source))
 		if err != nil {
 			return nil, err
 		}

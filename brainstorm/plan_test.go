@@ -13,13 +13,13 @@ import (
 
 	"collab/brainstorm"
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
 )
 
 // A backlog stands in for the caller, which stores the tasks.
-type backlog struct{ tx *gitstate.Tx }
+type backlog struct{ tx *tree.Tx }
 
 func (b *backlog) board() claims.Board { return claims.Read(&b.tx.View, lease.Now{}) }
 
@@ -243,7 +243,7 @@ func TestARepeatedIdeaJoinsItsTaskUnlessItsDetailsWouldBeBuried(t *testing.T) {
 func TestNoIdeaIsEverDropped(t *testing.T) {
 	words := rapid.SampledFrom(strings.Fields("map chat dark mode not to the 2 export"))
 	rapid.Check(t, func(t *rapid.T) {
-		b := &backlog{tx: gitstate.NewTx()}
+		b := &backlog{tx: tree.NewTx()}
 		for range 3 {
 			for range rapid.IntRange(1, 8).Draw(t, "ideas") {
 				who := rapid.SampledFrom([]string{"ana", "ben", "cy"}).Draw(t, "who")
@@ -275,7 +275,7 @@ func TestNoIdeaIsEverDropped(t *testing.T) {
 }
 
 func TestTheLeaseWarnsOthersUntilItEnds(t *testing.T) {
-	tx, now := gitstate.NewTx(), lease.Now{Time: noon, Clock: lease.HostClock}
+	tx, now := tree.NewTx(), lease.Now{Time: noon, Clock: lease.HostClock}
 	brainstorm.Take(tx, "ana", now)
 	if err := brainstorm.CheckFree(&tx.View, "ben", now); !fault.Is(err, fault.Held) || !strings.Contains(err.Error(), "ana is consolidating") {
 		t.Errorf("while held: %v", err)

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
@@ -169,7 +169,7 @@ func (r *resolver) tasks(planned []PlannedTask) []*NewTask {
 func (r *resolver) task(plan PlannedTask, place int) *NewTask {
 	title := text.SingleSpaced(plan.Title)
 	task := &NewTask{
-		Task:  &claims.Task{Title: gitstate.Text(title), Category: text.Line(plan.Category, maxTopicBytes), Priority: plan.Priority, Paths: plan.Paths},
+		Task:  &claims.Task{Title: tree.Text(title), Category: text.Line(plan.Category, maxTopicBytes), Priority: plan.Priority, Paths: plan.Paths},
 		label: fmt.Sprintf("%q", text.Line(cmp.Or(plan.Key, plan.Title, fmt.Sprint("number ", place+1)), 50)),
 	}
 	where := "Task " + task.label
@@ -201,7 +201,7 @@ func (r *resolver) task(plan PlannedTask, place int) *NewTask {
 	}
 	ideas = list.Distinct(ideas)
 	task.Ideas, task.Contributors = idsOf(ideas), authorsOf(ideas)
-	task.Body = gitstate.Text(r.body(plan.Body, task, ideas))
+	task.Body = tree.Text(r.body(plan.Body, task, ideas))
 	task.Task = cmp.Or(r.sameAs(title, ideas), task.Task)
 	return task
 }

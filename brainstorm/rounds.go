@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
@@ -32,7 +32,7 @@ type roundRecord struct {
 	Planned bool      `yaml:"planned"`
 	Skipped []Skip    `yaml:"skipped,omitempty"`
 
-	Unknown gitstate.Unknown `yaml:",inline"`
+	Unknown tree.Unknown `yaml:",inline"`
 }
 
 // Last is the number of the latest round, and the agent that made it. Before the first it is 0.
@@ -49,13 +49,13 @@ func (l *Ledger) Last() (number int, by string) {
 }
 
 // Record stores a round whose tasks have been added, writes it up, and ends the consolidation lease.
-func (l *Ledger) Record(tx *gitstate.Tx, round *Round, planned bool, by string, now time.Time) {
+func (l *Ledger) Record(tx *tree.Tx, round *Round, planned bool, by string, now time.Time) {
 	number, _ := l.Last()
 	number++
 	record := &roundRecord{By: by, At: now, Planned: planned, Skipped: round.setAside()}
-	gitstate.Save(tx, fmt.Sprintf("%s/%d.yaml", roundsDir, number), record)
+	tree.Save(tx, fmt.Sprintf("%s/%d.yaml", roundsDir, number), record)
 	tx.Delete(leasePath)
-	tx.Record(gitstate.Event{Kind: "consolidated", By: by, Text: l.headline(round)})
+	tx.Record(tree.Event{Kind: "consolidated", By: by, Text: l.headline(round)})
 
 	page := bytes.NewBufferString("# Consolidated brainstorm\n")
 	if earlier, err := tx.Read(SummaryPath); err == nil && len(earlier) < maxSummary {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/presence"
 	"collab/internal/leaf/list"
 )
@@ -27,7 +27,7 @@ type Candidate struct {
 }
 
 // Route scores the candidates, best first, and picks one, or everyone if nobody stands out.
-func Route(v *gitstate.View, text string, candidates []Candidate) (string, []Candidate) {
+func Route(v *tree.View, text string, candidates []Candidate) (string, []Candidate) {
 	scored := append([]Candidate{}, candidates...)
 	profiles := list.Map(scored, func(candidate Candidate) *Profile { return ProfileOf(v, candidate.Handle) })
 	terms := gistOf(text).terms
@@ -68,9 +68,9 @@ type Profile struct {
 }
 
 // ProfileOf reads one person's input and nobody else's, once for each state of the folder.
-func ProfileOf(v *gitstate.View, handle string) *Profile {
+func ProfileOf(v *tree.View, handle string) *Profile {
 	type profiles struct{ byHandle sync.Map }
-	known := gitstate.Derive(v, dir, func() *profiles { return &profiles{} })
+	known := tree.Derive(v, dir, func() *profiles { return &profiles{} })
 	if stored, ok := known.byHandle.Load(handle); ok {
 		profile, _ := stored.(*Profile)
 		return profile

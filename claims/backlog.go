@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
 	"collab/internal/leaf/list"
@@ -34,7 +34,7 @@ func (t *Task) Normalize() (err error) {
 
 // Add stores new tasks, and returns them with their ids. A draft's After may name tasks, old or
 // new, by id or by title.
-func Add(tx *gitstate.Tx, now lease.Now, by string, drafts []Task) ([]*Task, error) {
+func Add(tx *tree.Tx, now lease.Now, by string, drafts []Task) ([]*Task, error) {
 	added, err := Read(&tx.View, now).prepare(now, by, drafts)
 	for _, task := range added {
 		task.save(tx)
@@ -177,7 +177,7 @@ func (n *names) refuseCycle(tasks []*Task) error {
 }
 
 // Edit stores a changed copy of a task, with the checks of a new one.
-func Edit(tx *gitstate.Tx, now lease.Now, before, edited *Task) (err error) {
+func Edit(tx *tree.Tx, now lease.Now, before, edited *Task) (err error) {
 	if err := edited.Normalize(); err != nil {
 		return err
 	}
@@ -195,7 +195,7 @@ func Edit(tx *gitstate.Tx, now lease.Now, before, edited *Task) (err error) {
 }
 
 // Reopen makes a finished task open again.
-func Reopen(tx *gitstate.Tx, task *Task) *Task {
+func Reopen(tx *tree.Tx, task *Task) *Task {
 	endReviewReservations(tx, task)
 	return Update(tx, task, func(t *Task) {
 		if t.Status == Done || t.Status == Review {

@@ -3,7 +3,7 @@ package claims
 import (
 	"slices"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
 	"collab/internal/leaf/list"
@@ -28,23 +28,23 @@ type graph struct {
 	available  []*Task
 	chains     map[*Task]int
 	stored     map[State]int
-	unreadable map[string]gitstate.Broken
-	broken     []gitstate.Broken
+	unreadable map[string]tree.Broken
+	broken     []tree.Broken
 	lastNumber int
 	lastOrder  int
 	textSize   int
 }
 
 // Read returns the board.
-func Read(v *gitstate.View, now lease.Now) Board {
-	return Board{graph: gitstate.Derive(v, tasksDir, func() *graph { return readGraph(v) }), held: readClaims(v), now: now}
+func Read(v *tree.View, now lease.Now) Board {
+	return Board{graph: tree.Derive(v, tasksDir, func() *graph { return readGraph(v) }), held: readClaims(v), now: now}
 }
 
-func readGraph(v *gitstate.View) *graph {
-	records := gitstate.LoadAll[Task](v, tasksDir)
+func readGraph(v *tree.View) *graph {
+	records := tree.LoadAll[Task](v, tasksDir)
 	g := &graph{
 		tasks: make([]*Task, 0, len(records)), byKey: make(map[string]*Task, len(records)),
-		dependents: map[string][]*Task{}, stored: map[State]int{}, unreadable: map[string]gitstate.Broken{},
+		dependents: map[string][]*Task{}, stored: map[State]int{}, unreadable: map[string]tree.Broken{},
 	}
 	for _, record := range records {
 		task, key := record.Value, Key(stem(record.Path))
@@ -55,7 +55,7 @@ func readGraph(v *gitstate.View) *graph {
 		case task == nil:
 			g.broken, g.unreadable[key] = append(g.broken, record.Broken()), record.Broken()
 		case g.byKey[task.key] != nil:
-			g.broken = append(g.broken, gitstate.Broken{Path: record.Path, Reason: "it has the same id as " + g.byKey[task.key].path})
+			g.broken = append(g.broken, tree.Broken{Path: record.Path, Reason: "it has the same id as " + g.byKey[task.key].path})
 		default:
 			g.tasks, g.byKey[task.key], g.lastOrder = append(g.tasks, task), task, max(g.lastOrder, task.Order)
 			g.textSize += task.textSize()
@@ -117,7 +117,7 @@ func (g *graph) Blockers(task *Task) []string {
 func (g *graph) NextNumber() int { return g.lastNumber + 1 }
 
 // Broken names the task and claim records that were set aside.
-func (b Board) Broken() []gitstate.Broken { return slices.Concat(b.broken, b.held.broken) }
+func (b Board) Broken() []tree.Broken { return slices.Concat(b.broken, b.held.broken) }
 
 // Claim returns the claim on a task, expired or not, or nil.
 func (b Board) Claim(id string) *Claim { return b.held.byKey[Key(id)].Value }

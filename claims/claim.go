@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
 	"collab/internal/leaf/list"
@@ -32,7 +32,7 @@ type Claim struct {
 	// HandedBy is the agent that passed the task on, if one did.
 	HandedBy    string `yaml:"handed_by,omitempty"`
 	lease.Lease `yaml:",inline"`
-	Unknown     gitstate.Unknown `yaml:",inline"`
+	Unknown     tree.Unknown `yaml:",inline"`
 
 	path string
 }
@@ -55,25 +55,25 @@ func (c *Claim) HeldBy(actor Actor) bool {
 	return c != nil && c.Holder == actor.Agent && (c.Clone == actor.Clone || c.Clone == "")
 }
 
-func (c *Claim) save(tx *gitstate.Tx) {
+func (c *Claim) save(tx *tree.Tx) {
 	c.path = cmp.Or(c.path, claimsDir+"/"+c.Task+".yaml")
-	gitstate.Save(tx, c.path, c)
+	tree.Save(tx, c.path, c)
 }
 
 type claimIndex struct {
 	all []*Claim
 	// byKey has each task's record, even if that cannot be read.
-	byKey  map[string]gitstate.Record[Claim]
-	broken []gitstate.Broken
+	byKey  map[string]tree.Record[Claim]
+	broken []tree.Broken
 }
 
-func readClaims(v *gitstate.View) *claimIndex {
-	return gitstate.Derive(v, claimsDir, func() *claimIndex {
-		index := &claimIndex{byKey: map[string]gitstate.Record[Claim]{}}
-		for _, record := range gitstate.LoadAll[Claim](v, claimsDir) {
+func readClaims(v *tree.View) *claimIndex {
+	return tree.Derive(v, claimsDir, func() *claimIndex {
+		index := &claimIndex{byKey: map[string]tree.Record[Claim]{}}
+		for _, record := range tree.LoadAll[Claim](v, claimsDir) {
 			key := Key(stem(record.Path))
 			if _, repeated := index.byKey[key]; repeated {
-				index.broken = append(index.broken, gitstate.Broken{Path: record.Path, Reason: "another file claims the same task"})
+				index.broken = append(index.broken, tree.Broken{Path: record.Path, Reason: "another file claims the same task"})
 				continue
 			}
 			index.byKey[key] = record
@@ -89,10 +89,10 @@ func readClaims(v *gitstate.View) *claimIndex {
 }
 
 // All returns every readable claim, without reading any task.
-func All(v *gitstate.View) []*Claim { return readClaims(v).all }
+func All(v *tree.View) []*Claim { return readClaims(v).all }
 
 // HeldBy returns an actor's claims, without reading any task.
-func HeldBy(v *gitstate.View, actor Actor) []*Claim {
+func HeldBy(v *tree.View, actor Actor) []*Claim {
 	return list.Keep(All(v), func(claim *Claim) bool { return claim.HeldBy(actor) })
 }
 
@@ -118,7 +118,7 @@ type Grant struct {
 }
 
 // Take claims a task for an actor, or renews the claim that it has.
-func Take(tx *gitstate.Tx, now lease.Now, actor Actor, id string, terms Terms) (Grant, error) {
+func Take(tx *tree.Tx, now lease.Now, actor Actor, id string, terms Terms) (Grant, error) {
 	board := Read(&tx.View, now)
 	task, err := board.Task(id)
 	if err != nil {
@@ -143,7 +143,7 @@ func Take(tx *gitstate.Tx, now lease.Now, actor Actor, id string, terms Terms) (
 }
 
 // HandOver gives a task to an actor under a new generation. It checks nothing: call Fence first.
-func HandOver(tx *gitstate.Tx, now lease.Now, task *Task, to Actor, terms Terms) Grant {
+func HandOver(tx *tree.Tx, now lease.Now, task *Task, to Actor, terms Terms) Grant {
 	board := Read(&tx.View, now)
 	grant := Grant{Displaced: board.Claim(task.ID)}
 	board.dropClaim(tx, task)
@@ -159,7 +159,7 @@ func HandOver(tx *gitstate.Tx, now lease.Now, task *Task, to Actor, terms Terms)
 	return grant
 }
 
-func (b Board) dropClaim(tx *gitstate.Tx, task *Task) {
+func (b Board) dropClaim(tx *tree.Tx, task *Task) {
 	if record, claimed := b.held.byKey[task.key]; claimed {
 		tx.Delete(record.Path)
 	}
@@ -215,7 +215,7 @@ type Ending struct {
 
 // End drops any claim on a task and stores the outcome. It checks nothing: call Fence first,
 // unless the task is to end whoever holds it.
-func End(tx *gitstate.Tx, now lease.Now, task *Task, ending Ending) *Task {
+func End(tx *tree.Tx, now lease.Now, task *Task, ending Ending) *Task {
 	board := Read(&tx.View, now)
 	board.dropClaim(tx, task)
 	if ending.Status != Review {
@@ -233,7 +233,7 @@ func End(tx *gitstate.Tx, now lease.Now, task *Task, ending Ending) *Task {
 }
 
 // Resume moves an agent's claims to another clone under new generations, which fences the old clone.
-func Resume(tx *gitstate.Tx, now lease.Now, from, to Actor, floor int) (moved bool) {
+func Resume(tx *tree.Tx, now lease.Now, from, to Actor, floor int) (moved bool) {
 	board := Read(&tx.View, now)
 	for _, claim := range HeldBy(&tx.View, from) {
 		if task := board.Find(claim.Task); task != nil {
@@ -246,11 +246,11 @@ func Resume(tx *gitstate.Tx, now lease.Now, from, to Actor, floor int) (moved bo
 }
 
 // Renew stamps a claim anew.
-func Renew(tx *gitstate.Tx, now lease.Now, claim *Claim) {
+func Renew(tx *tree.Tx, now lease.Now, claim *Claim) {
 	renewed := *claim
 	renewed.Lease = now.Stamp(claim.Length())
 	renewed.save(tx)
 }
 
 // Drop deletes a claim whose task is gone.
-func Drop(tx *gitstate.Tx, claim *Claim) { tx.Delete(claim.path) }
+func Drop(tx *tree.Tx, claim *Claim) { tx.Delete(claim.path) }

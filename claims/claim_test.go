@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/lease"
 )
 
@@ -17,7 +17,7 @@ func TestGenerationsOnlyRiseAndOnlyTheLatestHolderPassesTheFence(t *testing.T) {
 	actors := []Actor{{"ana", "one"}, {"ana", "two"}, {"ben", "three"}}
 	actor, id := rapid.SampledFrom(actors), rapid.SampledFrom([]string{"T1", "T2", "T3"})
 	rapid.Check(t, func(t *rapid.T) {
-		tx, now := gitstate.NewTx(), lease.Now{Time: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), Clock: lease.HostClock}
+		tx, now := tree.NewTx(), lease.Now{Time: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), Clock: lease.HostClock}
 		if _, err := Add(tx, now, "ana", []Task{{Title: "a"}, {Title: "b", After: []string{"a"}}, {Title: "c"}}); err != nil {
 			t.Fatal(err)
 		}

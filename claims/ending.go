@@ -3,7 +3,7 @@ package claims
 import (
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 )
 
@@ -30,6 +30,6 @@ func (b Board) MayEnd(actor Actor, id string, generation int, ending Ending) (ta
 }
 
 // Annotate stores a note on a task, in any state and whoever holds it. An empty note changes nothing.
-func Annotate(tx *gitstate.Tx, task *Task, by string, at time.Time, note string) *Task {
+func Annotate(tx *tree.Tx, task *Task, by string, at time.Time, note string) *Task {
 	return Update(tx, task, func(t *Task) { t.AddNote(by, at, note) })
 }

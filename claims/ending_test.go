@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
 )
@@ -13,7 +13,7 @@ import (
 // everyState has a task in each state, named after it. ana holds or held all that were started.
 func everyState(t *testing.T) Board {
 	t.Helper()
-	tx, now := gitstate.NewTx(), lease.Now{Time: time.Unix(1e9, 0), Clock: lease.HostClock}
+	tx, now := tree.NewTx(), lease.Now{Time: time.Unix(1e9, 0), Clock: lease.HostClock}
 	for _, state := range States() {
 		draft := Task{ID: string(state), Title: "work"}
 		if state == Blocked {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
 	"collab/internal/leaf/list"
@@ -45,7 +45,7 @@ type Imported struct {
 // Import is Add for a list that may have been imported before. A task that the team already has
 // is left as it is, except that it comes to wait for any new task that the list puts before it,
 // and is closed if the list has closed it.
-func Import(tx *gitstate.Tx, now lease.Now, by string, drafts []Task, terms ImportTerms) (result Imported, err error) {
+func Import(tx *tree.Tx, now lease.Now, by string, drafts []Task, terms ImportTerms) (result Imported, err error) {
 	board := Read(&tx.View, now)
 	drafts = withPrefix(drafts, terms.Prefix)
 	markSources(drafts)

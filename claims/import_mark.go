@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/list"
 )
 
@@ -18,8 +18,8 @@ type ImportMark struct {
 	// After are the dependencies that it gave to a task which the team already had.
 	After []string `yaml:"after,omitempty,flow"`
 	// Left is a digest of the task as the import left it.
-	Left    string           `yaml:"left"`
-	Unknown gitstate.Unknown `yaml:",inline"`
+	Left    string       `yaml:"left"`
+	Unknown tree.Unknown `yaml:",inline"`
 }
 
 func (t *Task) mark(mark ImportMark) {
@@ -29,7 +29,7 @@ func (t *Task) mark(mark ImportMark) {
 
 // fingerprint changes with anything that someone does to a task.
 func (t *Task) fingerprint() string {
-	notes := list.Map(t.Notes, func(note Note) gitstate.Text { return note.Text })
+	notes := list.Map(t.Notes, func(note Note) tree.Text { return note.Text })
 	return digest(fmt.Sprintf("%q %d %d", []any{
 		t.Title, t.Body, t.Type, t.After, t.Category, t.Labels, t.For, t.Paths, t.Ideas, t.Status, t.Result, notes, t.Rework, t.Base, t.Branch,
 	}, t.Priority, t.Generation))
@@ -51,4 +51,4 @@ func (t *Task) AsImported(mark ImportMark) bool {
 }
 
 // Remove deletes a task that nothing refers to.
-func Remove(tx *gitstate.Tx, task *Task) { tx.Delete(task.path) }
+func Remove(tx *tree.Tx, task *Task) { tx.Delete(task.path) }

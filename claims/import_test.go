@@ -6,7 +6,7 @@ import (
 
 	"collab/claims"
 	"collab/claims/undo"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/lease"
 )
 
@@ -17,7 +17,7 @@ func draftsOf(list string) (tasks []claims.Task) {
 		item, done := strings.CutSuffix(item, "!")
 		item, after, _ := strings.Cut(item, "<")
 		id, title, _ := strings.Cut(item, "=")
-		task.ID, task.Title, task.After = id, gitstate.Text(title), strings.Fields(strings.ReplaceAll(after, "+", " "))
+		task.ID, task.Title, task.After = id, tree.Text(title), strings.Fields(strings.ReplaceAll(after, "+", " "))
 		if done {
 			task.Status = claims.Done
 		}
@@ -26,7 +26,7 @@ func draftsOf(list string) (tasks []claims.Task) {
 	return tasks
 }
 
-func backlogOf(tx *gitstate.Tx) string {
+func backlogOf(tx *tree.Tx) string {
 	var items []string
 	for _, task := range claims.Read(&tx.View, lease.Now{}).Tasks() {
 		item := strings.TrimSuffix(task.ID+"="+string(task.Title)+"<"+strings.Join(task.After, "+"), "<")
@@ -61,7 +61,7 @@ func TestASecondListMeetsTheFirstAndCanBeUndone(t *testing.T) {
 		{"but names what was imported", "T4=d<T1+T9", claims.ImportTerms{Foreign: true, DropMissing: true}, before + ", T4=d<T1"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			tx := gitstate.NewTx()
+			tx := tree.NewTx()
 			if _, err := claims.Add(tx, lease.Now{}, "ana", draftsOf("T9=typed")); err != nil {
 				t.Fatal(err)
 			}
@@ -93,7 +93,7 @@ func TestASecondListMeetsTheFirstAndCanBeUndone(t *testing.T) {
 
 func TestAKnownTaskWaitsForTheFirstOfSeveralNewNamesakes(t *testing.T) {
 	for range 20 { // The choice must not rest on a map's order.
-		tx := gitstate.NewTx()
+		tx := tree.NewTx()
 		for _, list := range []string{"T1=a", "T1=a<d, T2=d, T3=d, T4=d, T5=d"} {
 			if _, err := claims.Import(tx, lease.Now{}, "ana", draftsOf(list), claims.ImportTerms{}); err != nil {
 				t.Fatal(err)

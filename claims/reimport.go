@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
 	"collab/internal/leaf/text"
@@ -108,7 +108,7 @@ func refuseClash(drafts []Task, matches []*Task) error {
 }
 
 // Unnumbered returns the tasks as drafts, to be imported into a session whose ids may be taken.
-func Unnumbered(v *gitstate.View) []Task {
+func Unnumbered(v *tree.View) []Task {
 	var drafts []Task
 	for _, task := range Read(v, lease.Now{}).Tasks() {
 		result, _ := task.Results()

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
 	"collab/internal/leaf/list"
@@ -24,14 +24,14 @@ type reservationFile struct {
 	Clone  string `yaml:"clone,omitempty"`
 	// Lease is for the paths without a task. The others stand and fall with their task's claim.
 	lease.Lease `yaml:",inline"`
-	Paths       []reservedPath   `yaml:"paths"`
-	Unknown     gitstate.Unknown `yaml:",inline"`
+	Paths       []reservedPath `yaml:"paths"`
+	Unknown     tree.Unknown   `yaml:",inline"`
 }
 
 type reservedPath struct {
-	Glob    string           `yaml:"glob"`
-	Task    string           `yaml:"task,omitempty"`
-	Unknown gitstate.Unknown `yaml:",inline"`
+	Glob    string       `yaml:"glob"`
+	Task    string       `yaml:"task,omitempty"`
+	Unknown tree.Unknown `yaml:",inline"`
 
 	parsed Glob
 }
@@ -56,8 +56,8 @@ func (f *reservationFile) Validate(file string) (err error) {
 }
 
 // reservationsOf returns a copy of an agent's record, or an empty one.
-func reservationsOf(v *gitstate.View, agent string) reservationFile {
-	stored := gitstate.Load[reservationFile](v, reservationPath(agent)).Value
+func reservationsOf(v *tree.View, agent string) reservationFile {
+	stored := tree.Load[reservationFile](v, reservationPath(agent)).Value
 	if stored == nil {
 		return reservationFile{Holder: agent}
 	}
@@ -66,16 +66,16 @@ func reservationsOf(v *gitstate.View, agent string) reservationFile {
 	return file
 }
 
-func (f *reservationFile) save(tx *gitstate.Tx) {
+func (f *reservationFile) save(tx *tree.Tx) {
 	if len(f.Paths) == 0 {
 		tx.Delete(reservationPath(f.Holder))
 		return
 	}
-	gitstate.Save(tx, reservationPath(f.Holder), f)
+	tree.Save(tx, reservationPath(f.Holder), f)
 }
 
 // dropReserved ends those of an agent's reservations that ends picks, and returns their globs.
-func dropReserved(tx *gitstate.Tx, agent string, ends func(reservedPath) bool) []string {
+func dropReserved(tx *tree.Tx, agent string, ends func(reservedPath) bool) []string {
 	file := reservationsOf(&tx.View, agent)
 	dropped := list.Map(list.Keep(file.Paths, ends), func(path reservedPath) string { return path.Glob })
 	file.Paths = slices.DeleteFunc(file.Paths, ends)
@@ -110,9 +110,9 @@ func (r Reservation) Describe(now lease.Now) string {
 type Reservations []Reservation
 
 // Reserved returns every reservation, expired or not. It reads no task but those in review.
-func Reserved(v *gitstate.View) Reservations {
+func Reserved(v *tree.View) Reservations {
 	var all Reservations
-	for _, file := range gitstate.Sound[reservationFile](v, reservationsDir) {
+	for _, file := range tree.Sound[reservationFile](v, reservationsDir) {
 		for _, path := range file.Paths {
 			held := Reservation{Glob: path.parsed, Holder: file.Holder, Clone: file.Clone, Task: path.Task, Lease: file.Lease}
 			if path.Task != "" {
@@ -133,8 +133,8 @@ func Reserved(v *gitstate.View) Reservations {
 }
 
 // BrokenReservations names the records that were set aside.
-func BrokenReservations(v *gitstate.View) []gitstate.Broken {
-	return gitstate.SetAside[reservationFile](v, reservationsDir)
+func BrokenReservations(v *tree.View) []tree.Broken {
+	return tree.SetAside[reservationFile](v, reservationsDir)
 }
 
 // Against keeps those that stand in an agent's way: others', and not certainly expired.
@@ -160,7 +160,7 @@ func (rs Reservations) InTheWayOf(task *Task) bool {
 
 // Reserve gives an actor all of the globs or none, for a task that it holds or for no task. It
 // returns the reservations that had to go: expired ones, or any if terms.Steal is set.
-func Reserve(tx *gitstate.Tx, now lease.Now, actor Actor, task string, globs []Glob, terms Terms) (Reservations, error) {
+func Reserve(tx *tree.Tx, now lease.Now, actor Actor, task string, globs []Glob, terms Terms) (Reservations, error) {
 	file := reservationsOf(&tx.View, actor.Agent)
 	for _, glob := range globs {
 		file.put(reservedPath{Glob: glob.String(), Task: task})
@@ -218,21 +218,21 @@ func (r Reservation) refuse(wanted Glob, now lease.Now) error {
 }
 
 // Unreserve ends the agent's reservations that are, or lie wholly inside, one of the globs.
-func Unreserve(tx *gitstate.Tx, agent string, globs []Glob) []string {
+func Unreserve(tx *tree.Tx, agent string, globs []Glob) []string {
 	return dropReserved(tx, agent, func(path reservedPath) bool {
 		return slices.ContainsFunc(globs, func(glob Glob) bool { return glob.includes(path.parsed) })
 	})
 }
 
 // UnreserveAll ends all of an agent's reservations.
-func UnreserveAll(tx *gitstate.Tx, agent string) []string {
+func UnreserveAll(tx *tree.Tx, agent string) []string {
 	return dropReserved(tx, agent, func(reservedPath) bool { return true })
 }
 
 // EndReservations follows the end of a claim, once that is stored. What was reserved for the task
 // passes to heir, if one is named, and otherwise ends. So does what the holder reserved for no task,
 // if this was its last. What is reserved for a task in review stays.
-func EndReservations(tx *gitstate.Tx, ended *Claim, heir string) {
+func EndReservations(tx *tree.Tx, ended *Claim, heir string) {
 	forTask := func(path reservedPath) bool { return path.isFor(ended.Task) }
 	if heir != "" {
 		globs := dropReserved(tx, ended.Holder, forTask)
@@ -255,7 +255,7 @@ func EndReservations(tx *gitstate.Tx, ended *Claim, heir string) {
 }
 
 // RenewReservations stamps anew what an actor has reserved for no task.
-func RenewReservations(tx *gitstate.Tx, now lease.Now, actor Actor, ttl time.Duration) {
+func RenewReservations(tx *tree.Tx, now lease.Now, actor Actor, ttl time.Duration) {
 	file := reservationsOf(&tx.View, actor.Agent)
 	if slices.ContainsFunc(file.Paths, func(path reservedPath) bool { return path.Task == "" }) {
 		file.Clone, file.Lease = actor.Clone, now.Stamp(ttl)

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
 )
@@ -14,12 +14,12 @@ import (
 // A reserver runs reservations on one state, under the host's clock.
 type reserver struct {
 	t   *testing.T
-	tx  *gitstate.Tx
+	tx  *tree.Tx
 	now lease.Now
 }
 
 func newReserver(t *testing.T) *reserver {
-	return &reserver{t, gitstate.NewTx(), lease.Now{Time: time.Unix(1_800_000_000, 0), Clock: lease.HostClock}}
+	return &reserver{t, tree.NewTx(), lease.Now{Time: time.Unix(1_800_000_000, 0), Clock: lease.HostClock}}
 }
 
 func (r *reserver) globs(typed ...string) (globs []Glob) {

@@ -1,7 +1,7 @@
 package claims
 
 import (
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/lease"
 )
 
@@ -9,7 +9,7 @@ import (
 const generationLeap = 1000
 
 // RaiseGenerations grants every claim anew, above a higher floor, which it returns.
-func RaiseGenerations(tx *gitstate.Tx, now lease.Now, floor int) int {
+func RaiseGenerations(tx *tree.Tx, now lease.Now, floor int) int {
 	board := Read(&tx.View, now)
 	for _, task := range board.Tasks() {
 		floor = max(floor, task.Generation)

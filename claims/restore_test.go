@@ -4,13 +4,13 @@ import (
 	"testing"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/lease"
 )
 
 func TestRestoredClaimsKeepTheirHoldersAboveEveryGeneration(t *testing.T) {
 	for floor, want := range map[int]int{0: 1 + generationLeap, 5000: 5000 + generationLeap} {
-		tx, now := gitstate.NewTx(), lease.Now{Time: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), Clock: lease.HostClock}
+		tx, now := tree.NewTx(), lease.Now{Time: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), Clock: lease.HostClock}
 		if _, err := Add(tx, now, "ana", []Task{{Title: "a"}}); err != nil {
 			t.Fatal(err)
 		}

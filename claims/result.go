@@ -5,13 +5,13 @@ import (
 	"slices"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/list"
 )
 
 // Results returns the task's result as either standing or outdated. It is outdated from an
 // override until the task is done again, and nobody may build on it meanwhile.
-func (t *Task) Results() (standing, outdated gitstate.Text) {
+func (t *Task) Results() (standing, outdated tree.Text) {
 	if len(t.Rework) > 0 {
 		return "", t.Result
 	}
@@ -39,5 +39,5 @@ func (t *Task) storeResult(ending Ending, at time.Time) {
 		}
 		t.Result, t.Rework = standing, nil
 	}
-	t.Result = cmp.Or(gitstate.Text(ending.Result), t.Result)
+	t.Result = cmp.Or(tree.Text(ending.Result), t.Result)
 }

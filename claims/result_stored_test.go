@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/lease"
 )
 
@@ -19,7 +19,7 @@ func TestAnOverriddenResultThatFormat1StoredIsOutdated(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tx := gitstate.NewTx()
+	tx := tree.NewTx()
 	tx.Put(strings.TrimPrefix(filepath.ToSlash(files[0]), "../testdata/format-1/"), stored)
 	standing, outdated := Read(&tx.View, lease.Now{}).Find("PROJ-42").Results()
 	if standing != "" || outdated != "Postgres, in one container.\n" {

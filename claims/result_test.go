@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/lease"
 )
 
@@ -13,7 +13,7 @@ func TestAResultIsNoInputOnceAnOverrideHasOutdatedIt(t *testing.T) {
 		name       string
 		overridden bool
 		ending     Ending
-		input      gitstate.Text
+		input      tree.Text
 		noted      bool
 	}{
 		{name: "done again, with no override", ending: Ending{Status: Done}, input: "Postgres"},
@@ -23,7 +23,7 @@ func TestAResultIsNoInputOnceAnOverrideHasOutdatedIt(t *testing.T) {
 		{name: "reworked with a result", overridden: true, ending: Ending{Status: Done, Result: "SQLite"}, input: "SQLite"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			tx, now := gitstate.NewTx(), lease.Now{}
+			tx, now := tree.NewTx(), lease.Now{}
 			added, err := Add(tx, now, "ana", []Task{{Title: "Choose", Result: "Postgres"}})
 			if err != nil {
 				t.Fatal(err)
@@ -33,7 +33,7 @@ func TestAResultIsNoInputOnceAnOverrideHasOutdatedIt(t *testing.T) {
 				task = Update(tx, task, func(t *Task) { t.Rework = []string{"F1"} })
 			}
 			task = End(tx, now, task, c.ending)
-			var input gitstate.Text
+			var input tree.Text
 			for _, before := range Read(&tx.View, now).Inputs(&Task{After: []string{"T1", "T9"}}) {
 				input += before.Result
 			}
@@ -46,7 +46,7 @@ func TestAResultIsNoInputOnceAnOverrideHasOutdatedIt(t *testing.T) {
 }
 
 func TestADecisionIsAnInputOfAllThatIsBuiltOnIt(t *testing.T) {
-	tx, now := gitstate.NewTx(), lease.Now{}
+	tx, now := tree.NewTx(), lease.Now{}
 	if _, err := Add(tx, now, "ana", []Task{
 		{ID: "CHOOSE", Title: "Choose", Type: Decision, Result: "JSON"},
 		{ID: "STUDY", Title: "Study", Type: Research, Result: "Notes"},

@@ -3,7 +3,7 @@ package claims
 import (
 	"slices"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/lease"
 	"collab/internal/leaf/list"
 )
@@ -17,11 +17,11 @@ func (r Reservation) Standing(now lease.Now) lease.Standing {
 }
 
 // inReviewBy reports whether an agent has put a task up for review. It usually reads that task alone.
-func inReviewBy(v *gitstate.View, id, agent string) bool {
+func inReviewBy(v *tree.View, id, agent string) bool {
 	if _, err := ParseID(id); err != nil {
 		return false
 	}
-	task := gitstate.Load[Task](v, tasksDir+"/"+Shard(id)+"/"+id+".yaml").Value
+	task := tree.Load[Task](v, tasksDir+"/"+Shard(id)+"/"+id+".yaml").Value
 	if task == nil { // One written by hand may be in any folder.
 		task = Read(v, lease.Now{}).Find(id)
 	}
@@ -29,14 +29,14 @@ func inReviewBy(v *gitstate.View, id, agent string) bool {
 }
 
 // endReviewReservations is for a task that is about to leave review, if it is there.
-func endReviewReservations(tx *gitstate.Tx, task *Task) {
+func endReviewReservations(tx *tree.Tx, task *Task) {
 	if task.Status == Review {
 		dropReserved(tx, task.FinishedBy, func(path reservedPath) bool { return path.isFor(task.ID) })
 	}
 }
 
 // AddMerged keeps with a task the commits that a host has squashed or rebased, so that its branch can go on.
-func AddMerged(tx *gitstate.Tx, task *Task, commits []string) {
+func AddMerged(tx *tree.Tx, task *Task, commits []string) {
 	const mostKept = 10
 	fresh := list.Keep(list.Union(commits), func(commit string) bool { return !slices.Contains(task.Merged, commit) })
 	Update(tx, task, func(t *Task) { t.Merged = list.Last(slices.Concat(t.Merged, fresh), mostKept) })

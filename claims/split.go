@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/lease"
 	"collab/internal/leaf/list"
 )
@@ -32,10 +32,10 @@ func (b Board) MaySplit(actor Actor, id string) (*Task, error) {
 
 // Split adds parts that take a task's place, dependencies and dependents; inOrder has each come after
 // the one before. The caller then ends the whole, which is returned as it now stands.
-func Split(tx *gitstate.Tx, now lease.Now, by string, task *Task, titles []string, inOrder bool) (whole *Task, parts []*Task, err error) {
+func Split(tx *tree.Tx, now lease.Now, by string, task *Task, titles []string, inOrder bool) (whole *Task, parts []*Task, err error) {
 	drafts := list.Map(titles, func(title string) Task {
 		return Task{
-			Title: gitstate.Text(strings.TrimSpace(title)), PartOf: task.ID, Body: task.Body, Type: task.Type, Priority: task.Priority,
+			Title: tree.Text(strings.TrimSpace(title)), PartOf: task.ID, Body: task.Body, Type: task.Type, Priority: task.Priority,
 			Category: task.Category, Labels: task.Labels, For: task.For, Paths: task.Paths, Contributors: task.Contributors, Ideas: task.Ideas,
 			Notes: task.Notes, Rework: task.Rework,
 		}

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
 )
@@ -78,10 +78,10 @@ func States() []State { return []State{Blocked, Ready, Claimed, Review, Done, Fa
 
 // Task is one record under tasks/.
 type Task struct {
-	ID    string        `yaml:"id"`
-	Title gitstate.Text `yaml:"title"`
-	Body  gitstate.Text `yaml:"body,omitempty"`
-	Type  Type          `yaml:"type"`
+	ID    string    `yaml:"id"`
+	Title tree.Text `yaml:"title"`
+	Body  tree.Text `yaml:"body,omitempty"`
+	Type  Type      `yaml:"type"`
 	// Priority is higher for what is more urgent.
 	Priority int      `yaml:"priority,omitempty"`
 	After    []string `yaml:"after,omitempty,flow"`
@@ -110,11 +110,11 @@ type Task struct {
 	CreatedAt time.Time `yaml:"created_at,omitempty"`
 
 	// Status is empty while the task is open.
-	Status     State         `yaml:"status,omitempty"`
-	FinishedBy string        `yaml:"finished_by,omitempty"`
-	FinishedAt time.Time     `yaml:"finished_at,omitempty"`
-	Result     gitstate.Text `yaml:"result,omitempty"`
-	Notes      []Note        `yaml:"notes,omitempty"`
+	Status     State     `yaml:"status,omitempty"`
+	FinishedBy string    `yaml:"finished_by,omitempty"`
+	FinishedAt time.Time `yaml:"finished_at,omitempty"`
+	Result     tree.Text `yaml:"result,omitempty"`
+	Notes      []Note    `yaml:"notes,omitempty"`
 	// Cost is what models have been paid for work on the task, in US dollars, as far as it is known.
 	Cost float64 `yaml:"cost,omitempty"`
 	// Rework lists the overridden flags for which the work must be looked at again.
@@ -138,7 +138,7 @@ type Task struct {
 	// LostBy lists the agents whose claim was taken or handed on, until they claim again.
 	LostBy []string `yaml:"lost_by,omitempty,flow"`
 
-	Unknown gitstate.Unknown `yaml:",inline"`
+	Unknown tree.Unknown `yaml:",inline"`
 
 	path string
 	key  string
@@ -146,10 +146,10 @@ type Task struct {
 
 // Note is something that a holder left for whoever comes next.
 type Note struct {
-	By      string           `yaml:"by"   json:"by"`
-	At      time.Time        `yaml:"at"   json:"at"`
-	Text    gitstate.Text    `yaml:"text" json:"text"`
-	Unknown gitstate.Unknown `yaml:",inline" json:"-"`
+	By      string       `yaml:"by"   json:"by"`
+	At      time.Time    `yaml:"at"   json:"at"`
+	Text    tree.Text    `yaml:"text" json:"text"`
+	Unknown tree.Unknown `yaml:",inline" json:"-"`
 }
 
 // Validate checks a decoded task, and fills in what a hand-written one may leave out.
@@ -196,7 +196,7 @@ func (t *Task) AddNote(by string, at time.Time, note string) {
 	if note == "" {
 		return
 	}
-	t.Notes = append(slices.Clip(t.Notes), Note{By: by, At: at, Text: gitstate.Text(note)})
+	t.Notes = append(slices.Clip(t.Notes), Note{By: by, At: at, Text: tree.Text(note)})
 	size := 0
 	for i, kept := range slices.Backward(t.Notes) {
 		size += len(kept.Text)
@@ -258,15 +258,15 @@ func Shard(id string) string {
 	return fmt.Sprintf("x%02d", crc32.ChecksumIEEE([]byte(key))%100)
 }
 
-func (t *Task) save(tx *gitstate.Tx) {
+func (t *Task) save(tx *tree.Tx) {
 	if t.path == "" {
 		t.path = tasksDir + "/" + Shard(t.ID) + "/" + t.ID + ".yaml"
 	}
-	gitstate.Save(tx, t.path, t)
+	tree.Save(tx, t.path, t)
 }
 
 // Update stores a changed copy of a task, and returns it. change must not modify slices in place.
-func Update(tx *gitstate.Tx, task *Task, change func(*Task)) *Task {
+func Update(tx *tree.Tx, task *Task, change func(*Task)) *Task {
 	changed := *task
 	change(&changed)
 	changed.save(tx)

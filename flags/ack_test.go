@@ -5,12 +5,12 @@ import (
 	"testing"
 
 	"collab/flags"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 )
 
 // flagIn returns a flag on T1 with the given status. An override awaits the holders of T1 and T2.
-func flagIn(tx *gitstate.Tx, status flags.Status) *flags.Flag {
+func flagIn(tx *tree.Tx, status flags.Status) *flags.Flag {
 	flag := add(tx, "T1")
 	switch status {
 	case flags.Acknowledged:
@@ -37,7 +37,7 @@ func TestOnlyAPersonAcceptsAFlag(t *testing.T) {
 		{"an agent, an override", flags.Overridden, false, "cy's override", []string{"T2"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			tx := gitstate.NewTx()
+			tx := tree.NewTx()
 			_, err := flags.Acknowledge(tx, flagIn(tx, c.before), flags.Ack{By: "ben", InPerson: c.inPerson, Held: []string{"T1"}})
 			flag := flags.Load(&tx.View).All[0]
 			if fault.Is(err, fault.Blocked) != (c.review == "open") || flag.Review != c.review || !slices.Equal(flag.Awaiting, c.awaiting) {
@@ -49,7 +49,7 @@ func TestOnlyAPersonAcceptsAFlag(t *testing.T) {
 
 func TestADecisionInForceIsNeverCalledOverridden(t *testing.T) {
 	for stored, shown := range map[flags.Status]flags.Status{flags.Open: "open", flags.Acknowledged: "acknowledged", flags.Overridden: "override"} {
-		tx := gitstate.NewTx()
+		tx := tree.NewTx()
 		flag := flagIn(tx, stored)
 		if got := flag.AsDecision().Status; got != shown || flag.Status != stored {
 			t.Errorf("%s is shown as %s, and stored as %s", stored, got, flag.Status)

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
@@ -40,7 +40,7 @@ func (d Draft) Check() error {
 }
 
 // Add records a decision under the next free id.
-func Add(tx *gitstate.Tx, draft Draft, now time.Time) (*Flag, error) {
+func Add(tx *tree.Tx, draft Draft, now time.Time) (*Flag, error) {
 	if err := draft.Check(); err != nil {
 		return nil, err
 	}
@@ -56,11 +56,11 @@ func Add(tx *gitstate.Tx, draft Draft, now time.Time) (*Flag, error) {
 	return save(tx, flag)
 }
 
-func trimmed(s string) gitstate.Text { return gitstate.Text(strings.TrimSpace(s)) }
+func trimmed(s string) tree.Text { return tree.Text(strings.TrimSpace(s)) }
 
 // Label is "F1 on T4".
 func (f *Flag) Label() string { return f.ID + text.Optional(" on %s", f.Task) }
 
-func record(tx *gitstate.Tx, kind, by string, flag *Flag, verb string) {
-	tx.Record(gitstate.Event{Kind: kind, By: by, Subject: flag.ID, Text: fmt.Sprintf("%s %s: %s", verb, flag.Label(), flag.Decision)})
+func record(tx *tree.Tx, kind, by string, flag *Flag, verb string) {
+	tx.Record(tree.Event{Kind: kind, By: by, Subject: flag.ID, Text: fmt.Sprintf("%s %s: %s", verb, flag.Label(), flag.Decision)})
 }

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
@@ -45,12 +45,12 @@ type Flag struct {
 	// Alias is the provisional id that the flag had while it was queued.
 	Alias string `yaml:"alias,omitempty" json:"alias,omitempty"`
 	// Task is empty only for a persona's answer to an agent that held no task.
-	Task         string          `yaml:"task,omitempty" json:"task"`
-	Question     gitstate.Text   `yaml:"question,omitempty" json:"question,omitempty"`
-	Decision     gitstate.Text   `yaml:"decision" json:"decision"`
-	Why          gitstate.Text   `yaml:"why,omitempty" json:"why"`
-	Alternatives []gitstate.Text `yaml:"alternatives,omitempty" json:"alternatives"`
-	Author       string          `yaml:"author" json:"author"`
+	Task         string      `yaml:"task,omitempty" json:"task"`
+	Question     tree.Text   `yaml:"question,omitempty" json:"question,omitempty"`
+	Decision     tree.Text   `yaml:"decision" json:"decision"`
+	Why          tree.Text   `yaml:"why,omitempty" json:"why"`
+	Alternatives []tree.Text `yaml:"alternatives,omitempty" json:"alternatives"`
+	Author       string      `yaml:"author" json:"author"`
 	// Persona is set if a model decided in its owner's place.
 	Persona        bool      `yaml:"persona,omitempty" json:"persona,omitempty"`
 	CreatedAt      time.Time `yaml:"created_at,omitempty" json:"created_at,omitzero"`
@@ -67,7 +67,7 @@ type Flag struct {
 	// Awaiting lists the tasks that were held at an override which has not been acknowledged.
 	Awaiting []string `yaml:"awaiting,omitempty,flow" json:"awaiting"`
 
-	Unknown gitstate.Unknown `yaml:",inline" json:"-"`
+	Unknown tree.Unknown `yaml:",inline" json:"-"`
 
 	path   string
 	number int
@@ -75,14 +75,14 @@ type Flag struct {
 
 // Change is an override: who made it, and the decision that it replaced.
 type Change struct {
-	Previous    gitstate.Text `yaml:"previous" json:"previous"`
-	PreviousWhy gitstate.Text `yaml:"previous_why,omitempty" json:"previous_why,omitempty"`
-	By          string        `yaml:"by" json:"by"`
-	At          time.Time     `yaml:"at,omitempty" json:"at,omitzero"`
+	Previous    tree.Text `yaml:"previous" json:"previous"`
+	PreviousWhy tree.Text `yaml:"previous_why,omitempty" json:"previous_why,omitempty"`
+	By          string    `yaml:"by" json:"by"`
+	At          time.Time `yaml:"at,omitempty" json:"at,omitzero"`
 	// Notice is the number of the message that told the holders.
 	Notice int `yaml:"notice,omitempty" json:"-"`
 
-	Unknown gitstate.Unknown `yaml:",inline" json:"-"`
+	Unknown tree.Unknown `yaml:",inline" json:"-"`
 }
 
 // Validate completes a record that was written by hand. The file's name is the id.
@@ -158,7 +158,7 @@ func numberOfFile(file string) (int, bool) {
 type Set struct {
 	// All is in the order of the ids.
 	All    []*Flag
-	Broken []gitstate.Broken
+	Broken []tree.Broken
 
 	byTask map[string][]*Flag
 	// last is the highest number in use, broken files included.
@@ -166,11 +166,11 @@ type Set struct {
 }
 
 // Load reads the flags, once for each state of their folder.
-func Load(v *gitstate.View) *Set {
-	return gitstate.Derive(v, dir, func() *Set {
+func Load(v *tree.View) *Set {
+	return tree.Derive(v, dir, func() *Set {
 		set := &Set{byTask: map[string][]*Flag{}}
 		taken := map[int]bool{}
-		for _, record := range gitstate.LoadAll[Flag](v, dir) {
+		for _, record := range tree.LoadAll[Flag](v, dir) {
 			number, named := numberOfFile(record.Path)
 			if named {
 				set.last = max(set.last, number)
@@ -217,10 +217,10 @@ func (s *Set) Find(id string) (*Flag, error) {
 func (s *Set) On(task string) []*Flag { return s.byTask[strings.ToUpper(task)] }
 
 // save stores a changed copy of a flag, and returns it as readers will see it.
-func save(tx *gitstate.Tx, flag Flag) (*Flag, error) {
-	gitstate.Save(tx, flag.path, &flag)
+func save(tx *tree.Tx, flag Flag) (*Flag, error) {
+	tree.Save(tx, flag.path, &flag)
 	if err := tx.Err(); err != nil {
 		return nil, err
 	}
-	return gitstate.Load[Flag](&tx.View, flag.path).Value, nil
+	return tree.Load[Flag](&tx.View, flag.path).Value, nil
 }

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"collab/flags"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 )
 
@@ -23,7 +23,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func add(tx *gitstate.Tx, task string) *flags.Flag {
+func add(tx *tree.Tx, task string) *flags.Flag {
 	return must(flags.Add(tx, flags.Draft{Task: task, Author: "ana", Decision: "SQLite", Why: "no server"}, noon))
 }
 
@@ -48,7 +48,7 @@ func (g graph) Dependents(task string) (dependents []string) {
 }
 
 func TestAFlagIsFoundHoweverItIsSpelled(t *testing.T) {
-	tx := gitstate.NewTx()
+	tx := tree.NewTx()
 	add(tx, "T1")
 	must(flags.Add(tx, flags.Draft{Task: "T1", Author: "ana", Decision: "REST", Alias: "F-ab12"}, noon))
 	for _, id := range []string{"F2", "f002", "2", " f-AB12 "} {
@@ -69,14 +69,14 @@ func TestBadDraftsAreRefused(t *testing.T) {
 		fault.Secret:   {Decision: "x", Alternatives: []string{"ghp_" + strings.Repeat("a", 36)}},
 		fault.TooLarge: {Decision: "x", Alternatives: make([]string, flags.MaxAlternatives+1)},
 	} {
-		if _, err := flags.Add(gitstate.NewTx(), draft, noon); !fault.Is(err, code) {
+		if _, err := flags.Add(tree.NewTx(), draft, noon); !fault.Is(err, code) {
 			t.Errorf("want %s, got %v", code, err)
 		}
 	}
 }
 
 func TestHandWrittenFlagsCountAndBrokenOnesKeepTheirID(t *testing.T) {
-	tx := gitstate.NewTx()
+	tx := tree.NewTx()
 	tx.Put("flags/f3.yml", []byte("task: T1\r\ndecision: tabs\r\nticket: X-9\r\n"))
 	tx.Put("flags/0/F7.yaml", []byte("decision: [unclosed"))
 	if id := add(tx, "T1").ID; id != "F8" {
@@ -94,7 +94,7 @@ func TestHandWrittenFlagsCountAndBrokenOnesKeepTheirID(t *testing.T) {
 }
 
 func TestAnOverrideReplacesOnlyWhatItsAuthorHasSeen(t *testing.T) {
-	tx := gitstate.NewTx()
+	tx := tree.NewTx()
 	flag := must(flags.Override(tx, add(tx, "T1"), flags.Ruling{Decision: "Postgres", By: "ben"}, noon))
 	_, err := flags.Override(tx, flag, flags.Ruling{Decision: "it's Redis", By: "cy"}, noon)
 	if refusal := fault.From(err); !fault.Is(err, fault.Outdated) || !strings.Contains(refusal.Message, "ben has already overridden F1: Postgres") ||
@@ -119,7 +119,7 @@ func TestAnOverrideReplacesOnlyWhatItsAuthorHasSeen(t *testing.T) {
 }
 
 func TestEachHolderAcknowledgesEachOverride(t *testing.T) {
-	tx := gitstate.NewTx()
+	tx := tree.NewTx()
 	stuck := func() []string {
 		return slices.DeleteFunc([]string{"T1", "T2", "T3"}, func(task string) bool { return flags.Load(&tx.View).MayFinish(task) == nil })
 	}
@@ -139,7 +139,7 @@ func TestRankingAndDecisionsInForce(t *testing.T) {
 		after:   map[string][]string{"T2": {"T1"}, "T3": {"T2"}, "T5": {"T4"}, "T7": {"T6"}},
 		started: map[string]bool{"T7": true},
 	}
-	tx := gitstate.NewTx()
+	tx := tree.NewTx()
 	must(flags.Acknowledge(tx, add(tx, "T1"), flags.Ack{By: "ben", InPerson: true}))
 	for _, task := range []string{"T3", "T4", "T6", "T1"} {
 		add(tx, task)

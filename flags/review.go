@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
@@ -25,7 +25,7 @@ type Ack struct {
 
 // Acknowledge accepts an open flag, which only a person may do: that ends everyone's review of
 // it. For any other flag it confirms the override, if any, for the held tasks.
-func Acknowledge(tx *gitstate.Tx, flag *Flag, ack Ack) (*Flag, error) {
+func Acknowledge(tx *tree.Tx, flag *Flag, ack Ack) (*Flag, error) {
 	if ack.Revision != nil && *ack.Revision != flag.Revision() {
 		return nil, fault.New(fault.Outdated, "%s is not as you saw it. In force now, by %s: %s", flag.ID, flag.DecidedBy(), text.Line(string(flag.Decision), 500)).
 			WithHint("Nothing was acknowledged. Once you have read that: collab flag ack %s --revision %d", flag.ID, flag.Revision())
@@ -58,7 +58,7 @@ func (r Ruling) Repeats(flag *Flag) bool { return trimmed(r.Decision) == flag.De
 
 // Override puts a ruling in force, and keeps the decision that it replaces. It refuses to
 // replace another agent's override that the ruling's author has not seen.
-func Override(tx *gitstate.Tx, flag *Flag, ruling Ruling, now time.Time) (*Flag, error) {
+func Override(tx *tree.Tx, flag *Flag, ruling Ruling, now time.Time) (*Flag, error) {
 	if err := cmp.Or(text.Require("the decision", ruling.Decision), text.Check("the reason", ruling.Why)); err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func pasteable(decision string) string {
 }
 
 // Heed records that the holder of these tasks has acknowledged the flag's override.
-func Heed(tx *gitstate.Tx, flag *Flag, by string, tasks []string) (*Flag, error) {
+func Heed(tx *tree.Tx, flag *Flag, by string, tasks []string) (*Flag, error) {
 	heeded := *flag
 	heeded.Awaiting = slices.DeleteFunc(slices.Clone(flag.Awaiting), func(task string) bool { return slices.Contains(tasks, task) })
 	if len(heeded.Awaiting) == len(flag.Awaiting) {

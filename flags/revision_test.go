@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"collab/flags"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 )
 
@@ -14,7 +14,7 @@ func TestAnAckAppliesOnlyToTheRevisionThatWasShown(t *testing.T) {
 		revision *int
 		refused  bool
 	}{{"before the override", new(0), true}, {"the override", new(1), false}, {"whichever is in force", nil, false}} {
-		tx := gitstate.NewTx()
+		tx := tree.NewTx()
 		flag := must(flags.Add(tx, flags.Draft{Task: "T1", Author: "ana", Decision: "SQLite"}, noon))
 		flag = must(flags.Override(tx, flag, flags.Ruling{Decision: "Postgres", By: "ben", Held: []string{"T1"}}, noon))
 		_, err := flags.Acknowledge(tx, flag, flags.Ack{By: "ana", InPerson: true, Held: []string{"T1"}, Revision: c.revision})

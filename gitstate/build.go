@@ -9,6 +9,7 @@ import (
 	"collab/gitstate/commits"
 	"collab/gitstate/offer"
 	"collab/gitstate/transport"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/list"
 )
@@ -28,7 +29,7 @@ func (l *loop) build(base *Snapshot) (*attempt, error) {
 		}
 		trial := tx.Fork()
 		job.outcome.Result, job.outcome.Err = job.Run(trial)
-		if err := trial.Err(); errors.Is(err, ErrDamaged) {
+		if err := trial.Err(); errors.Is(err, tree.ErrDamaged) {
 			return nil, err
 		} else if err != nil {
 			job.outcome = Outcome{Err: err}
@@ -47,10 +48,10 @@ func (l *loop) build(base *Snapshot) (*attempt, error) {
 const maxBatchEvents = 200
 
 // finished is a state after Options.Finish, unless that fails for what is on the branch.
-func (l *loop) finished(draft *Tx, before *View) *Tx {
+func (l *loop) finished(draft *tree.Tx, before *tree.View) *tree.Tx {
 	finished := draft.Fork()
 	l.options.Finish(finished, before)
-	if err := finished.Err(); err != nil && !errors.Is(err, ErrDamaged) {
+	if err := finished.Err(); err != nil && !errors.Is(err, tree.ErrDamaged) {
 		return draft
 	}
 	return finished

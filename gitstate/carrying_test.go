@@ -13,6 +13,7 @@ import (
 	"collab/gitstate/offer"
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/testkit/testhost"
 )
@@ -20,10 +21,12 @@ import (
 // counter takes every offered operation for an increment.
 type counter struct{}
 
-func (counter) Build() string                 { return "test" }
-func (counter) Observe(*View) json.RawMessage { return nil }
+func (counter) Build() string                      { return "test" }
+func (counter) Observe(*tree.View) json.RawMessage { return nil }
 
-func (counter) Run(tx *Tx, _ *offer.Offer, _ offer.Op) ([]byte, error) { return increment().Run(tx) }
+func (counter) Run(tx *tree.Tx, _ *offer.Offer, _ offer.Op) ([]byte, error) {
+	return increment().Run(tx)
+}
 
 func offered() Job {
 	job := increment()

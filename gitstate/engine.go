@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"collab/gitstate/commits"
 	"collab/gitstate/offer"
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
@@ -21,28 +22,28 @@ type Options struct {
 	// Author says who is writing now.
 	Author func() Author
 	// Finish adds to each commit after its operations have run on the state before.
-	Finish func(tx *Tx, before *View)
+	Finish func(tx *tree.Tx, before *tree.View)
 	// Peers, if set, lists the machines that may be writing, so that retries can take turns.
-	Peers func(*View) []string
+	Peers func(*tree.View) []string
 	// Runner, if set, lets machines that lose a race carry each other's jobs.
 	Runner offer.Runner
 	// Pushed is told of each push that the remote has accepted from this engine.
-	Pushed func(tip store.Hash, events []Event)
+	Pushed func(tip store.Hash, events []tree.Event)
 	// Transport, if set, replaces the one that would be chosen for the endpoint.
 	Transport func(context.Context, transport.Options) (transport.Transport, error)
 }
 
 // Snapshot is the branch at one commit.
 type Snapshot struct {
-	Commit *Commit
+	Commit *commits.Commit
 	// files is only forked, since a view is for one goroutine.
-	files *View
+	files *tree.View
 }
 
 // View starts reading the snapshot. A nil one has no files.
-func (s *Snapshot) View() *View {
+func (s *Snapshot) View() *tree.View {
 	if s == nil {
-		return &NewTx().View
+		return &tree.NewTx().View
 	}
 	return &s.files.Fork().View
 }
@@ -201,7 +202,7 @@ func (e *Engine) Cached() (*Snapshot, error) {
 }
 
 // load makes tip the current snapshot, sharing all that it can with the one before.
-func (e *Engine) load(tip store.Hash, built *Tx) (*Snapshot, error) {
+func (e *Engine) load(tip store.Hash, built *tree.Tx) (*Snapshot, error) {
 	if tip == e.snapshot.Tip() {
 		return e.snapshot, nil
 	}

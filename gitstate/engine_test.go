@@ -14,9 +14,11 @@ import (
 	"testing"
 	"time"
 
+	"collab/gitstate/commits"
 	"collab/gitstate/git"
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/testkit/testhost"
 )
@@ -47,8 +49,8 @@ func newRigOn(t *testing.T, team *testhost.Team) (*rig, *Engine) {
 		now, passed := SystemClock(), time.Duration(r.passed.Load())
 		return Moment{Wall: now.Wall.Add(passed), Uptime: now.Uptime + passed}
 	}}
-	r.options.Finish = func(*Tx, *View) {}
-	r.options.Pushed = func(store.Hash, []Event) {}
+	r.options.Finish = func(*tree.Tx, *tree.View) {}
+	r.options.Pushed = func(store.Hash, []tree.Event) {}
 	first, job := r.engine(""), increment()
 	job.Creates = true
 	r.write(first, job)
@@ -94,7 +96,7 @@ func (r *rig) wantCount(want int) {
 	}
 }
 
-func count(v *View) int {
+func count(v *tree.View) int {
 	data, _ := v.Read("count")
 	n, _ := strconv.Atoi(string(data))
 	return n
@@ -102,7 +104,7 @@ func count(v *View) int {
 
 // increment shows in its result and on the remote whether it ran on the latest state, and only once.
 func increment() Job {
-	return Job{ID: NewID(), Label: "increment", Run: func(tx *Tx) ([]byte, error) {
+	return Job{ID: NewID(), Label: "increment", Run: func(tx *tree.Tx) ([]byte, error) {
 		next := []byte(strconv.Itoa(count(&tx.View) + 1))
 		tx.Put("count", next)
 		return next, nil
@@ -126,7 +128,7 @@ func TestAWriteIsOneRequestAndALostRaceTwoMore(t *testing.T) {
 func TestWaitingJobsShareAPushAndARefusalDropsOnlyItsOwnChanges(t *testing.T) {
 	r, engine := newRig(t)
 	refusal := errors.New("no")
-	spoiler := Job{ID: NewID(), Run: func(tx *Tx) ([]byte, error) {
+	spoiler := Job{ID: NewID(), Run: func(tx *tree.Tx) ([]byte, error) {
 		tx.Put("count", []byte("99"))
 		return nil, refusal
 	}}
@@ -140,7 +142,7 @@ func TestWaitingJobsShareAPushAndARefusalDropsOnlyItsOwnChanges(t *testing.T) {
 func TestARefusalIsConfirmedOnAFreshTip(t *testing.T) {
 	r, engine := newRig(t)
 	r.write(r.engine(""), increment())
-	r.write(engine, Job{ID: NewID(), Run: func(tx *Tx) ([]byte, error) {
+	r.write(engine, Job{ID: NewID(), Run: func(tx *tree.Tx) ([]byte, error) {
 		if count(&tx.View) < 2 {
 			return nil, errors.New("refused on the cached tip")
 		}
@@ -268,7 +270,7 @@ func TestACrowdTakesTurnsAndNoWriteIsLost(t *testing.T) {
 	const machines, each = 6, 2
 	r, _ := newRig(t)
 	var peers []string
-	r.options.Peers = func(*View) []string { return peers }
+	r.options.Peers = func(*tree.View) []string { return peers }
 	var engines []*Engine
 	for range machines {
 		engine := r.engine("")
@@ -290,7 +292,7 @@ func TestACrowdTakesTurnsAndNoWriteIsLost(t *testing.T) {
 
 func TestAWriterThatNeverPausesStarvesNobody(t *testing.T) {
 	r, _ := newRig(t)
-	r.options.Peers = func(*View) []string { return []string{"one", "other"} }
+	r.options.Peers = func(*tree.View) []string { return []string{"one", "other"} }
 	hog, other := r.engine(""), r.engine("")
 	r.Host.SetRoundTrip(40 * time.Millisecond)
 	ctx, stop := context.WithCancel(t.Context())
@@ -314,7 +316,7 @@ func TestTidyingKeepsTheStateAndItsHistory(t *testing.T) {
 	// Each of these writes is large enough to be stored as a pack.
 	const packs, files = 31, 101
 	for round := range packs {
-		r.write(engine, Job{ID: NewID(), Run: func(tx *Tx) ([]byte, error) {
+		r.write(engine, Job{ID: NewID(), Run: func(tx *tree.Tx) ([]byte, error) {
 			for i := range files {
 				tx.Put(fmt.Sprint("many/", i), fmt.Append(nil, round, i))
 			}
@@ -330,10 +332,10 @@ func TestTidyingKeepsTheStateAndItsHistory(t *testing.T) {
 	r.must(errors.Join(err, engine.Verify()))
 	snapshot, err := engine.Cached()
 	r.must(err)
-	commits := 0
-	engine.History(snapshot, func(*Commit) bool { commits++; return true })
-	if len(left) != 2 || commits != packs+1 {
-		t.Fatalf("%d pack files and %d commits are left", len(left), commits)
+	visited := 0
+	engine.History(snapshot, func(*commits.Commit) bool { visited++; return true })
+	if len(left) != 2 || visited != packs+1 {
+		t.Fatalf("%d pack files and %d commits are left", len(left), visited)
 	}
 }
 

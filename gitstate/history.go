@@ -20,7 +20,7 @@ const keptCommits = 3000
 
 type commitCache struct {
 	mu      sync.Mutex
-	commits map[store.Hash]*Commit
+	commits map[store.Hash]*commits.Commit
 }
 
 func (c *commitCache) clear() {
@@ -29,7 +29,7 @@ func (c *commitCache) clear() {
 	c.commits = nil
 }
 
-func (e *Engine) commit(hash store.Hash) (*Commit, error) {
+func (e *Engine) commit(hash store.Hash) (*commits.Commit, error) {
 	cache := &e.commits
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
@@ -49,7 +49,7 @@ func (e *Engine) commit(hash store.Hash) (*Commit, error) {
 		return nil, err
 	}
 	if cache.commits == nil || len(cache.commits) > 2*keptCommits {
-		cache.commits = map[store.Hash]*Commit{}
+		cache.commits = map[store.Hash]*commits.Commit{}
 	}
 	cache.commits[hash] = commit
 	return commit, nil
@@ -57,7 +57,7 @@ func (e *Engine) commit(hash store.Hash) (*Commit, error) {
 
 // walk visits the commits in the store from tip back to, but not including, stop, until visit
 // returns false. It reports whether stop was met, and whether the store's history ran out.
-func (e *Engine) walk(tip, stop store.Hash, visit func(*Commit) bool) (met, cut bool) {
+func (e *Engine) walk(tip, stop store.Hash, visit func(*commits.Commit) bool) (met, cut bool) {
 	seen := map[store.Hash]bool{}
 	for queue := []store.Hash{tip}; len(queue) > 0; queue = queue[1:] {
 		hash := queue[0]
@@ -80,14 +80,14 @@ func (e *Engine) walk(tip, stop store.Hash, visit func(*Commit) bool) (met, cut 
 }
 
 func (e *Engine) descends(tip, ancestor store.Hash) bool {
-	met, _ := e.walk(tip, ancestor, func(*Commit) bool { return true })
+	met, _ := e.walk(tip, ancestor, func(*commits.Commit) bool { return true })
 	return met
 }
 
 // precedes reports whether old is an ancestor of tip, or may be one from before the store's history.
 func (e *Engine) precedes(old, tip store.Hash) bool {
-	var oldest *Commit
-	met, cut := e.walk(tip, old, func(commit *Commit) bool {
+	var oldest *commits.Commit
+	met, cut := e.walk(tip, old, func(commit *commits.Commit) bool {
 		oldest = commit
 		return true
 	})
@@ -96,13 +96,13 @@ func (e *Engine) precedes(old, tip store.Hash) bool {
 }
 
 // forks reports whether a commit branches off the history that the store has.
-func (e *Engine) forks(commit *Commit, tip store.Hash) bool {
+func (e *Engine) forks(commit *commits.Commit, tip store.Hash) bool {
 	return slices.ContainsFunc(commit.Parents, func(parent store.Hash) bool { return e.descends(tip, parent) })
 }
 
 // History visits the commits that are in the store, newest first, until visit returns false.
 // It reports whether the remote has older ones, which Deepen would bring.
-func (e *Engine) History(from *Snapshot, visit func(*Commit) bool) (more bool) {
+func (e *Engine) History(from *Snapshot, visit func(*commits.Commit) bool) (more bool) {
 	_, cut := e.walk(from.Tip(), store.Hash{}, visit)
 	return cut
 }
@@ -117,7 +117,7 @@ func (e *Engine) Deepen(ctx context.Context, from *Snapshot, depth int) error {
 
 // findOp returns the commit in base..tip that applied an operation, fetching more history if
 // the store's ends before base.
-func (e *Engine) findOp(ctx context.Context, id string, base store.Hash, tip *Snapshot) (*Commit, error) {
+func (e *Engine) findOp(ctx context.Context, id string, base store.Hash, tip *Snapshot) (*commits.Commit, error) {
 	const deepest = 1 << 18
 	for depth := 64; ; depth *= 8 {
 		found, complete := e.findOpHere(id, base, tip)
@@ -130,8 +130,8 @@ func (e *Engine) findOp(ctx context.Context, id string, base store.Hash, tip *Sn
 	}
 }
 
-func (e *Engine) findOpHere(id string, base store.Hash, tip *Snapshot) (found *Commit, complete bool) {
-	met, cut := e.walk(tip.Tip(), base, func(commit *Commit) bool {
+func (e *Engine) findOpHere(id string, base store.Hash, tip *Snapshot) (found *commits.Commit, complete bool) {
+	met, cut := e.walk(tip.Tip(), base, func(commit *commits.Commit) bool {
 		if slices.Contains(commit.Ops, id) {
 			found = commit
 		}
@@ -149,8 +149,8 @@ func (e *Engine) Tidy(ctx context.Context) error {
 	if snapshot == nil {
 		return err
 	}
-	kept := map[store.Hash]*Commit{}
-	e.History(snapshot, func(commit *Commit) bool {
+	kept := map[store.Hash]*commits.Commit{}
+	e.History(snapshot, func(commit *commits.Commit) bool {
 		kept[commit.Hash] = commit
 		return len(kept) < keptCommits
 	})

@@ -10,6 +10,7 @@ import (
 	"collab/gitstate/offer"
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
+	"collab/gitstate/tree"
 	"collab/gitstate/turn"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/proc"
@@ -189,7 +190,7 @@ func (l *loop) renewPatience() {
 // handle waits out a transient failure, rebuilds a damaged store, and otherwise ends every job.
 func (l *loop) handle(ctx context.Context, err error) {
 	const mostRebuilds = 2
-	if errors.Is(err, ErrDamaged) && l.rebuilds < mostRebuilds {
+	if errors.Is(err, tree.ErrDamaged) && l.rebuilds < mostRebuilds {
 		l.rebuilds++
 		if err = l.Discard(); err == nil {
 			return

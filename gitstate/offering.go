@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"collab/gitstate/commits"
 	"collab/gitstate/offer"
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
@@ -148,7 +149,7 @@ func (l *loop) closedOn(base *Snapshot) func(*offer.Offer) bool {
 
 // resultIn is what a job returned in the commit that applied it, or nil if that is not known. For
 // a carried job it runs the offer again on the commit's parent, and so takes nobody's word for it.
-func (l *loop) resultIn(commit *Commit, job *pending, base *Snapshot) []byte {
+func (l *loop) resultIn(commit *commits.Commit, job *pending, base *Snapshot) []byte {
 	if commit.Carried == nil {
 		result, _ := os.ReadFile(l.journalPath(job.ID, commit.Hash)) // Outcome allows for a result that is gone.
 		return result

@@ -10,6 +10,7 @@ import (
 	"collab/gitstate/offer"
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/proc"
@@ -27,8 +28,8 @@ type attempt struct {
 	// listing, if set, was asked for as soon as the push had lost its race.
 	listing func() transport.Listing
 	// draft has the commit's files, and events its audit log.
-	draft  *Tx
-	events []Event
+	draft  *tree.Tx
+	events []tree.Event
 	// jobs all ran, in order; those in changed made the commit.
 	jobs, changed []*pending
 	rejection     *transport.Rejection

@@ -49,7 +49,7 @@ func (e *Engine) Settle(ctx context.Context) (*Snapshot, error) {
 func (e *Engine) syncOnce(ctx context.Context, request transport.Fetch) (*Snapshot, error) {
 	snapshot, err := e.fetch(ctx, request)
 	// A store that is damaged, or too far behind to catch up, starts again from the tip alone.
-	if errors.Is(err, ErrDamaged) || fault.Is(err, fault.TooLarge) && e.Known().Tip != "" {
+	if errors.Is(err, tree.ErrDamaged) || fault.Is(err, fault.TooLarge) && e.Known().Tip != "" {
 		if err = e.Discard(); err == nil {
 			snapshot, err = e.fetch(ctx, request)
 		}
@@ -76,8 +76,8 @@ func (e *Engine) fetch(ctx context.Context, request transport.Fetch) (*Snapshot,
 	})
 	if err != nil {
 		// A thin pack cannot be completed from a damaged store, and git's words for that vary.
-		if isTransient(err) && before != nil && ctx.Err() == nil && e.Contact().Err == nil && errors.Is(e.Verify(), ErrDamaged) {
-			return nil, ErrDamaged
+		if isTransient(err) && before != nil && ctx.Err() == nil && e.Contact().Err == nil && errors.Is(e.Verify(), tree.ErrDamaged) {
+			return nil, tree.ErrDamaged
 		}
 		return nil, err
 	}
@@ -110,7 +110,7 @@ type remoteTip struct {
 	// certain says that it came from the copy that takes writes.
 	certain bool
 	// built is the tip's tree, if it was made here.
-	built *Tx
+	built *tree.Tx
 }
 
 // observe moves this machine's tip forward, and backward only once that is no longer in doubt.

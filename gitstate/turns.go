@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"collab/gitstate/commits"
 	"collab/gitstate/store"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/proc"
@@ -68,7 +69,7 @@ func (l *loop) giveWay(ctx context.Context, base *Snapshot, justLost bool) bool 
 func (l *loop) place(base *Snapshot, peers []string) int {
 	me, recent := l.options.Author().Machine, l.races.losses+l.races.queued
 	won := map[string]bool{}
-	l.History(base, func(commit *Commit) bool {
+	l.History(base, func(commit *commits.Commit) bool {
 		won[commit.Machine] = true
 		recent--
 		return recent > 0

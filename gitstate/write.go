@@ -14,6 +14,7 @@ import (
 	"collab/gitstate/offer"
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
+	"collab/gitstate/tree"
 	"collab/gitstate/turn"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
@@ -30,7 +31,7 @@ type Job struct {
 	Base   string
 	// Run changes the state and returns the result. It runs again after each lost race, so it
 	// must do nothing else. If it fails, its changes are dropped.
-	Run func(*Tx) ([]byte, error)
+	Run func(*tree.Tx) ([]byte, error)
 	// Call, if set, is the same job as data for Options.Runner, so that a teammate can carry it.
 	Call json.RawMessage
 	// Creates lets the job run on no files at all, and create the branch, if there is none.

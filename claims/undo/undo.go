@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
 	"collab/internal/leaf/list"
@@ -22,7 +22,7 @@ type Undone struct {
 
 // Import takes back an import, if none of its tasks has been touched since and nothing else has come
 // to wait for one that it added. inUse says whether records beside the tasks refer to one.
-func Import(tx *gitstate.Tx, now lease.Now, number int, inUse func(*claims.Task) bool) (Undone, error) {
+func Import(tx *tree.Tx, now lease.Now, number int, inUse func(*claims.Task) bool) (Undone, error) {
 	board := claims.Read(&tx.View, now)
 	marks := map[*claims.Task]claims.ImportMark{}
 	var added, changed []*claims.Task

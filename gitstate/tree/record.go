@@ -13,6 +13,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
 
@@ -23,7 +24,7 @@ const MaxRecord = 1 << 20
 const maxDepth = 4
 
 // Unknown keeps the fields that a record's type does not name, so that they survive a rewrite.
-// Every record has one: Unknown gitstate.Unknown `yaml:",inline" json:"-"`.
+// Every record has one: Unknown tree.Unknown `yaml:",inline" json:"-"`.
 type Unknown map[string]yaml.Node
 
 // Text is a string field that may span lines, and comes back byte for byte.
@@ -94,6 +95,31 @@ func LoadAll[T any](v *View, dir string) []Record[T] {
 	// Listing is cheap, so a folder that names too many files is refused before any is decoded.
 	listFolders(v, folder, maxDepth)
 	return decodeFolder[T](v, folder, dir, maxDepth)
+}
+
+// Sound returns the records in dir that can be read. They are shared, and must not be changed.
+func Sound[T any](v *View, dir string) (values []*T) {
+	for _, record := range LoadAll[T](v, dir) {
+		if record.Err == nil {
+			values = append(values, record.Value)
+		}
+	}
+	return values
+}
+
+// Copies is Sound with a shallow copy of each record.
+func Copies[T any](v *View, dir string) []T {
+	return list.Map(Sound[T](v, dir), func(value *T) T { return *value })
+}
+
+// SetAside names the records in dir that cannot be read.
+func SetAside[T any](v *View, dir string) (broken []Broken) {
+	for _, record := range LoadAll[T](v, dir) {
+		if record.Err != nil {
+			broken = append(broken, record.Broken())
+		}
+	}
+	return broken
 }
 
 func listFolders(v *View, folder *node, depth int) {

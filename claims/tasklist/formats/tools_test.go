@@ -14,7 +14,7 @@ import (
 	"collab/claims"
 	"collab/claims/tasklist"
 	"collab/claims/tasklist/formats"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/text"
 )
 
@@ -87,7 +87,7 @@ func TestAnExportReadsBackAsItWas(t *testing.T) {
 			ID: "P-1", Title: words.Draw(t, "title"), Body: words.Draw(t, "body"), Category: words.Draw(t, "category"), Result: words.Draw(t, "result"),
 			Paths: rapid.SliceOfN(words, 1, 2).Draw(t, "paths"), Labels: []string{"api"}, After: []string{"T1"}, For: "ana/api", Type: "research",
 			Priority: rapid.IntRange(-2, 2).Draw(t, "priority"), Status: rapid.SampledFrom([]claims.State{"", claims.Done, claims.Cancelled, claims.Failed}).Draw(t, "status"),
-			Notes: []claims.Note{{By: "ben", At: time.Date(2026, 5, 1, 0, 0, 0, 0, time.UTC), Text: gitstate.Text(words.Draw(t, "note"))}},
+			Notes: []claims.Note{{By: "ben", At: time.Date(2026, 5, 1, 0, 0, 0, 0, time.UTC), Text: tree.Text(words.Draw(t, "note"))}},
 		}
 		export := formats.NewExport([]tasklist.Item{{ID: "T1", Title: "First"}, item})
 		encoded, _ := json.MarshalIndent(export, "", " ")

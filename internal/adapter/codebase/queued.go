@@ -7,9 +7,10 @@ import (
 	"slices"
 	"sync"
 
-	"collab/gitstate"
+	"collab/gitstate/commits"
 	"collab/gitstate/git"
 	"collab/gitstate/store"
+	"collab/gitstate/tree"
 	"collab/internal/domain/landings"
 	"collab/internal/domain/queue"
 	"collab/internal/domain/session"
@@ -43,7 +44,7 @@ func (c Code) withoutBuilds(ctx context.Context, task string, squash Squash) (st
 	if err != nil {
 		return "", err
 	}
-	tree := gitstate.NewTx()
+	tree := tree.NewTx()
 	session.StopDeploys(tree, session.VercelRoots(slices.Values(files)))
 	if err := c.Repo.Unpack(ctx, store.Pack(tree.NewObjects(nil))); err != nil {
 		return "", err
@@ -52,7 +53,7 @@ func (c Code) withoutBuilds(ctx context.Context, task string, squash Squash) (st
 	if err != nil {
 		return "", err
 	}
-	message := gitstate.SkipMarks + "Queue " + task + " for landing\n"
+	message := commits.SkipMarks + "Queue " + task + " for landing\n"
 	return c.Repo.CommitTree(ctx, git.NewCommit{Tree: tree.Hash().String(), Parent: squash.Commit, Message: message, Author: author, Sign: c.Sign})
 }
 

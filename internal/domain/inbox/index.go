@@ -1,7 +1,7 @@
 package inbox
 
 import (
-	"collab/gitstate"
+	"collab/gitstate/tree"
 )
 
 // Index is one agent's local list of the messages that it has not acknowledged. It spares reading
@@ -25,7 +25,7 @@ type Entry struct {
 }
 
 // CatchUp takes in new messages and acknowledgements.
-func (x *Index) CatchUp(v *gitstate.View, r Recipient) {
+func (x *Index) CatchUp(v *tree.View, r Recipient) {
 	last := Last(v)
 	if x.Agent != r.Agent || x.Version != v.Version(pathOf(messagesDir, x.Scanned)) {
 		*x = Index{Agent: r.Agent}
@@ -51,7 +51,7 @@ func (x *Index) CatchUp(v *gitstate.View, r Recipient) {
 	}
 }
 
-func (x *Index) dropAcked(v *gitstate.View, r Recipient) {
+func (x *Index) dropAcked(v *tree.View, r Recipient) {
 	thousands := map[int]bool{}
 	for _, open := range x.Open {
 		for _, s := range open {
@@ -81,7 +81,7 @@ func (x Index) Numbers(rank Rank, unseen bool) Ranges {
 }
 
 // List returns up to limit open messages, most important and then oldest first, and how many there are.
-func (x Index) List(v *gitstate.View, unseen bool, limit int) (entries []Entry, total int) {
+func (x Index) List(v *tree.View, unseen bool, limit int) (entries []Entry, total int) {
 	for rank := range rankCount {
 		numbers := x.Numbers(rank, unseen)
 		total += numbers.Len()

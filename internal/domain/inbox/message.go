@@ -16,7 +16,7 @@ import (
 	"time"
 	"unicode"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/presence"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
@@ -74,9 +74,9 @@ type Message struct {
 	// ByModel says that a model's client sent it, and not a person at a shell.
 	ByModel bool `yaml:"by_model,omitempty"`
 	// Ref is the id under which it waited in an outbox.
-	Ref     string           `yaml:"ref,omitempty"`
-	Text    gitstate.Text    `yaml:"text"`
-	Unknown gitstate.Unknown `yaml:",inline"`
+	Ref     string       `yaml:"ref,omitempty"`
+	Text    tree.Text    `yaml:"text"`
+	Unknown tree.Unknown `yaml:",inline"`
 
 	Number int `yaml:"-"`
 }
@@ -120,7 +120,7 @@ func pathOf(dir string, n int) string {
 }
 
 // Last is the number of the latest message, or zero.
-func Last(v *gitstate.View) int {
+func Last(v *tree.View) int {
 	last := 0
 	for hundred := lastHundred(v); hundred >= 0 && last == 0; hundred-- {
 		dir := path.Dir(pathOf(messagesDir, hundred*100))
@@ -135,7 +135,7 @@ func Last(v *gitstate.View) int {
 
 // lastHundred follows the top folders only while they are consecutive, so that a stray one cannot
 // move the numbering far ahead.
-func lastHundred(v *gitstate.View) int {
+func lastHundred(v *tree.View) int {
 	top := 0
 	for v.Exists(fmt.Sprintf("%s/%02d", messagesDir, top+1)) {
 		top++
@@ -148,18 +148,18 @@ func lastHundred(v *gitstate.View) int {
 }
 
 // Get returns the nth message, or nil if it is missing or broken.
-func Get(v *gitstate.View, n int) *Message {
+func Get(v *tree.View, n int) *Message {
 	if n == 0 {
 		return nil
 	}
-	return gitstate.Load[Message](v, pathOf(messagesDir, n)).Value
+	return tree.Load[Message](v, pathOf(messagesDir, n)).Value
 }
 
 // Find returns a message by its id, or by the id that it had in an outbox.
-func Find(v *gitstate.View, id string) (*Message, error) {
+func Find(v *tree.View, id string) (*Message, error) {
 	const recent = 2000
 	if n := Number(id); n > 0 && v.Exists(pathOf(messagesDir, n)) {
-		record := gitstate.Load[Message](v, pathOf(messagesDir, n))
+		record := tree.Load[Message](v, pathOf(messagesDir, n))
 		if record.Err != nil {
 			return nil, record.Broken().Fault()
 		}
@@ -176,32 +176,32 @@ func Find(v *gitstate.View, id string) (*Message, error) {
 }
 
 // Post numbers and stores a message. A question stays pending until Settle.
-func Post(tx *gitstate.Tx, message Message) *Message {
+func Post(tx *tree.Tx, message Message) *Message {
 	message.Number = Last(&tx.View) + 1
 	message.ID = ID(message.Number)
-	gitstate.Save(tx, pathOf(messagesDir, message.Number), &message)
+	tree.Save(tx, pathOf(messagesDir, message.Number), &message)
 	if message.Kind == Question {
-		gitstate.Save(tx, pathOf(questionsDir, message.Number), &openQuestion{Question: message.ID})
+		tree.Save(tx, pathOf(questionsDir, message.Number), &openQuestion{Question: message.ID})
 	}
 	return &message
 }
 
 // openQuestion exists under questions/ only while its question has no answer.
 type openQuestion struct {
-	Question string           `yaml:"question"`
-	Unknown  gitstate.Unknown `yaml:",inline"`
+	Question string       `yaml:"question"`
+	Unknown  tree.Unknown `yaml:",inline"`
 }
 
 // Pending reports whether the nth message is a question without an answer.
-func Pending(v *gitstate.View, n int) bool { return v.Exists(pathOf(questionsDir, n)) }
+func Pending(v *tree.View, n int) bool { return v.Exists(pathOf(questionsDir, n)) }
 
 // Settle marks a question as answered.
-func Settle(tx *gitstate.Tx, n int) { tx.Delete(pathOf(questionsDir, n)) }
+func Settle(tx *tree.Tx, n int) { tx.Delete(pathOf(questionsDir, n)) }
 
 // OpenQuestions returns the questions without an answer, oldest first.
-func OpenQuestions(v *gitstate.View) []*Message {
+func OpenQuestions(v *tree.View) []*Message {
 	var open []*Message
-	for _, record := range gitstate.LoadAll[openQuestion](v, questionsDir) {
+	for _, record := range tree.LoadAll[openQuestion](v, questionsDir) {
 		if message := Get(v, NumberOfFile(record.Path)); message != nil {
 			open = append(open, message)
 		}

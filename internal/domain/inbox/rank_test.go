@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 )
 
 func TestHowMuchAMessageConcernsAReader(t *testing.T) {
@@ -36,7 +36,7 @@ func TestHowMuchAMessageConcernsAReader(t *testing.T) {
 }
 
 func TestAnAcknowledgementCountsForAPersonOrForOneAgent(t *testing.T) {
-	tx := gitstate.NewTx()
+	tx := tree.NewTx()
 	group := Post(tx, Message{Kind: Note, From: "ben", To: []string{"all"}})
 	personal := Post(tx, Message{Kind: Note, From: "ben", To: []string{"ana"}})
 	indexes := map[string]*Index{"ana/api": {}, "ana/ui": {}}

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 )
 
 const (
@@ -18,7 +18,7 @@ type receipt struct {
 	// Person holds for all of their agents, and Agents for one each.
 	Person  Ranges            `yaml:"person,omitempty"`
 	Agents  map[string]Ranges `yaml:"agents,omitempty"`
-	Unknown gitstate.Unknown  `yaml:",inline"`
+	Unknown tree.Unknown      `yaml:",inline"`
 }
 
 func receiptPath(handle string, n int) string {
@@ -26,21 +26,21 @@ func receiptPath(handle string, n int) string {
 }
 
 // loadReceipt takes a broken record for an empty one, which only shows messages again.
-func loadReceipt(v *gitstate.View, handle string, n int) receipt {
-	if record := gitstate.Load[receipt](v, receiptPath(handle, n)); record.Value != nil {
+func loadReceipt(v *tree.View, handle string, n int) receipt {
+	if record := tree.Load[receipt](v, receiptPath(handle, n)); record.Value != nil {
 		return *record.Value
 	}
 	return receipt{}
 }
 
 // Acked reports whether the nth message has been dealt with, as far as a reader is concerned.
-func Acked(v *gitstate.View, r Recipient, n int) bool {
+func Acked(v *tree.View, r Recipient, n int) bool {
 	stored := loadReceipt(v, r.handle(), n)
 	return stored.Person.Has(n) || stored.Agents[r.Agent].Has(n)
 }
 
 // Ack marks messages as dealt with. Doing so again changes nothing.
-func Ack(tx *gitstate.Tx, r Recipient, messages ...*Message) {
+func Ack(tx *tree.Tx, r Recipient, messages ...*Message) {
 	type batch struct{ personal, own []int }
 	batches := map[int]batch{}
 	for _, message := range messages {
@@ -60,12 +60,12 @@ func Ack(tx *gitstate.Tx, r Recipient, messages ...*Message) {
 			maps.Copy(agents, stored.Agents)
 			agents[r.Agent], stored.Agents = agents[r.Agent].With(b.own...), agents
 		}
-		gitstate.Save(tx, receiptPath(r.handle(), thousand*perReceipt), &stored)
+		tree.Save(tx, receiptPath(r.handle(), thousand*perReceipt), &stored)
 	}
 }
 
 // AckedBy lists the people and agents that have acknowledged the nth message.
-func AckedBy(v *gitstate.View, n int) []string {
+func AckedBy(v *tree.View, n int) []string {
 	names := []string{}
 	for _, person := range v.List(receiptsDir) {
 		stored := loadReceipt(v, person.Name, n)

@@ -1,13 +1,15 @@
 package inbox
 
-import "collab/gitstate"
+import (
+	"collab/gitstate/tree"
+)
 
 // longestExchange is how many messages in a row may pass between models and still wake one.
 const longestExchange = 5
 
 // Wakes reports whether an idle agent should be woken: for an unseen urgent message, numbered above
 // after, that is neither a remark to everyone nor just prolongs an exchange between models.
-func (x Index) Wakes(v *gitstate.View, r Recipient, after int) bool {
+func (x Index) Wakes(v *tree.View, r Recipient, after int) bool {
 	for rank := RankAlarm; rank.Urgent(); rank++ {
 		for n := range x.Numbers(rank, true).All() {
 			if n <= after {
@@ -22,7 +24,7 @@ func (x Index) Wakes(v *gitstate.View, r Recipient, after int) bool {
 }
 
 // prolongsExchange counts, back from the nth message, those that models wrote to or as the recipient.
-func prolongsExchange(v *gitstate.View, r Recipient, n, after int) bool {
+func prolongsExchange(v *tree.View, r Recipient, n, after int) bool {
 	const farthest = 500
 	run := 0
 	for i := n; i > max(after, n-farthest) && run <= longestExchange; i-- {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 )
 
 func TestWakes(t *testing.T) {
@@ -38,7 +38,7 @@ func TestWakes(t *testing.T) {
 		{name: "a notice", messages: then(model, notice), seen: 6, want: true},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			tx, ana := gitstate.NewTx(), Recipient{Agent: "ana", FirstPersonal: 1, FirstGroup: 1}
+			tx, ana := tree.NewTx(), Recipient{Agent: "ana", FirstPersonal: 1, FirstGroup: 1}
 			for _, message := range test.messages {
 				Post(tx, message)
 			}

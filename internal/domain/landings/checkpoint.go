@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 )
 
 const (
@@ -21,8 +21,8 @@ type Checkpoint struct {
 	By     string    `yaml:"by" json:"by"`
 	At     time.Time `yaml:"at" json:"at"`
 	// Collisions are those found at that push. Each pair is kept by the task that pushed last.
-	Collisions []Collision      `yaml:"collisions,omitempty" json:"-"`
-	Unknown    gitstate.Unknown `yaml:",inline" json:"-"`
+	Collisions []Collision  `yaml:"collisions,omitempty" json:"-"`
+	Unknown    tree.Unknown `yaml:",inline" json:"-"`
 }
 
 // Collision is a merge that will conflict.
@@ -71,19 +71,19 @@ func (c *Checkpoint) Validate(path string) error {
 func checkpointPath(task string) string { return checkpointsDir + "/" + task + ".yaml" }
 
 // CheckpointOf is a task's last checkpoint, if it has one.
-func CheckpointOf(v *gitstate.View, task string) *Checkpoint {
-	return gitstate.Load[Checkpoint](v, checkpointPath(task)).Value
+func CheckpointOf(v *tree.View, task string) *Checkpoint {
+	return tree.Load[Checkpoint](v, checkpointPath(task)).Value
 }
 
 // Checkpoints lists the checkpoints of all unfinished tasks.
-func Checkpoints(v *gitstate.View) []Checkpoint {
-	return gitstate.Copies[Checkpoint](v, checkpointsDir)
+func Checkpoints(v *tree.View) []Checkpoint {
+	return tree.Copies[Checkpoint](v, checkpointsDir)
 }
 
 // Collisions is what the latest checkpoints predict. It starts no git, and is remembered until
 // one of them changes, so the result must not be changed.
-func Collisions(v *gitstate.View) []Collision {
-	return gitstate.Derive(v, checkpointsDir, func() []Collision {
+func Collisions(v *tree.View) []Collision {
+	return tree.Derive(v, checkpointsDir, func() []Collision {
 		var all []Collision
 		for _, checkpoint := range Checkpoints(v) {
 			all = append(all, checkpoint.Collisions...)
@@ -95,7 +95,7 @@ func Collisions(v *gitstate.View) []Collision {
 
 // Save records the checkpoint in place of all that was predicted for its task. It returns the
 // collisions that are news: another pair, or another file.
-func (c Checkpoint) Save(tx *gitstate.Tx) (news []Collision) {
+func (c Checkpoint) Save(tx *tree.Tx) (news []Collision) {
 	known := Collisions(&tx.View)
 	for _, collision := range c.Collisions {
 		at, found := slices.BinarySearchFunc(known, collision, CompareCollisions)
@@ -107,13 +107,13 @@ func (c Checkpoint) Save(tx *gitstate.Tx) (news []Collision) {
 		c.Unknown = before.Unknown
 	}
 	DropCheckpoint(tx, c.Task, false)
-	gitstate.Save(tx, checkpointPath(c.Task), &c)
+	tree.Save(tx, checkpointPath(c.Task), &c)
 	return news
 }
 
 // DropCheckpoint forgets a task's checkpoint. If the task has landed, whatever collided with it now
 // collides with the default branch.
-func DropCheckpoint(tx *gitstate.Tx, task string, landed bool) {
+func DropCheckpoint(tx *tree.Tx, task string, landed bool) {
 	inherited := map[string][]string{}
 	for _, collision := range Collisions(&tx.View) {
 		if landed && collision.Involves(task) {
@@ -138,6 +138,6 @@ func DropCheckpoint(tx *gitstate.Tx, task string, landed bool) {
 			kept = append(kept, NewCollision(other.Task, "", slices.Compact(files)))
 		}
 		other.Collisions = kept
-		gitstate.Save(tx, checkpointPath(other.Task), &other)
+		tree.Save(tx, checkpointPath(other.Task), &other)
 	}
 }

@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 )
 
 func TestCheckpointsKeepEachCollisionOnce(t *testing.T) {
-	tx := gitstate.NewTx()
+	tx := tree.NewTx()
 	save := func(task string, collisions ...Collision) int {
 		return len(Checkpoint{Task: task, Commit: strings.Repeat("a", 40), Collisions: collisions}.Save(tx))
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
@@ -44,8 +44,8 @@ type Landing struct {
 	// Link is the host's page for a review.
 	Link string `yaml:"link,omitempty"`
 	// Rework is the task's list as it stood, to notice an override that came later.
-	Rework  []string         `yaml:"rework,omitempty,flow"`
-	Unknown gitstate.Unknown `yaml:",inline"`
+	Rework  []string     `yaml:"rework,omitempty,flow"`
+	Unknown tree.Unknown `yaml:",inline"`
 }
 
 const landingIDBytes = 12
@@ -76,26 +76,26 @@ func (l *Landing) Validate(path string) error {
 func (l Landing) path() string { return landingsDir + "/" + l.ID + ".yaml" }
 
 // Save records the landing.
-func (l Landing) Save(tx *gitstate.Tx) { gitstate.Save(tx, l.path(), &l) }
+func (l Landing) Save(tx *tree.Tx) { tree.Save(tx, l.path(), &l) }
 
 // Close forgets the landing.
-func (l Landing) Close(tx *gitstate.Tx) { tx.Delete(l.path()) }
+func (l Landing) Close(tx *tree.Tx) { tx.Delete(l.path()) }
 
 // Current is the landing as it is recorded now, if it still is.
-func (l Landing) Current(v *gitstate.View) *Landing { return gitstate.Load[Landing](v, l.path()).Value }
+func (l Landing) Current(v *tree.View) *Landing { return tree.Load[Landing](v, l.path()).Value }
 
 // Open lists the open landings of a task, or of every task if task is empty.
-func Open(v *gitstate.View, task string) []Landing {
-	return list.Keep(gitstate.Copies[Landing](v, landingsDir), func(l Landing) bool { return task == "" || l.Task == task })
+func Open(v *tree.View, task string) []Landing {
+	return list.Keep(tree.Copies[Landing](v, landingsDir), func(l Landing) bool { return task == "" || l.Task == task })
 }
 
 // Broken names the records of this package that were set aside.
-func Broken(v *gitstate.View) []gitstate.Broken {
-	return append(gitstate.SetAside[Landing](v, landingsDir), gitstate.SetAside[Checkpoint](v, checkpointsDir)...)
+func Broken(v *tree.View) []tree.Broken {
+	return append(tree.SetAside[Landing](v, landingsDir), tree.SetAside[Checkpoint](v, checkpointsDir)...)
 }
 
 // CheckSettled refuses to let a task change hands or end while a push of its code may still arrive.
-func CheckSettled(v *gitstate.View, task string) error {
+func CheckSettled(v *tree.View, task string) error {
 	for _, landing := range Open(v, task) {
 		if landing.Stage == Pushing {
 			return fault.New(fault.Unsettled, "%s is landing %s, and it is not known yet whether the code arrived.", text.Line(landing.By, 80), task).
@@ -106,7 +106,7 @@ func CheckSettled(v *gitstate.View, task string) error {
 }
 
 // CloseReviews forgets a task's reviews, since its claim or its state has changed.
-func CloseReviews(tx *gitstate.Tx, task string) {
+func CloseReviews(tx *tree.Tx, task string) {
 	for _, landing := range Open(&tx.View, task) {
 		if landing.Stage == InReview {
 			landing.Close(tx)

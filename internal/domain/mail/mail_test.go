@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/mail"
 	"collab/internal/domain/turn"
@@ -17,12 +17,12 @@ var (
 	anaAgent = inbox.Speaker{Agent: "ana/api", ByModel: true}
 )
 
-func ask(tx *gitstate.Tx, from, to, words string) *inbox.Message {
-	return inbox.Post(tx, inbox.Message{Kind: inbox.Question, From: from, To: []string{to}, Text: gitstate.Text(words)})
+func ask(tx *tree.Tx, from, to, words string) *inbox.Message {
+	return inbox.Post(tx, inbox.Message{Kind: inbox.Question, From: from, To: []string{to}, Text: tree.Text(words)})
 }
 
 // post takes a step of ana's worker, which tells the asker to wait.
-func post(t *testing.T, tx *gitstate.Tx, question *inbox.Message, escalations ...turn.Escalation) {
+func post(t *testing.T, tx *tree.Tx, question *inbox.Message, escalations ...turn.Escalation) {
 	t.Helper()
 	for i := range escalations {
 		escalations[i].InReplyTo = question.ID
@@ -46,7 +46,7 @@ func TestOnlyItsOwnerEndsAnEscalation(t *testing.T) {
 		"a mentioned owner":  {"cy", ana, true, false},
 		"the owner's agents": {"ana", anaAgent, false, false},
 	} {
-		tx := gitstate.NewTx()
+		tx := tree.NewTx()
 		question := ask(tx, "ben", c.to, "Which port, @ana?")
 		post(t, tx, question, turn.Escalation{Reason: turn.Blocker})
 		_, err := mail.Reply(tx, c.by, question)
@@ -68,7 +68,7 @@ func TestWhatNoAgentMaySettle(t *testing.T) {
 		"the wording":             {"ben", "Drop the users table?", turn.Escalation{Reason: turn.Blocker}, true},
 		"an own agent's question": {"ana/ui", "Which port?", turn.Escalation{Reason: turn.Blocker}, true},
 	} {
-		tx := gitstate.NewTx()
+		tx := tree.NewTx()
 		question := ask(tx, c.from, "ana", c.words)
 		post(t, tx, question, c.escalation)
 		notice := inbox.Get(&tx.View, inbox.Last(&tx.View))
@@ -86,7 +86,7 @@ func TestWhatNoAgentMaySettle(t *testing.T) {
 }
 
 func TestEveryAskerGetsTheAnswer(t *testing.T) {
-	tx := gitstate.NewTx()
+	tx := tree.NewTx()
 	first := ask(tx, "ben", "ana", "When does v1 go?")
 	post(t, tx, first, turn.Escalation{Reason: turn.Blocker})
 	linked := ask(tx, "cy", "ana", "How long will v1 last?")
@@ -108,7 +108,7 @@ func TestEveryAskerGetsTheAnswer(t *testing.T) {
 }
 
 func TestAgentsCannotCrowdOutWhatTheOwnerSaid(t *testing.T) {
-	tx := gitstate.NewTx()
+	tx := tree.NewTx()
 	inbox.Post(tx, inbox.Message{Kind: inbox.Answer, From: "ana", ReplyTo: ask(tx, "ben", "ana", "Port?").ID, Text: "9090"})
 	for range 50 {
 		inbox.Post(tx, inbox.Message{Kind: inbox.Answer, From: "ana/api", ByModel: true, Text: "Done"})

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/turn"
 )
@@ -21,15 +21,15 @@ type Batch struct {
 
 // progress is the record workers/<handle>/cursor.yaml.
 type progress struct {
-	Cursor  int              `yaml:"cursor"`
-	Unknown gitstate.Unknown `yaml:",inline"`
+	Cursor  int          `yaml:"cursor"`
+	Unknown tree.Unknown `yaml:",inline"`
 }
 
 func cursorPath(owner string) string { return workersDir + "/" + owner + "/cursor.yaml" }
 
 // loadProgress disbelieves a cursor past the last message, which would silence the worker.
-func loadProgress(v *gitstate.View, owner string) (found progress) {
-	if stored := gitstate.Load[progress](v, cursorPath(owner)).Value; stored != nil {
+func loadProgress(v *tree.View, owner string) (found progress) {
+	if stored := tree.Load[progress](v, cursorPath(owner)).Value; stored != nil {
 		found = *stored
 	}
 	if found.Cursor > inbox.Last(v) {
@@ -44,7 +44,7 @@ type Decide func(question *inbox.Message, answer turn.Reply) (flag string, err e
 // Post stores a batch with its cursor. It drops what is about a message behind the stored cursor,
 // so a batch that comes twice, or from two machines, counts once; and what is about a message that
 // has been dealt with meanwhile, so the owner's own word comes first.
-func Post(tx *gitstate.Tx, now time.Time, owner string, batch Batch, decide Decide) error {
+func Post(tx *tree.Tx, now time.Time, owner string, batch Batch, decide Decide) error {
 	before, posted := tx.Fork(), loadProgress(&tx.View, owner)
 	open := func(id string) *inbox.Message {
 		if m := byID(&before.View, id); m != nil && m.Number > posted.Cursor && !dealtWith(&before.View, m, owner) {
@@ -66,7 +66,7 @@ func Post(tx *gitstate.Tx, now time.Time, owner string, batch Batch, decide Deci
 		}
 		message := inbox.Message{
 			Kind: inbox.Note, From: owner, Agents: []string{event.From}, At: now, Via: via, ByModel: true,
-			ReplyTo: event.ID, Thread: event.ThreadID(), Text: gitstate.Text(reply.Text),
+			ReplyTo: event.ID, Thread: event.ThreadID(), Text: tree.Text(reply.Text),
 		}
 		switch {
 		case reply.To != event.From && strings.Contains(reply.To, "/"):
@@ -82,10 +82,10 @@ func Post(tx *gitstate.Tx, now time.Time, owner string, batch Batch, decide Deci
 			if message.Subject, err = decide(event, reply); err != nil {
 				return err
 			}
-			message.Text = gitstate.Text(fmt.Sprintf("%s\n\n%s", reply.Text, Provenance(owner, message.Subject)))
+			message.Text = tree.Text(fmt.Sprintf("%s\n\n%s", reply.Text, Provenance(owner, message.Subject)))
 		}
 		id := inbox.Post(tx, message).ID
-		tx.Record(gitstate.Event{Kind: via, By: owner, Subject: id, Text: fmt.Sprintf("replied to %s (via %s)", reply.To, via)})
+		tx.Record(tree.Event{Kind: via, By: owner, Subject: id, Text: fmt.Sprintf("replied to %s (via %s)", reply.To, via)})
 	}
 	for _, escalation := range batch.Escalations {
 		if event := open(escalation.InReplyTo); event != nil {
@@ -93,7 +93,7 @@ func Post(tx *gitstate.Tx, now time.Time, owner string, batch Batch, decide Deci
 		}
 	}
 	if batch.Cursor > posted.Cursor {
-		gitstate.Save(tx, cursorPath(owner), &progress{Cursor: batch.Cursor, Unknown: posted.Unknown})
+		tree.Save(tx, cursorPath(owner), &progress{Cursor: batch.Cursor, Unknown: posted.Unknown})
 	}
 	return before.Err()
 }
@@ -105,7 +105,7 @@ func Provenance(owner, flag string) string {
 
 // repeats escalates each question that got only a reply, though the same words already wait for
 // the owner. Such a reply must neither close the question nor decide it.
-func repeats(v *gitstate.View, owner string, batch Batch) (escalations []turn.Escalation) {
+func repeats(v *tree.View, owner string, batch Batch) (escalations []turn.Escalation) {
 	for _, reply := range batch.Replies {
 		event := byID(v, reply.InReplyTo)
 		if event == nil || event.Kind != inbox.Question || (turn.Output{Escalations: slices.Concat(batch.Escalations, escalations)}).Escalates(event.ID) {
@@ -122,7 +122,7 @@ func repeats(v *gitstate.View, owner string, batch Batch) (escalations []turn.Es
 }
 
 // PersonaFlag returns the flag with which a persona answered a question, if one did.
-func PersonaFlag(v *gitstate.View, question *inbox.Message) string {
+func PersonaFlag(v *tree.View, question *inbox.Message) string {
 	for n, last := question.Number+1, inbox.Last(v); n <= last; n++ {
 		if m := inbox.Get(v, n); m != nil && m.Via == ViaPersona && m.ReplyTo == question.ID {
 			return m.Subject

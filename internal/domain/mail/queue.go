@@ -5,7 +5,7 @@ package mail
 import (
 	"slices"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/presence"
 	"collab/internal/domain/turn"
@@ -24,7 +24,7 @@ const (
 )
 
 // FirstCursor is where a new worker starts: just before the oldest question that is still open.
-func FirstCursor(v *gitstate.View) int {
+func FirstCursor(v *tree.View) int {
 	if open := inbox.OpenQuestions(v); len(open) > 0 {
 		return open[0].Number - 1
 	}
@@ -33,7 +33,7 @@ func FirstCursor(v *gitstate.View) int {
 
 // Queue returns the owner's messages after cursor that nobody has dealt with. Of those up to
 // backlog, which are older than the worker, it takes only open questions.
-func Queue(v *gitstate.View, owner string, cursor, backlog int) []turn.Incoming {
+func Queue(v *tree.View, owner string, cursor, backlog int) []turn.Incoming {
 	var queue []turn.Incoming
 	for n, last := max(cursor, loadProgress(v, owner).Cursor)+1, inbox.Last(v); n <= last; n++ {
 		if n <= backlog && !inbox.Pending(v, n) {
@@ -64,7 +64,7 @@ func concerns(m *inbox.Message, owner string) bool {
 	return m.Kind.Spoken() && (addressed(m, owner) || names(m.Mentions, owner))
 }
 
-func dealtWith(v *gitstate.View, m *inbox.Message, owner string) bool {
+func dealtWith(v *tree.View, m *inbox.Message, owner string) bool {
 	acked := func(agent string) bool {
 		return presence.Handle(agent) == owner && inbox.Acked(v, inbox.Recipient{Agent: agent}, m.Number)
 	}
@@ -72,9 +72,9 @@ func dealtWith(v *gitstate.View, m *inbox.Message, owner string) bool {
 		acked(owner) || slices.ContainsFunc(m.Agents, acked) || slices.ContainsFunc(m.Mentions, acked)
 }
 
-func byID(v *gitstate.View, id string) *inbox.Message { return inbox.Get(v, inbox.Number(id)) }
+func byID(v *tree.View, id string) *inbox.Message { return inbox.Get(v, inbox.Number(id)) }
 
-func earlier(v *gitstate.View, m *inbox.Message) []turn.Said {
+func earlier(v *tree.View, m *inbox.Message) []turn.Said {
 	var said []turn.Said
 	for m = byID(v, m.ReplyTo); m != nil && len(said) < earlierMessages; m = byID(v, m.ReplyTo) {
 		said = append(said, turn.Said{From: m.From, Text: turn.Clip(string(m.Text), earlierText)})
@@ -84,7 +84,7 @@ func earlier(v *gitstate.View, m *inbox.Message) []turn.Said {
 }
 
 // byWorkers counts the workers' messages in m's thread, from m back to the last one that a person wrote.
-func byWorkers(v *gitstate.View, m *inbox.Message) int {
+func byWorkers(v *tree.View, m *inbox.Message) int {
 	count := 0
 	for n := m.Number; n >= min(inbox.Number(m.ThreadID()), m.Number) && count < turn.MaxWorkerMessages; n-- {
 		said := inbox.Get(v, n)

@@ -3,7 +3,7 @@ package mail
 import (
 	"slices"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/presence"
 	"collab/internal/domain/turn"
@@ -19,7 +19,7 @@ const (
 
 // OwnerSaid returns the owner's latest messages, oldest first, so that the worker does not
 // contradict them. Their agents' answers have a share of their own, and cannot crowd them out.
-func OwnerSaid(v *gitstate.View, owner string) []turn.Statement {
+func OwnerSaid(v *tree.View, owner string) []turn.Statement {
 	var said []turn.Statement
 	inPerson, byAgents := 0, 0
 	last := inbox.Last(v)
@@ -46,7 +46,7 @@ func OwnerSaid(v *gitstate.View, owner string) []turn.Statement {
 }
 
 // WorkerSaid returns the words, if an event of the history is a reply by the owner's worker or persona.
-func WorkerSaid(v *gitstate.View, owner string, event gitstate.Event) (words string, found bool) {
+func WorkerSaid(v *tree.View, owner string, event tree.Event) (words string, found bool) {
 	if event.By != owner || event.Kind != ViaWorker && event.Kind != ViaPersona {
 		return "", false
 	}

@@ -3,7 +3,7 @@ package mail
 import (
 	"slices"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/presence"
 	"collab/internal/domain/risk"
@@ -13,7 +13,7 @@ import (
 )
 
 // Behind returns the message that a reply to m is really for: m, unless it is the owner's escalation.
-func Behind(v *gitstate.View, owner string, m *inbox.Message) *inbox.Message {
+func Behind(v *tree.View, owner string, m *inbox.Message) *inbox.Message {
 	if original := byID(v, m.ReplyTo); original != nil && m.Kind == inbox.Escalation && m.From == owner {
 		return original
 	}
@@ -23,7 +23,7 @@ func Behind(v *gitstate.View, owner string, m *inbox.Message) *inbox.Message {
 // Reply closes what a reply to m closes, and returns the messages that are to carry its words: the
 // first for m, and one for each other asker who waits for the same answer. An escalation ends only
 // with a word from its owner's side.
-func Reply(tx *gitstate.Tx, by inbox.Speaker, m *inbox.Message) ([]inbox.Message, error) {
+func Reply(tx *tree.Tx, by inbox.Speaker, m *inbox.Message) ([]inbox.Message, error) {
 	if err := RefuseModel(&tx.View, by, m); err != nil {
 		return nil, err
 	}
@@ -49,7 +49,7 @@ func Reply(tx *gitstate.Tx, by inbox.Speaker, m *inbox.Message) ([]inbox.Message
 }
 
 // Withdraw takes a question back, with its escalations, and returns the message that is to say so.
-func Withdraw(tx *gitstate.Tx, by inbox.Speaker, question *inbox.Message) ([]inbox.Message, error) {
+func Withdraw(tx *tree.Tx, by inbox.Speaker, question *inbox.Message) ([]inbox.Message, error) {
 	if question.Kind != inbox.Question || presence.Handle(question.From) != by.Handle() {
 		return nil, fault.New(fault.Invalid, "%s is not a question of yours, so you cannot withdraw it.", question.ID).WithHint("See yours with `collab sent`.")
 	}
@@ -68,7 +68,7 @@ func Withdraw(tx *gitstate.Tx, by inbox.Speaker, question *inbox.Message) ([]inb
 }
 
 // Dismiss closes one of the speaker's escalations. Its question stays open.
-func Dismiss(tx *gitstate.Tx, by inbox.Speaker, id string) (Pending, error) {
+func Dismiss(tx *tree.Tx, by inbox.Speaker, id string) (Pending, error) {
 	found, err := Find(&tx.View, by.Handle(), id)
 	if err == nil && by.ByModel {
 		err = refuseModel(&tx.View, found.InReplyTo)
@@ -81,14 +81,14 @@ func Dismiss(tx *gitstate.Tx, by inbox.Speaker, id string) (Pending, error) {
 
 // RefuseModel returns an error if the speaker is a model, and m, a question or the notice of its
 // escalation, is for a person alone to answer or acknowledge.
-func RefuseModel(v *gitstate.View, by inbox.Speaker, m *inbox.Message) error {
+func RefuseModel(v *tree.View, by inbox.Speaker, m *inbox.Message) error {
 	if !by.ByModel {
 		return nil
 	}
 	return refuseModel(v, Behind(v, m.From, m).ID)
 }
 
-func refuseModel(v *gitstate.View, id string) error {
+func refuseModel(v *tree.View, id string) error {
 	for _, owner := range v.List(workersDir) {
 		for _, p := range together(v, owner.Name, id) {
 			if p.inPerson(v, owner.Name) {
@@ -102,7 +102,7 @@ func refuseModel(v *gitstate.View, id string) error {
 
 // inPerson reports whether no agent may stand in for the owner: it is their decision, it may be
 // irreversible, or one of their own agents asked, and so could answer itself.
-func (p *Pending) inPerson(v *gitstate.View, owner string) bool {
+func (p *Pending) inPerson(v *tree.View, owner string) bool {
 	if p.Irreversible || p.Reason == turn.NeedsDecision || presence.Handle(p.From) == owner || risk.Irreversible(string(p.Question)) {
 		return true
 	}
@@ -111,7 +111,7 @@ func (p *Pending) inPerson(v *gitstate.View, owner string) bool {
 }
 
 // together returns the owner's escalation of a message, with those that wait for the same answer.
-func together(v *gitstate.View, owner, id string) []Pending {
+func together(v *tree.View, owner, id string) []Pending {
 	all := Waiting(v, owner)
 	at := slices.IndexFunc(all, func(p Pending) bool { return p.InReplyTo == id })
 	if at < 0 {

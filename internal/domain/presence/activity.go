@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
 	"collab/internal/leaf/text"
@@ -29,12 +29,12 @@ const overdueGrace = 15 * time.Minute
 
 // Activity is what an agent last said that it was doing.
 type Activity struct {
-	State     State            `yaml:"state"`
-	Note      gitstate.Text    `yaml:"note,omitempty"`
-	Since     time.Time        `yaml:"since"`
-	ETA       time.Duration    `yaml:"eta,omitempty"`
-	BlockedOn string           `yaml:"blocked_on,omitempty"`
-	Unknown   gitstate.Unknown `yaml:",inline"`
+	State     State         `yaml:"state"`
+	Note      tree.Text     `yaml:"note,omitempty"`
+	Since     time.Time     `yaml:"since"`
+	ETA       time.Duration `yaml:"eta,omitempty"`
+	BlockedOn string        `yaml:"blocked_on,omitempty"`
+	Unknown   tree.Unknown  `yaml:",inline"`
 }
 
 // Check refuses an activity whose fields contradict each other, and infers a state that was left out.

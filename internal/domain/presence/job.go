@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/text"
 )
 
@@ -16,10 +16,10 @@ type Job struct {
 	Attempt  int    `yaml:"attempt,omitempty"  json:"attempt,omitempty"`
 	Failures int    `yaml:"failures,omitempty" json:"failures,omitempty"`
 	// Cause is why the task came back to it, or why it paused or stopped.
-	Cause       gitstate.Text    `yaml:"cause,omitempty"        json:"cause,omitempty"`
-	PausedUntil time.Time        `yaml:"paused_until,omitempty" json:"paused_until,omitzero"`
-	Stopped     bool             `yaml:"stopped,omitempty"      json:"stopped,omitempty"`
-	Unknown     gitstate.Unknown `yaml:",inline"                json:"-"`
+	Cause       tree.Text    `yaml:"cause,omitempty"        json:"cause,omitempty"`
+	PausedUntil time.Time    `yaml:"paused_until,omitempty" json:"paused_until,omitzero"`
+	Stopped     bool         `yaml:"stopped,omitempty"      json:"stopped,omitempty"`
+	Unknown     tree.Unknown `yaml:",inline"                json:"-"`
 }
 
 // Say is what the job is at, and what has gone wrong, given whether its agent still holds the task.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
@@ -52,7 +52,7 @@ func listed(brief, heading string) []string {
 }
 
 // Roles returns the built-in roles and the team's own, which replace any of the same name.
-func Roles(v *gitstate.View) (roles []Role, broken []gitstate.Broken) {
+func Roles(v *tree.View) (roles []Role, broken []tree.Broken) {
 	byName := map[string]Role{}
 	for name, brief := range builtInRoles() {
 		byName[name] = newRole(name, brief, true)
@@ -69,7 +69,7 @@ func Roles(v *gitstate.View) (roles []Role, broken []gitstate.Broken) {
 			brief, err = text.Read(strings.NewReader(string(data)), "it", text.MaxText)
 		}
 		if err != nil {
-			broken = append(broken, gitstate.Broken{Path: file, Reason: err.Error()})
+			broken = append(broken, tree.Broken{Path: file, Reason: err.Error()})
 			continue
 		}
 		byName[name] = newRole(name, text.Newlines(brief), false)
@@ -78,7 +78,7 @@ func Roles(v *gitstate.View) (roles []Role, broken []gitstate.Broken) {
 }
 
 // FindRole returns one role.
-func FindRole(v *gitstate.View, name string) (Role, error) {
+func FindRole(v *tree.View, name string) (Role, error) {
 	roles, _ := Roles(v)
 	names := list.Map(roles, func(role Role) string { return role.Name })
 	if i := slices.Index(names, Normal(name)); i >= 0 {
@@ -89,7 +89,7 @@ func FindRole(v *gitstate.View, name string) (Role, error) {
 }
 
 // SaveRole stores a team's own role.
-func SaveRole(tx *gitstate.Tx, name, brief string) Role {
+func SaveRole(tx *tree.Tx, name, brief string) Role {
 	for _, entry := range tx.List(rolesDir) {
 		if strings.EqualFold(entry.Name, name+".md") {
 			tx.Delete(path.Join(rolesDir, entry.Name))

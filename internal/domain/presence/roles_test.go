@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"testing"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 )
 
 func TestFindRole(t *testing.T) {
-	tx := gitstate.NewTx()
+	tx := tree.NewTx()
 	tx.Put("roles/Tester.md", []byte("Skills: replaced below"))
 	tx.Put("roles/binary.md", []byte("\xff\x00"))
 	SaveRole(tx, "tester", "Ours.\r\n**Skills:** `Go`, SQL.\r\n- Takes: Bug, ui\r\n")

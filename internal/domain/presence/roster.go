@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
 	"collab/internal/leaf/list"
@@ -27,8 +27,8 @@ type Person struct {
 	Fingerprints []string  `yaml:"fingerprints,omitempty,flow"`
 	JoinedAt     time.Time `yaml:"joined_at,omitempty"`
 	// FirstMessage is the number of the first message that can be for this person.
-	FirstMessage int              `yaml:"first_message,omitempty"`
-	Unknown      gitstate.Unknown `yaml:",inline"`
+	FirstMessage int          `yaml:"first_message,omitempty"`
+	Unknown      tree.Unknown `yaml:",inline"`
 }
 
 // Validate checks a decoded person.
@@ -55,8 +55,8 @@ type Agent struct {
 	// Fenced lists the clones from which the agent was resumed; they do not get it back unasked.
 	Fenced []string `yaml:"fenced,omitempty,flow"`
 	// FirstMessage is the number of the first message to everyone that is for this agent.
-	FirstMessage int              `yaml:"first_message,omitempty"`
-	Unknown      gitstate.Unknown `yaml:",inline"`
+	FirstMessage int          `yaml:"first_message,omitempty"`
+	Unknown      tree.Unknown `yaml:",inline"`
 }
 
 // Validate checks a decoded agent.
@@ -71,7 +71,7 @@ func (a *Agent) Validate(file string) error {
 }
 
 // Save stores the agent.
-func (a Agent) Save(tx *gitstate.Tx) { gitstate.Save(tx, agentsDir+"/"+a.ID+".yaml", &a) }
+func (a Agent) Save(tx *tree.Tx) { tree.Save(tx, agentsDir+"/"+a.ID+".yaml", &a) }
 
 // Around reports whether the agent has been heard of within its lease.
 func (a *Agent) Around(now lease.Now) bool { return !a.Left && a.Standing(now) == lease.Live }
@@ -83,15 +83,15 @@ type Roster struct {
 }
 
 // Read returns the roster.
-func Read(v *gitstate.View) Roster {
-	roster := Roster{People: gitstate.Sound[Person](v, peopleDir), Agents: gitstate.Sound[Agent](v, agentsDir)}
+func Read(v *tree.View) Roster {
+	roster := Roster{People: tree.Sound[Person](v, peopleDir), Agents: tree.Sound[Agent](v, agentsDir)}
 	slices.SortFunc(roster.Agents, func(a, b *Agent) int { return strings.Compare(a.ID, b.ID) })
 	return roster
 }
 
 // Broken names the people and agents that were set aside.
-func Broken(v *gitstate.View) []gitstate.Broken {
-	return append(gitstate.SetAside[Person](v, peopleDir), gitstate.SetAside[Agent](v, agentsDir)...)
+func Broken(v *tree.View) []tree.Broken {
+	return append(tree.SetAside[Person](v, peopleDir), tree.SetAside[Agent](v, agentsDir)...)
 }
 
 // Person returns a person by handle, or nil.
@@ -155,11 +155,11 @@ func (r Roster) FreeHandle(wanted, fingerprint string) string {
 }
 
 // AddPerson makes sure of a person's record.
-func AddPerson(tx *gitstate.Tx, newcomer Person) {
+func AddPerson(tx *tree.Tx, newcomer Person) {
 	if known := Read(&tx.View).Person(newcomer.Handle); known != nil {
 		fingerprints := list.Union(known.Fingerprints, newcomer.Fingerprints)
 		newcomer = *known
 		newcomer.Fingerprints = fingerprints
 	}
-	gitstate.Save(tx, peopleDir+"/"+newcomer.Handle+".yaml", &newcomer)
+	tree.Save(tx, peopleDir+"/"+newcomer.Handle+".yaml", &newcomer)
 }

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
@@ -29,8 +29,8 @@ type Base struct {
 	Failing  string   `yaml:"failing,omitempty"`
 	FailedOn []string `yaml:"failed_on,omitempty,flow"`
 	// Fix is the task to mend it.
-	Fix     string           `yaml:"fix,omitempty"`
-	Unknown gitstate.Unknown `yaml:",inline"`
+	Fix     string       `yaml:"fix,omitempty"`
+	Unknown tree.Unknown `yaml:",inline"`
 }
 
 // Validate keeps anything but ids from reaching git's command line.
@@ -50,19 +50,19 @@ func (b *Base) Validate(path string) error {
 func (b Base) path() string { return basesDir + "/" + text.Digest(b.Branch, 6) + ".yaml" }
 
 // ReadBase is the record of a branch, which is blank until something lands through the queue.
-func ReadBase(v *gitstate.View, branch string) Base {
+func ReadBase(v *tree.View, branch string) Base {
 	base := Base{Branch: branch}
-	if record := gitstate.Load[Base](v, base.path()); record.Value != nil {
+	if record := tree.Load[Base](v, base.path()); record.Value != nil {
 		return *record.Value
 	}
 	return base
 }
 
 // Bases lists the branches that the queue knows of.
-func Bases(v *gitstate.View) []Base { return gitstate.Copies[Base](v, basesDir) }
+func Bases(v *tree.View) []Base { return tree.Copies[Base](v, basesDir) }
 
 // Save stores the record.
-func (b Base) Save(tx *gitstate.Tx) { gitstate.Save(tx, b.path(), &b) }
+func (b Base) Save(tx *tree.Tx) { tree.Save(tx, b.path(), &b) }
 
 // Landed is the record after a landing. Only a verified one shows that the branch is sound.
 func (b Base) Landed(at Point, verified bool) Base {

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/lease"
 )
@@ -59,7 +59,7 @@ type Entry struct {
 	// OnBranch is for hosts that take only branches. The change is then Commit's parent.
 	OnBranch    bool `yaml:"on_branch,omitempty"`
 	lease.Lease `yaml:",inline"`
-	Unknown     gitstate.Unknown `yaml:",inline"`
+	Unknown     tree.Unknown `yaml:",inline"`
 }
 
 // Validate keeps anything but ids from reaching git's command line or a path.
@@ -109,15 +109,15 @@ func (e Entry) Stands(claim *claims.Claim, now lease.Now) bool {
 }
 
 // All lists the entries in order, whether or not they still stand.
-func All(v *gitstate.View) []Entry {
-	all := gitstate.Copies[Entry](v, entriesDir)
+func All(v *tree.View) []Entry {
+	all := tree.Copies[Entry](v, entriesDir)
 	slices.SortStableFunc(all, func(a, b Entry) int { return cmp.Compare(a.Number, b.Number) })
 	return all
 }
 
 // Enter puts an entry at the back, in place of any other for its task. If it is there already, it
 // keeps its place and gets a new deadline.
-func Enter(tx *gitstate.Tx, now lease.Now, entry Entry) Entry {
+func Enter(tx *tree.Tx, now lease.Now, entry Entry) Entry {
 	entry.Number, entry.Since, entry.Lease = 1, now.Second(), now.Stamp(entry.TTL)
 	for _, other := range All(&tx.View) {
 		if other.ID == entry.ID {
@@ -126,12 +126,12 @@ func Enter(tx *gitstate.Tx, now lease.Now, entry Entry) Entry {
 		}
 		entry.Number = other.Number + 1
 	}
-	gitstate.Save(tx, entry.path(), &entry)
+	tree.Save(tx, entry.path(), &entry)
 	return entry
 }
 
 // Remove takes a task out of the queue, if it is in it.
-func Remove(tx *gitstate.Tx, task string) { tx.Delete(Entry{Task: task}.path()) }
+func Remove(tx *tree.Tx, task string) { tx.Delete(Entry{Task: task}.path()) }
 
 // Ahead lists the entries before one, and reports whether that one is in the line at all.
 func Ahead(line []Entry, id string) (ahead []Entry, present bool) {
@@ -140,6 +140,6 @@ func Ahead(line []Entry, id string) (ahead []Entry, present bool) {
 }
 
 // Broken names the records of this package that were set aside.
-func Broken(v *gitstate.View) []gitstate.Broken {
-	return append(gitstate.SetAside[Entry](v, entriesDir), gitstate.SetAside[Base](v, basesDir)...)
+func Broken(v *tree.View) []tree.Broken {
+	return append(tree.SetAside[Entry](v, entriesDir), tree.SetAside[Base](v, basesDir)...)
 }

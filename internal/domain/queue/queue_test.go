@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/lease"
 	"collab/internal/leaf/list"
@@ -18,7 +18,7 @@ func at(seconds int) lease.Now {
 }
 
 func TestFirstComeFirstServed(t *testing.T) {
-	tx := gitstate.NewTx()
+	tx := tree.NewTx()
 	enter := func(task string) Entry { return Enter(tx, at(0), Entry{Task: task, ID: landings.NewID()}) }
 	expect := func(when, want string) {
 		t.Helper()
@@ -70,7 +70,7 @@ func TestAnEntryStands(t *testing.T) {
 }
 
 func TestRecordsThatCouldSteerGitAreSetAside(t *testing.T) {
-	tx, id := gitstate.NewTx(), landings.NewID()
+	tx, id := tree.NewTx(), landings.NewID()
 	tx.Put("queue/T1.yaml", []byte("task: T1\nid: "+id+"\ncommit: --upload-pack=x\n"))
 	tx.Put("queue/T2.yaml", []byte("task: ../T2\nid: "+id+"\n"))
 	tx.Put("queue/T3.yaml", []byte("task: T3\nid: ../../settings\n"))

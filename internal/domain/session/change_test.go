@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 )
 
@@ -81,7 +81,7 @@ func TestAFreezeLetsOnlyFixesThrough(t *testing.T) {
 
 func TestABriefGainsEachConventionOnce(t *testing.T) {
 	for before, want := range map[string]string{"": "- Tabs", "Goal": "Goal\n- Tabs", "- Tabs\nMore": "- Tabs\nMore"} {
-		s := Session{Brief: gitstate.Text(before)}
+		s := Session{Brief: tree.Text(before)}
 		if got := s.BriefWith([]string{"Tabs", "Tabs"}); got != want {
 			t.Errorf("%q became %q", before, got)
 		}

@@ -3,7 +3,7 @@ package session
 import (
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
 )
@@ -13,9 +13,9 @@ const MaxReason = 200
 
 // A Freeze stops all work but fixes, as before a demo.
 type Freeze struct {
-	By     string        `json:"by"               yaml:"by"`
-	At     time.Time     `json:"at"               yaml:"at"`
-	Reason gitstate.Text `json:"reason,omitempty" yaml:"reason,omitempty"`
+	By     string    `json:"by"               yaml:"by"`
+	At     time.Time `json:"at"               yaml:"at"`
+	Reason tree.Text `json:"reason,omitempty" yaml:"reason,omitempty"`
 }
 
 // String says who froze the work, why, and what that means.

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
 )
@@ -22,7 +22,7 @@ func TestReadingAHandEditedRecord(t *testing.T) {
 		"lease: 1m":                {lease: lease.Default, broken: true},
 		"[":                        {lease: lease.Default, broken: true},
 	} {
-		tx := gitstate.NewTx()
+		tx := tree.NewTx()
 		tx.Put(File, []byte(content))
 		got, broken, err := Read(&tx.View)
 		if err != nil || got.Lease != want.lease || (len(broken) > 0) != want.broken || fault.Is(got.CheckOpen(), fault.Ended) != want.ended {
@@ -32,7 +32,7 @@ func TestReadingAHandEditedRecord(t *testing.T) {
 }
 
 func TestAMissingOrNewerRecordIsRefused(t *testing.T) {
-	tx := gitstate.NewTx()
+	tx := tree.NewTx()
 	if _, _, err := Read(&tx.View); !errors.Is(err, ErrNotASession) {
 		t.Errorf("without a record: %v", err)
 	}

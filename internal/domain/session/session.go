@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/lease"
 	"collab/internal/leaf/text"
@@ -65,9 +65,9 @@ type Session struct {
 	// Freeze is nil unless the team is in one.
 	Freeze *Freeze `yaml:"freeze,omitempty"`
 	// Brief is the team's goal and conventions.
-	Brief gitstate.Text `yaml:"brief,omitempty"`
+	Brief tree.Text `yaml:"brief,omitempty"`
 
-	Unknown gitstate.Unknown `yaml:",inline" json:"-"`
+	Unknown tree.Unknown `yaml:",inline" json:"-"`
 
 	// unreadable is why defaults stand in for a record that may have said how to land.
 	unreadable error
@@ -99,13 +99,13 @@ type formatOnly struct {
 
 // Read returns the session, and refuses a format that is newer than this program. A record that
 // cannot be read is named, and default settings stand in for it.
-func Read(v *gitstate.View) (*Session, []gitstate.Broken, error) {
-	record := gitstate.Load[Session](v, File)
+func Read(v *tree.View) (*Session, []tree.Broken, error) {
+	record := tree.Load[Session](v, File)
 	if errors.Is(record.Err, fs.ErrNotExist) {
 		return nil, nil, ErrNotASession
 	}
 	// A newer format may have changed the type of any other field.
-	version := gitstate.Load[formatOnly](v, File).Value
+	version := tree.Load[formatOnly](v, File).Value
 	if version != nil && version.Format > Format {
 		return nil, nil, fault.New(fault.FormatTooNew, "This session is in format %d, and this collab reads up to format %d.", version.Format, Format).
 			WithHint("Please upgrade collab. Nothing was changed.")
@@ -115,7 +115,7 @@ func Read(v *gitstate.View) (*Session, []gitstate.Broken, error) {
 		if version == nil || version.Format != FirstFormat {
 			standIn.unreadable = record.Broken().Fault()
 		}
-		return standIn, []gitstate.Broken{record.Broken()}, nil
+		return standIn, []tree.Broken{record.Broken()}, nil
 	}
 	return record.Value, nil, nil
 }
@@ -125,15 +125,15 @@ func Read(v *gitstate.View) (*Session, []gitstate.Broken, error) {
 func (s *Session) CheckReadable() error { return s.unreadable }
 
 // Update stores a changed copy of the record.
-func Update(tx *gitstate.Tx, change func(*Session)) error {
-	record := gitstate.Load[Session](&tx.View, File)
+func Update(tx *tree.Tx, change func(*Session)) error {
+	record := tree.Load[Session](&tx.View, File)
 	if record.Err != nil {
 		return record.Broken().Fault()
 	}
 	changed := *record.Value
 	change(&changed)
 	changed.Format = max(changed.Format, changed.neededFormat())
-	gitstate.Save(tx, File, &changed)
+	tree.Save(tx, File, &changed)
 	return nil
 }
 
@@ -146,9 +146,9 @@ func (s *Session) neededFormat() int {
 }
 
 // Create writes a new session.
-func Create(tx *gitstate.Tx, s Session) {
+func Create(tx *tree.Tx, s Session) {
 	s.Format, s.Epoch = s.neededFormat(), 1
-	gitstate.Save(tx, File, &s)
+	tree.Save(tx, File, &s)
 }
 
 // ParseLease reads the length of a lease. None is zero.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 )
 
 func TestASessionLivesOnlyAtItsHome(t *testing.T) {
@@ -51,7 +51,7 @@ func TestAHomeThatIsNoAddressIsNeverSuggested(t *testing.T) {
 }
 
 func TestVercelRootsReplaceNothingOnTheBranch(t *testing.T) {
-	tx := gitstate.NewTx()
+	tx := tree.NewTx()
 	tx.Put(File, []byte("format: 1\n"))
 	tx.Put("own/vercel.json", []byte("{}"))
 	StopDeploys(tx, VercelRoots(slices.Values([]string{

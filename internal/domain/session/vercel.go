@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 )
 
 const vercelFile = "vercel.json"
@@ -26,7 +26,7 @@ func VercelRoots(files iter.Seq[string]) (roots []string) {
 
 // StopDeploys gives the top and each root a vercel.json: Vercel builds every branch unless that
 // branch says otherwise in the project's root. None is ever removed, as teammates see different code.
-func StopDeploys(tx *gitstate.Tx, roots []string) {
+func StopDeploys(tx *tree.Tx, roots []string) {
 	for _, root := range append([]string{"."}, roots...) {
 		if file := path.Join(root, vercelFile); tx.CanCreate(file) {
 			tx.Put(file, []byte(`{"git":{"deploymentEnabled":false}}`+"\n"))

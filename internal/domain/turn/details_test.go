@@ -6,11 +6,11 @@ import (
 	"unicode/utf8"
 
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 )
 
 func TestDetailsGoToTheFirstTasksAndAreBounded(t *testing.T) {
-	long := gitstate.Text(strings.Repeat("界", 3*maxDetail))
+	long := tree.Text(strings.Repeat("界", 3*maxDetail))
 	tasks := []*claims.Task{{Result: "Use Redis.", Rework: []string{"F1"}, Notes: []claims.Note{{Text: "first"}, {Text: "second"}}}}
 	for range 59 {
 		tasks = append(tasks, &claims.Task{Body: long, Result: long, Notes: []claims.Note{{Text: long}}})

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/mail"
 	"collab/internal/domain/presence"
@@ -41,7 +41,7 @@ func checkRecipient(r *team.Reader, request SendRequest) error { return r.CheckA
 
 func send(w *team.Writer, request SendRequest) (view.Sent, error) {
 	message := team.Address(request.To)
-	message.Kind, message.Via, message.Text = inbox.Note, mail.ViaWorker, gitstate.Text(request.Text)
+	message.Kind, message.Via, message.Text = inbox.Note, mail.ViaWorker, tree.Text(request.Text)
 	return view.NewSent(&w.Reader, w.Say(message)), nil
 }
 

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/mail"
 	"collab/internal/domain/turn"
@@ -179,6 +179,6 @@ var alarm = ops.Queued(spec.Op{Name: "worker alarm"}, nil, func(w *team.Writer, 
 	if request.BudgetSpent {
 		notice = "Your worker has spent this hour's budget, and messages wait. Answer them yourself, or raise it on its machine: `collab worker start --budget N`."
 	}
-	w.Post(inbox.Message{Kind: inbox.Worker, To: []string{w.Me.Handle}, Via: mail.ViaWorker, Text: gitstate.Text(notice)})
+	w.Post(inbox.Message{Kind: inbox.Worker, To: []string{w.Me.Handle}, Via: mail.ViaWorker, Text: tree.Text(notice)})
 	return ops.None{}, nil
 }, nil)

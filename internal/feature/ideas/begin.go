@@ -8,7 +8,7 @@ import (
 
 	"collab/brainstorm"
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
@@ -32,9 +32,9 @@ type BeginRequest struct {
 // BeginResult is what to write a plan from. Without ideas there is no lease.
 type BeginResult struct {
 	brainstorm.Brief
-	ExpiresAt time.Time         `json:"expires_at,omitzero"`
-	Broken    []gitstate.Broken `json:"broken"`
-	Schema    json.RawMessage   `json:"schema"`
+	ExpiresAt time.Time       `json:"expires_at,omitzero"`
+	Broken    []tree.Broken   `json:"broken"`
+	Schema    json.RawMessage `json:"schema"`
 }
 
 func begin(w *team.Writer, request BeginRequest) (BeginResult, error) {

@@ -9,7 +9,7 @@ import (
 
 	"collab/brainstorm"
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/adapter/provider"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
@@ -72,8 +72,8 @@ type ConsolidateResult struct {
 	Path   string `json:"path"`
 	DryRun bool   `json:"dry_run"`
 	// Note says why nothing was done, or how little can be done without a plan.
-	Note   string            `json:"note,omitempty"`
-	Broken []gitstate.Broken `json:"broken"`
+	Note   string        `json:"note,omitempty"`
+	Broken []tree.Broken `json:"broken"`
 	// Plan is what a provider wrote. A dry run also keeps it in planFile, so that it need not be paid for twice.
 	Plan     string `json:"plan,omitempty"`
 	planFile string
@@ -165,13 +165,13 @@ func nothingPending(ledger *brainstorm.Ledger) string {
 }
 
 // credit adds ideas to tasks, and leaves their state and claims alone.
-func credit(tx *gitstate.Tx, board claims.Board, credits []brainstorm.Credit) {
+func credit(tx *tree.Tx, board claims.Board, credits []brainstorm.Credit) {
 	changed := map[string]*claims.Task{}
 	for _, credit := range credits {
 		changed[credit.Task] = claims.Update(tx, cmp.Or(changed[credit.Task], board.Find(credit.Task)), func(task *claims.Task) {
 			task.Ideas, task.Contributors = list.Union(task.Ideas, credit.Ideas), list.Union(task.Contributors, credit.Contributors)
 			if body := strings.TrimSpace(string(task.Body) + "\n\nAlso from the brainstorm:\n" + credit.Quotes); len(body) <= text.MaxText {
-				task.Body = gitstate.Text(body)
+				task.Body = tree.Text(body)
 			}
 		})
 	}

@@ -9,7 +9,7 @@ import (
 
 	"collab/brainstorm"
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/lease"
 	"collab/internal/state/team"
 )
@@ -41,7 +41,7 @@ func BenchmarkConsolidate(b *testing.B) {
 	run := func(inputs map[string]string, times int) time.Duration {
 		start := time.Now()
 		for range times {
-			w := team.NewWriter(&team.Reader{Now: now, Me: ana}, gitstate.NewTx())
+			w := team.NewWriter(&team.Reader{Now: now, Me: ana}, tree.NewTx())
 			for handle, input := range inputs {
 				w.Tx.Put(brainstorm.InputPath(handle), []byte(input))
 			}

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/session"
 	"collab/internal/leaf/disk"
 	"collab/internal/runtime/ops"
@@ -13,7 +13,7 @@ import (
 
 // finishCommit adds to each commit what the branch lacks: its home's address, and new Vercel
 // roots. Only a push starts a deploy, so the roots need no push of their own.
-func finishCommit(l *ops.Link, tx *gitstate.Tx, _ *gitstate.View) {
+func finishCommit(l *ops.Link, tx *tree.Tx, _ *tree.View) {
 	record, _, err := session.Read(&tx.View)
 	if err != nil {
 		return

@@ -11,6 +11,7 @@ import (
 
 	"collab/gitstate"
 	"collab/gitstate/transport"
+	"collab/gitstate/tree"
 	"collab/internal/domain/session"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
@@ -104,8 +105,8 @@ func requireSameRepository(ctx context.Context, call *ops.Call, other *ops.Link)
 
 // changeRecord changes session.yaml alone, even at an address that the session does not know.
 func changeRecord(ctx context.Context, call *ops.Call, did string, change func(*session.Session)) error {
-	return writeUnchecked(ctx, call, false, func(tx *gitstate.Tx) error {
-		tx.Record(gitstate.Event{Kind: "config", By: call.Participant.Handle, Text: did})
+	return writeUnchecked(ctx, call, false, func(tx *tree.Tx) error {
+		tx.Record(tree.Event{Kind: "config", By: call.Participant.Handle, Text: did})
 		return session.Update(tx, change)
 	})
 }

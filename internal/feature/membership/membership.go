@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/runtime/ops"
 )
 
@@ -24,8 +25,8 @@ func Upkeep() ops.Feature {
 
 // writeUnchecked pushes a change without the checks of a transaction, and without the outbox, to
 // a branch that is not yet, or no longer, the session that this clone knows.
-func writeUnchecked(ctx context.Context, call *ops.Call, creates bool, change func(*gitstate.Tx) error) error {
-	job := gitstate.Job{ID: gitstate.NewID(), Creates: creates, Run: func(tx *gitstate.Tx) ([]byte, error) { return []byte("{}"), change(tx) }}
+func writeUnchecked(ctx context.Context, call *ops.Call, creates bool, change func(*tree.Tx) error) error {
+	job := gitstate.Job{ID: gitstate.NewID(), Creates: creates, Run: func(tx *tree.Tx) ([]byte, error) { return []byte("{}"), change(tx) }}
 	defer call.Link.Engine.Forget(job.ID)
 	return call.Explain(call.Link.Engine.Write(ctx, job)[0].Err)
 }

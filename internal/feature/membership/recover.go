@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/session"
 	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
@@ -109,7 +110,7 @@ func (r *recovering) addRemoteFacts(ctx context.Context, facts *recovery.Facts) 
 		return nil
 	}
 	// A fetch would repair the store unasked, so a damaged one is reported first.
-	if errors.Is(engine.Verify(), gitstate.ErrDamaged) || engine.Known().Tip == "" {
+	if errors.Is(engine.Verify(), tree.ErrDamaged) || engine.Known().Tip == "" {
 		facts.StoreDamaged = true
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/presence"
 	"collab/internal/domain/session"
@@ -105,10 +106,10 @@ func (j *joining) checkRemote(ctx context.Context) error {
 }
 
 // checkSession refuses a newcomer to a copy, and notes an alias that is to be confirmed.
-func (j *joining) checkSession(state *gitstate.View) error {
+func (j *joining) checkSession(state *tree.View) error {
 	call, place := j.call, j.call.Link.Place()
 	record, _, err := session.Read(state)
-	if errors.Is(state.Err(), gitstate.ErrDamaged) {
+	if errors.Is(state.Err(), tree.ErrDamaged) {
 		return call.Link.Engine.Discard()
 	}
 	if err != nil {
@@ -151,7 +152,7 @@ func (j *joining) newParticipant(ctx context.Context) (*recovery.Participant, er
 
 // push is no ops.Transact, because the session may not exist yet. mayRename lets a taken handle give way.
 func (j *joining) push(ctx context.Context, mayRename bool) (JoinResult, error) {
-	job := gitstate.Job{ID: gitstate.NewID(), Creates: j.creates, Run: func(tx *gitstate.Tx) ([]byte, error) { return ops.Encode(j.enrol(tx, mayRename)) }}
+	job := gitstate.Job{ID: gitstate.NewID(), Creates: j.creates, Run: func(tx *tree.Tx) ([]byte, error) { return ops.Encode(j.enrol(tx, mayRename)) }}
 	defer j.call.Link.Engine.Forget(job.ID)
 	return ops.Submit[JoinResult](ctx, j.call, job)
 }
@@ -160,7 +161,7 @@ func (r *JoinResult) note(format string, args ...any) {
 	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
 }
 
-func (j *joining) enrol(tx *gitstate.Tx, mayRename bool) (JoinResult, error) {
+func (j *joining) enrol(tx *tree.Tx, mayRename bool) (JoinResult, error) {
 	l, me := j.call.Link, j.call.Identity()
 	result := JoinResult{Created: len(tx.List("")) == 0, Notes: []string{}}
 	if result.Created {

@@ -7,6 +7,7 @@ import (
 
 	"collab/claims"
 	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/session"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
@@ -170,7 +171,7 @@ func (r *recovering) restore(ctx context.Context) error {
 	if last == nil {
 		return cmp.Or(err, error(fault.New(fault.NoSession, "This clone has no copy of the session.").WithHint("Run `collab recover` on a teammate's clone.")))
 	}
-	if err := writeUnchecked(ctx, call, true, func(tx *gitstate.Tx) error { return restoreInto(tx, call, last.View()) }); err != nil {
+	if err := writeUnchecked(ctx, call, true, func(tx *tree.Tx) error { return restoreInto(tx, call, last.View()) }); err != nil {
 		return err
 	}
 	r.note("Restored as it stood at %s. Teammates adopt it at their next command.", last.Commit.Time.Format("2006-01-02 15:04 UTC"))
@@ -178,7 +179,7 @@ func (r *recovering) restore(ctx context.Context) error {
 }
 
 // restoreInto changes nothing if a teammate has restored the session first.
-func restoreInto(tx *gitstate.Tx, call *ops.Call, last *gitstate.View) (err error) {
+func restoreInto(tx *tree.Tx, call *ops.Call, last *tree.View) (err error) {
 	var replacement *session.Session
 	var newTasks []claims.Task
 	if len(tx.List("")) > 0 {

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
@@ -65,7 +65,7 @@ var Thread = ops.Read(spec.Op{
 }, sayMessages)
 
 // ThreadOf lists the exchange that a message is part of, oldest first.
-func ThreadOf(v *gitstate.View, named *inbox.Message) (thread []*inbox.Message) {
+func ThreadOf(v *tree.View, named *inbox.Message) (thread []*inbox.Message) {
 	first := inbox.Number(named.ThreadID())
 	for n, last := min(first, named.Number), inbox.Last(v); n <= last; n++ {
 		if n-first > recentMessages && n != named.Number {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/commits"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/mail"
 	"collab/internal/runtime/ops"
@@ -71,7 +71,7 @@ func looksLikeNews(id string) bool { return strings.Contains(id, ".") }
 // inHistory reports whether an id is that of an event in this clone's history.
 func inHistory(r *ops.Reading, id string) (found bool) {
 	if hash, _, dotted := strings.Cut(id, "."); dotted {
-		r.History(func(commit *gitstate.Commit) bool {
+		r.History(func(commit *commits.Commit) bool {
 			found = strings.HasPrefix(commit.Hash.String(), hash) && slices.ContainsFunc(ops.UpdatesIn(commit), func(update ops.Update) bool { return update.ID == id })
 			return !found
 		})

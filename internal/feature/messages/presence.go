@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/presence"
 	"collab/internal/leaf/list"
@@ -35,7 +35,7 @@ type ActivityRequest struct {
 
 func (r *ActivityRequest) activity() (*presence.Activity, error) {
 	eta, err := text.ParseDuration("--eta", r.ETA)
-	activity := &presence.Activity{State: presence.State(r.State), Note: gitstate.Text(r.Note), ETA: eta, BlockedOn: r.BlockedOn}
+	activity := &presence.Activity{State: presence.State(r.State), Note: tree.Text(r.Note), ETA: eta, BlockedOn: r.BlockedOn}
 	return activity, cmp.Or(err, activity.Check())
 }
 
@@ -67,7 +67,7 @@ func setActivity(w *team.Writer, request ActivityRequest) (ActivityResult, error
 	w.ChangeAgent(func(agent *presence.Agent) { agent.Activity = activity })
 	if activity.BlockedOn != "" && (before == nil || before.BlockedOn != activity.BlockedOn) {
 		notice := team.Address(activity.BlockedOn)
-		notice.Kind, notice.Text = inbox.Blocked, gitstate.Text(w.Me.Agent+" is waiting on you: "+text.Line(request.Note, 1000))
+		notice.Kind, notice.Text = inbox.Blocked, tree.Text(w.Me.Agent+" is waiting on you: "+text.Line(request.Note, 1000))
 		w.Post(notice)
 		w.Event("blocked", "", "is blocked on %s: %s", activity.BlockedOn, request.Note)
 	}
@@ -94,8 +94,8 @@ var RoleList = ops.Read(spec.Op{
 
 // RoleListResult is the roles that an agent can join in.
 type RoleListResult struct {
-	Roles  []presence.Role   `json:"roles"`
-	Broken []gitstate.Broken `json:"broken"`
+	Roles  []presence.Role `json:"roles"`
+	Broken []tree.Broken   `json:"broken"`
 }
 
 // RoleSet stores a role on the branch.

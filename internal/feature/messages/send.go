@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"collab/brainstorm"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/presence"
 	"collab/internal/runtime/ops"
@@ -53,7 +53,7 @@ func send(w *team.Writer, kind inbox.Kind, request SendRequest) view.Sent {
 	} else if request.Room != "" {
 		message.Subject = "#" + request.Room
 	}
-	message.Kind, message.Text = kind, gitstate.Text(request.Text)
+	message.Kind, message.Text = kind, tree.Text(request.Text)
 	return view.NewSent(&w.Reader, w.Say(message))
 }
 

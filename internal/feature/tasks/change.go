@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
@@ -32,7 +32,7 @@ type Fields struct {
 
 func (f Fields) change(task *claims.Task) {
 	if f.Body != nil {
-		task.Body = gitstate.Text(unlessBlank(*f.Body))
+		task.Body = tree.Text(unlessBlank(*f.Body))
 	}
 	if f.Category != nil {
 		task.Category = unlessBlank(*f.Category)
@@ -108,7 +108,7 @@ type AddRequest struct {
 }
 
 func (r *AddRequest) draft() *claims.Task {
-	draft := &claims.Task{ID: r.ID, Title: gitstate.Text(strings.TrimSpace(r.Title))}
+	draft := &claims.Task{ID: r.ID, Title: tree.Text(strings.TrimSpace(r.Title))}
 	r.change(draft)
 	return draft
 }
@@ -176,7 +176,7 @@ func (r *EditRequest) Validate() error {
 
 func (r *EditRequest) change(task *claims.Task) {
 	if r.Title != nil {
-		task.Title = gitstate.Text(strings.TrimSpace(*r.Title))
+		task.Title = tree.Text(strings.TrimSpace(*r.Title))
 	}
 	r.Fields.change(task)
 }

@@ -9,7 +9,7 @@ import (
 	"collab/claims"
 	"collab/claims/tasklist"
 	"collab/claims/tasklist/formats"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/landings"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
@@ -124,9 +124,9 @@ func importList(w *team.Writer, request ImportRequest) (result ImportResult, add
 
 func draftOf(item tasklist.Item) (draft claims.Task, err error) {
 	draft = claims.Task{
-		ID: item.ID, Title: gitstate.Text(strings.TrimSpace(item.Title)), Body: gitstate.Text(item.Body), After: item.After,
+		ID: item.ID, Title: tree.Text(strings.TrimSpace(item.Title)), Body: tree.Text(item.Body), After: item.After,
 		Type: claims.Type(item.Type), Priority: item.Priority, Category: item.Category, Paths: item.Paths, For: item.For,
-		Labels: item.Labels, Status: item.Status, Result: gitstate.Text(item.Result),
+		Labels: item.Labels, Status: item.Status, Result: tree.Text(item.Result),
 	}
 	switch item.Status {
 	case "", claims.Review, claims.Done, claims.Failed, claims.Cancelled:

@@ -2,7 +2,7 @@ package tasks
 
 import (
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
 	"collab/internal/state/team"
@@ -30,7 +30,7 @@ func (CostRequest) Lazy() bool { return true }
 var SetResult = ops.Write(spec.Op{Name: "task result"}, func(w *team.Writer, request ResultRequest) (ops.None, error) {
 	task, _, err := w.Board().Fence(w.Me.Actor, request.ID, 0)
 	if err == nil {
-		claims.Update(w.Tx, task, func(t *claims.Task) { t.Result, t.Rework = gitstate.Text(request.Result), nil })
+		claims.Update(w.Tx, task, func(t *claims.Task) { t.Result, t.Rework = tree.Text(request.Result), nil })
 	}
 	return ops.None{}, err
 }, nil)

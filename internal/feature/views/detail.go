@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/overview"
 	"collab/internal/feature/messages"
@@ -109,7 +109,7 @@ func (b builder) describeFlag(d *detail, id string) error {
 	}
 	item := b.decision(flag)
 	item.Text, item.Why = string(flag.Decision), string(flag.Why)
-	item.Alternatives = list.Map(flag.Alternatives, func(alternative gitstate.Text) string { return string(alternative) })
+	item.Alternatives = list.Map(flag.Alternatives, func(alternative tree.Text) string { return string(alternative) })
 	d.Item = &item
 	d.tasks("Task", flag.Task)
 	d.fact("Reviewers", flag.Reviewers...)

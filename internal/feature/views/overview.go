@@ -9,8 +9,9 @@ import (
 	"time"
 
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/commits"
 	"collab/gitstate/transport"
+	"collab/gitstate/tree"
 	"collab/internal/domain/overview"
 	"collab/internal/feature/membership"
 	"collab/internal/leaf/list"
@@ -84,7 +85,7 @@ func readOverview(r *ops.Reading, request OverviewRequest) (*overview.Overview, 
 		// The time of a sync is by this machine's clock, and Now may be by the host's.
 		o.SyncedAt = o.Now.Add(r.Age.SyncedAt.Sub(r.Call.Service.Clock().Wall)).Truncate(time.Second)
 	}
-	o.Broken = overview.FirstAs(r.Broken(), overviewNames, func(broken gitstate.Broken) string { return oneLine(broken.Path) })
+	o.Broken = overview.FirstAs(r.Broken(), overviewNames, func(broken tree.Broken) string { return oneLine(broken.Path) })
 	open := b.rankedDecisions()
 	o.Flags, o.Needs = overview.First(open, b.rows), overview.First[overview.Item](nil, 0)
 	if member {
@@ -141,15 +142,15 @@ func (b builder) feed(r *ops.Reading) []overview.Entry {
 	if !r.Call.Caller.Cached {
 		r.Updates(b.rows, time.Time{})
 	}
-	entries, commits := []overview.Entry{}, 0
-	r.History(func(commit *gitstate.Commit) bool {
+	entries, visited := []overview.Entry{}, 0
+	r.History(func(commit *commits.Commit) bool {
 		for _, event := range slices.Backward(commit.Events) {
 			if event.Kind != team.MessageEvent {
 				entries = append(entries, b.entry(ops.Update{Event: event, At: commit.Time}))
 			}
 		}
-		commits++
-		return len(entries) < b.rows && commits < ops.MostRecalled
+		visited++
+		return len(entries) < b.rows && visited < ops.MostRecalled
 	})
 	return list.First(entries, b.rows)
 }
@@ -159,7 +160,7 @@ func (b builder) entry(update ops.Update) overview.Entry {
 }
 
 // subjectOf goes by the event's kind, since a team's own id for a task may look like a flag's.
-func (b builder) subjectOf(event gitstate.Event) overview.Ref {
+func (b builder) subjectOf(event tree.Event) overview.Ref {
 	if slices.Contains([]string{"flagged", "accepted", "overrode", "heeded"}, event.Kind) {
 		return overview.FlagRef(event.Subject)
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/overview"
 	"collab/internal/domain/page"
 	"collab/internal/leaf/lease"
@@ -16,7 +16,7 @@ import (
 
 // writePage runs once for each commit, after its operations. A commit that changes nothing that
 // the page shows, such as a renewal or a message, leaves it alone and reads no task for it.
-func writePage(_ *ops.Link, tx *gitstate.Tx, base *gitstate.View) {
+func writePage(_ *ops.Link, tx *tree.Tx, base *tree.View) {
 	b, o := pageWithoutTasks(&tx.View)
 	if o == nil {
 		return
@@ -31,7 +31,7 @@ func writePage(_ *ops.Link, tx *gitstate.Tx, base *gitstate.View) {
 }
 
 // pageWithoutTasks looks at the state as nobody, and at the zero time, when no lease has lapsed.
-func pageWithoutTasks(v *gitstate.View) (builder, *overview.Overview) {
+func pageWithoutTasks(v *tree.View) (builder, *overview.Overview) {
 	nobody, err := team.NewReader(v, lease.Now{}, team.Identity{})
 	if err != nil {
 		return builder{}, nil

@@ -7,19 +7,19 @@ import (
 	"time"
 
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/page"
 	"collab/internal/domain/session"
 	"collab/internal/leaf/lease"
 )
 
 // backlog has n tasks. Every third is done, in no particular order, and every third waits.
-func backlog(tb testing.TB, n int) *gitstate.View {
+func backlog(tb testing.TB, n int) *tree.View {
 	tb.Helper()
-	tx := gitstate.NewTx()
+	tx := tree.NewTx()
 	session.Create(tx, session.Session{Code: "test"})
 	for i := 1; i <= n; i++ {
-		task := claims.Task{ID: fmt.Sprint("T", i), Title: gitstate.Text(fmt.Sprint("Do the chore with number ", i)), Order: i}
+		task := claims.Task{ID: fmt.Sprint("T", i), Title: tree.Text(fmt.Sprint("Do the chore with number ", i)), Order: i}
 		switch i % 3 {
 		case 0:
 			task.Status, task.FinishedAt = claims.Done, time.Unix(int64(1+i*7919%n), 0).UTC()
@@ -28,7 +28,7 @@ func backlog(tb testing.TB, n int) *gitstate.View {
 		}
 		claims.Update(tx, &task, func(*claims.Task) {})
 	}
-	writePage(nil, tx, &gitstate.NewTx().View)
+	writePage(nil, tx, &tree.NewTx().View)
 	if err := tx.Err(); err != nil {
 		tb.Fatal(err)
 	}
@@ -58,28 +58,28 @@ func TestColumnsListTheLatestAndCountEveryMatch(t *testing.T) {
 
 func TestThePageIsTheSameWhateverStateCameBefore(t *testing.T) {
 	now, base := lease.Now{Time: time.Unix(1e9, 0)}, backlog(t, 30)
-	take := func(agent string) func(*gitstate.Tx, *claims.Task) {
-		return func(tx *gitstate.Tx, task *claims.Task) {
+	take := func(agent string) func(*tree.Tx, *claims.Task) {
+		return func(tx *tree.Tx, task *claims.Task) {
 			if _, err := claims.Take(tx, now, claims.Actor{Agent: agent}, task.ID, claims.Terms{Steal: true}); err != nil {
 				t.Fatal(err)
 			}
 		}
 	}
-	for step, change := range []func(*gitstate.Tx, *claims.Task){
+	for step, change := range []func(*tree.Tx, *claims.Task){
 		take("ana"),
 		take("ben"),
-		func(tx *gitstate.Tx, task *claims.Task) { claims.End(tx, now, task, claims.Ending{By: "ben"}) },
-		func(tx *gitstate.Tx, task *claims.Task) {
+		func(tx *tree.Tx, task *claims.Task) { claims.End(tx, now, task, claims.Ending{By: "ben"}) },
+		func(tx *tree.Tx, task *claims.Task) {
 			claims.Update(tx, task, func(t *claims.Task) { t.Priority = -1 })
 		},
-		func(tx *gitstate.Tx, task *claims.Task) {
+		func(tx *tree.Tx, task *claims.Task) {
 			claims.End(tx, now, task, claims.Ending{Status: claims.Done})
 		},
 	} {
 		tx := base.Fork()
 		change(tx, claims.Read(base, now).Find("T1"))
 		afresh := tx.Fork()
-		writePage(nil, afresh, &gitstate.NewTx().View)
+		writePage(nil, afresh, &tree.NewTx().View)
 		writePage(nil, tx, base)
 		if version := tx.Version(page.Path); version != afresh.Version(page.Path) || version == base.Version(page.Path) {
 			got, _ := tx.Read(page.Path)

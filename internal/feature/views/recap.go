@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/commits"
 	"collab/internal/domain/overview"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
@@ -31,7 +31,7 @@ var CatchUp = ops.Hosted(spec.Op{
 }, func(ctx context.Context, call *ops.Call, request CatchUpRequest) (ops.None, error) {
 	return ops.Look(ctx, call.Cached(), func(r *ops.Reading) (ops.None, error) {
 		var shown looked
-		r.History(func(commit *gitstate.Commit) bool {
+		r.History(func(commit *commits.Commit) bool {
 			shown = looked{Commit: commit.Hash.String(), At: commit.Time}
 			return shown.Commit != request.Version
 		})

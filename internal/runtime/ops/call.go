@@ -9,6 +9,7 @@ import (
 
 	"collab/claims"
 	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/presence"
 	"collab/internal/domain/session"
 	"collab/internal/leaf/fault"
@@ -151,7 +152,7 @@ func (c *Call) Identity() team.Identity {
 }
 
 // Reader opens a state, and refuses one that is not the session that the caller means.
-func (c *Call) Reader(state *gitstate.View, me team.Identity) (*team.Reader, error) {
+func (c *Call) Reader(state *tree.View, me team.Identity) (*team.Reader, error) {
 	c.Link.noteRenewals(state)
 	r, err := team.NewReader(state, c.Link.Now(), me)
 	if err != nil {
@@ -205,7 +206,7 @@ func (c *Call) Explain(err error) error {
 	case errors.Is(err, session.ErrNotASession):
 		return fault.New(fault.NoSession, "There is no session: %s has no %s.", c.Link, session.File).
 			WithHint("Choose another branch with --branch NAME, or bring that file back with plain git.")
-	case errors.Is(err, gitstate.ErrDamaged):
+	case errors.Is(err, tree.ErrDamaged):
 		return NeedsRecovery(recovery.Classify(recovery.Facts{Participant: recovery.Present, Enabled: true, StoreDamaged: true}))
 	default:
 		return err

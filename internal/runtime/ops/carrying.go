@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"collab/gitstate"
 	"collab/gitstate/offer"
+	"collab/gitstate/tree"
 	"collab/internal/domain/presence"
 	"collab/internal/domain/session"
 	"collab/internal/leaf/fault"
@@ -21,7 +21,7 @@ type runner struct{ *Link }
 
 func (runner) Build() string { return version.Build() }
 
-func (r runner) Observe(state *gitstate.View) json.RawMessage {
+func (r runner) Observe(state *tree.View) json.RawMessage {
 	now, uptime := r.Now(), r.Service.Clock().Uptime
 	observed := replay.Observed{
 		Time: now.Time.UTC(), Clock: now.Clock, Stood: map[string]time.Duration{}, Slots: r.Service.LiveSlots(), Session: state.Version(session.File),
@@ -35,7 +35,7 @@ func (r runner) Observe(state *gitstate.View) json.RawMessage {
 	return data
 }
 
-func (r runner) Run(tx *gitstate.Tx, o *offer.Offer, op offer.Op) (result []byte, err error) {
+func (r runner) Run(tx *tree.Tx, o *offer.Offer, op offer.Op) (result []byte, err error) {
 	defer r.Service.survive("an offer", &err)
 	return replay.Run(tx, o, op, func(w *team.Writer, call replay.Call) ([]byte, error) {
 		if !r.Service.offers(call.Op) {

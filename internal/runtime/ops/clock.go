@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/presence"
 	"collab/internal/domain/queue"
 	"collab/internal/leaf/disk"
@@ -41,7 +41,7 @@ func (l *Link) Now() lease.Now {
 }
 
 // noteRenewals notes the renewals in a state, and forgets those that are gone.
-func (l *Link) noteRenewals(v *gitstate.View) {
+func (l *Link) noteRenewals(v *tree.View) {
 	now, uptime := l.Now(), l.Service.Clock().Uptime
 	current := map[string]time.Duration{}
 	note := func(renewal lease.Lease) {

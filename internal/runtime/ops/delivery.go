@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/runtime/replay"
@@ -87,7 +88,7 @@ func (c *Call) tryOut(ctx context.Context, item local.Item) (result []byte, err 
 			return result, err
 		}
 	}
-	if errors.Is(err, gitstate.ErrDamaged) {
+	if errors.Is(err, tree.ErrDamaged) {
 		if err = engine.Discard(); err != nil {
 			return nil, err
 		}
@@ -113,7 +114,7 @@ func (c *Call) callOf(item local.Item, checked bool) replay.Call {
 func (c *Call) attends(item local.Item) bool { return item.ID == c.request.ID && !c.request.Repeated }
 
 // overlay is the state as it will be once the items are delivered.
-func (c *Call) overlay(view *gitstate.View, items []local.Item) *gitstate.View {
+func (c *Call) overlay(view *tree.View, items []local.Item) *tree.View {
 	for _, item := range items {
 		tx := view.Fork()
 		if _, err := c.job(item, false).Run(tx); err == nil && tx.Err() == nil {

@@ -3,7 +3,7 @@ package ops
 import (
 	"context"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/state/local"
@@ -27,7 +27,7 @@ type Feature struct {
 	// mend what made that answer wrong, and have the operation run once more.
 	Retry func(context.Context, *Client, Operation, *fault.Error) (again bool, err error)
 	// Finish has the last word on each commit, after its operations.
-	Finish func(l *Link, tx *gitstate.Tx, base *gitstate.View)
+	Finish func(l *Link, tx *tree.Tx, base *tree.View)
 	// Unfinished finds what an interrupted command has left for `recover`, if anything.
 	Unfinished func(context.Context, *Client) (*Repair, error)
 }

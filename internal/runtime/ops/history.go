@@ -5,7 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/commits"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/list"
 )
 
@@ -13,12 +14,12 @@ import (
 type Update struct {
 	// ID is the commit and the event's place in it.
 	ID string `json:"id"`
-	gitstate.Event
+	tree.Event
 	At time.Time `json:"at"`
 }
 
 // UpdatesIn returns a commit's events, newest first.
-func UpdatesIn(commit *gitstate.Commit) []Update {
+func UpdatesIn(commit *commits.Commit) []Update {
 	updates := make([]Update, len(commit.Events))
 	for i, event := range commit.Events {
 		updates[i] = Update{ID: fmt.Sprintf("%.8s.%d", commit.Hash.String(), i+1), Event: event, At: commit.Time}
@@ -29,7 +30,7 @@ func UpdatesIn(commit *gitstate.Commit) []Update {
 
 // History visits the commits that this clone has, newest first, until visit returns false. It
 // reports whether the remote has older ones.
-func (r *Reading) History(visit func(*gitstate.Commit) bool) (more bool) {
+func (r *Reading) History(visit func(*commits.Commit) bool) (more bool) {
 	return r.Call.Link.Engine.History(r.Snapshot, visit)
 }
 
@@ -39,16 +40,16 @@ const MostRecalled = 2000
 // Recall lists the events after a commit, newest first, from what this clone has. partial says
 // that the commit was not reached, and that there is older history.
 func (r *Reading) Recall(after string) (updates []Update, partial bool) {
-	reached, commits := false, 0
-	more := r.History(func(commit *gitstate.Commit) bool {
+	reached, visited := false, 0
+	more := r.History(func(commit *commits.Commit) bool {
 		reached = commit.Hash.String() == after
 		if !reached {
 			updates = append(updates, UpdatesIn(commit)...)
 		}
-		commits++
-		return !reached && commits < MostRecalled
+		visited++
+		return !reached && visited < MostRecalled
 	})
-	return updates, !reached && (more || commits == MostRecalled)
+	return updates, !reached && (more || visited == MostRecalled)
 }
 
 // Updates returns the latest events, at most limit and none before since, oldest first. It fetches
@@ -56,21 +57,21 @@ func (r *Reading) Recall(after string) (updates []Update, partial bool) {
 func (r *Reading) Updates(limit int, since time.Time) []Update {
 	const deepest = 20_000
 	for before := -1; ; {
-		updates, commits := []Update{}, 0
-		more := r.History(func(commit *gitstate.Commit) bool {
-			commits++
+		updates, visited := []Update{}, 0
+		more := r.History(func(commit *commits.Commit) bool {
+			visited++
 			if commit.Time.Before(since) {
 				return false
 			}
 			updates = append(updates, UpdatesIn(commit)...)
 			return len(updates) < limit
 		})
-		worthFetching := more && !r.Age.Stale && commits > before && commits < deepest
-		if !worthFetching || r.Call.Link.Engine.Deepen(r.ctx, r.Snapshot, max(4*commits, min(2*limit, 200))) != nil {
+		worthFetching := more && !r.Age.Stale && visited > before && visited < deepest
+		if !worthFetching || r.Call.Link.Engine.Deepen(r.ctx, r.Snapshot, max(4*visited, min(2*limit, 200))) != nil {
 			updates = list.First(updates, limit)
 			slices.Reverse(updates)
 			return updates
 		}
-		before = commits
+		before = visited
 	}
 }

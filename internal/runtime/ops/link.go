@@ -13,6 +13,7 @@ import (
 	"collab/gitstate/git"
 	"collab/gitstate/store"
 	"collab/gitstate/transport"
+	"collab/gitstate/tree"
 	"collab/internal/adapter/doorbell"
 	"collab/internal/domain/presence"
 	"collab/internal/domain/session"
@@ -71,7 +72,7 @@ func (s *Service) Link(endpoint transport.Endpoint, branch string) *Link {
 		Clock: s.Clock, Transport: s.Transport,
 		Author: func() gitstate.Author { return *l.author.Load() },
 		Finish: l.finishCommit,
-		Peers:  func(v *gitstate.View) []string { return presence.Read(v).Machines(l.Now()) },
+		Peers:  func(v *tree.View) []string { return presence.Read(v).Machines(l.Now()) },
 		Pushed: l.ring,
 		Runner: runner{l},
 	})
@@ -115,7 +116,7 @@ func (l *Link) writeAs(participant *recovery.Participant) {
 	l.author.Store(&gitstate.Author{Person: git.Person{Name: participant.Handle, Email: email}, Machine: participant.Clone, Identity: identity})
 }
 
-func (l *Link) finishCommit(tx *gitstate.Tx, base *gitstate.View) {
+func (l *Link) finishCommit(tx *tree.Tx, base *tree.View) {
 	for _, feature := range l.Service.Features {
 		if feature.Finish != nil {
 			feature.Finish(l, tx, base)
@@ -148,7 +149,7 @@ func (l *Link) newBell() (*doorbell.Bell, error) {
 }
 
 // ring announces a push, unless it holds only renewals and receipts: public doorbells have small quotas.
-func (l *Link) ring(tip store.Hash, events []gitstate.Event) {
+func (l *Link) ring(tip store.Hash, events []tree.Event) {
 	if bell, _ := l.Bell(); bell != nil && len(events) > 0 {
 		l.rang.Store(true)
 		bell.Ring(tip.String())

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/state/local"
@@ -53,7 +54,7 @@ func (c *Call) Read(ctx context.Context, look func(*Reading) error) error {
 			err = c.look(ctx, snapshot, stale, look)
 		}
 		switch {
-		case errors.Is(err, gitstate.ErrDamaged) && !rebuilt && !c.Caller.Cached:
+		case errors.Is(err, tree.ErrDamaged) && !rebuilt && !c.Caller.Cached:
 			if err := c.Link.Engine.Discard(); err != nil {
 				return err
 			}

@@ -8,6 +8,7 @@ import (
 
 	"collab/gitstate"
 	"collab/gitstate/transport"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/fault"
 	"collab/internal/runtime/replay"
 	"collab/internal/state/team"
@@ -60,8 +61,8 @@ func Submit[R any](ctx context.Context, c *Call, job gitstate.Job) (result R, er
 }
 
 // transaction gives a change the state as this machine sees it now.
-func (c *Call) transaction(me team.Identity, noAgent bool, change func(*team.Writer) ([]byte, error)) func(*gitstate.Tx) ([]byte, error) {
-	return func(tx *gitstate.Tx) (result []byte, err error) {
+func (c *Call) transaction(me team.Identity, noAgent bool, change func(*team.Writer) ([]byte, error)) func(*tree.Tx) ([]byte, error) {
+	return func(tx *tree.Tx) (result []byte, err error) {
 		// This runs on the engine's goroutine, where a panic would take other callers' writes with it.
 		defer c.Service.survive("a transaction", &err)
 		r, err := c.Reader(&tx.View, me)

@@ -7,8 +7,8 @@ import (
 	"errors"
 	"time"
 
-	"collab/gitstate"
 	"collab/gitstate/offer"
+	"collab/gitstate/tree"
 	"collab/internal/domain/session"
 	"collab/internal/leaf/lease"
 	"collab/internal/leaf/secret"
@@ -84,7 +84,7 @@ func Renew(w *team.Writer, slots []string) ([]byte, error) {
 }
 
 // Run applies an operation of an offer. apply finds the operation and calls it.
-func Run(tx *gitstate.Tx, o *offer.Offer, op offer.Op, apply func(*team.Writer, Call) ([]byte, error)) ([]byte, error) {
+func Run(tx *tree.Tx, o *offer.Offer, op offer.Op, apply func(*team.Writer, Call) ([]byte, error)) ([]byte, error) {
 	var call Call
 	var observed Observed
 	if err := errors.Join(json.Unmarshal(op.Call, &call), json.Unmarshal(o.Observed, &observed)); err != nil {

@@ -7,7 +7,7 @@ import (
 
 	"collab/claims"
 	"collab/flags"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/queue"
 	"collab/internal/leaf/list"
@@ -78,7 +78,7 @@ func (w *Writer) RaiseFlag(draft flags.Draft) (*flags.Flag, error) {
 	if err != nil || len(draft.Reviewers) == 0 {
 		return flag, err
 	}
-	notice := inbox.Message{Kind: inbox.Flag, To: draft.Reviewers, Subject: flag.ID, Text: gitstate.Text(fmt.Sprintf(
+	notice := inbox.Message{Kind: inbox.Flag, To: draft.Reviewers, Subject: flag.ID, Text: tree.Text(fmt.Sprintf(
 		"Decided and went on (%s): %s\nA person can accept it (collab flag ack %s), or change it with `collab override %[3]s DECISION`.", flag.Label(), ruling(flag), flag.ID))}
 	if draft.Persona {
 		notice.Via = "persona"
@@ -183,5 +183,5 @@ func (w *Writer) announceOverride(flag *flags.Flag, result *Overridden) {
 	if len(result.Rework) > 0 {
 		notice += fmt.Sprintf("\nMarked for rework: %s. If you hold one, bring it in line and run `collab flag ack %s`; until then it cannot be finished.", text.List(result.Rework, 20), flag.ID)
 	}
-	w.Post(inbox.Message{Kind: inbox.Override, Agents: result.Notified, Subject: flag.ID, Text: gitstate.Text(notice)})
+	w.Post(inbox.Message{Kind: inbox.Override, Agents: result.Notified, Subject: flag.ID, Text: tree.Text(notice)})
 }

@@ -10,14 +10,14 @@ import (
 
 	"collab/claims"
 	"collab/flags"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 	"collab/internal/leaf/lease"
 )
 
 // memoryWriter is a transaction by ana on an empty branch, with no remote behind it.
 func memoryWriter() *Writer {
-	tx := gitstate.NewTx()
+	tx := tree.NewTx()
 	now := lease.Now{Time: time.Date(2026, 5, 1, 12, 0, 0, 0, time.UTC), Clock: lease.HostClock}
 	return NewWriter(&Reader{Now: now, Me: Identity{Handle: "ana", Actor: claims.Actor{Agent: "ana"}}}, tx)
 }

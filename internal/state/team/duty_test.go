@@ -7,7 +7,7 @@ import (
 
 	"collab/brainstorm"
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/presence"
 	"collab/internal/domain/session"
 	"collab/internal/leaf/lease"
@@ -18,7 +18,7 @@ func onDuty(t *testing.T, tasks ...claims.Task) *Writer {
 	t.Helper()
 	now := lease.Now{Time: time.Date(2026, 5, 1, 12, 0, 0, 0, time.UTC), Clock: lease.HostClock}
 	me := Identity{Handle: "ana", Actor: claims.Actor{Agent: "ana"}, ByModel: true}
-	w := NewWriter(&Reader{Now: now, Me: me, Session: &session.Session{Lease: time.Minute}}, gitstate.NewTx())
+	w := NewWriter(&Reader{Now: now, Me: me, Session: &session.Session{Lease: time.Minute}}, tree.NewTx())
 	for _, id := range []string{"ana", "ben", "cat"} {
 		presence.Agent{ID: id, Lease: now.Stamp(time.Hour), ActiveAt: now.Time, Left: id == "cat"}.Save(w.Tx)
 	}

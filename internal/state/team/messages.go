@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"collab/flags"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/mail"
 	"collab/internal/domain/presence"
@@ -60,7 +60,7 @@ func (w *Writer) Answer(id, answer string, withdraw bool) (Answered, error) {
 		return Answered{}, err
 	}
 	for _, reply := range replies {
-		reply.Text = gitstate.Text(answer)
+		reply.Text = tree.Text(answer)
 		answered.Replies = append(answered.Replies, w.Say(reply))
 	}
 	if withdraw {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/landings"
 	"collab/internal/domain/queue"
 	"collab/internal/leaf/list"
@@ -88,7 +88,7 @@ func (w *Writer) addFixTask(base queue.Base, at queue.Point, suspects []string) 
 	default:
 		body += "No commit is known to be good. The latest:\n- " + strings.Join(suspects, "\n- ")
 	}
-	draft := claims.Task{Title: gitstate.Text("Make verify pass on " + branch), Body: gitstate.Text(body), Labels: []string{claims.FixLabel}, Priority: 1}
+	draft := claims.Task{Title: tree.Text("Make verify pass on " + branch), Body: tree.Text(body), Labels: []string{claims.FixLabel}, Priority: 1}
 	if open := list.Keep(w.Board().Tasks(), (*claims.Task).Open); len(open) > 0 {
 		top := slices.MaxFunc(open, func(a, b *claims.Task) int { return cmp.Compare(a.Priority, b.Priority) }).Priority
 		draft.Priority = max(draft.Priority, top, top+1) // The sum may overflow.

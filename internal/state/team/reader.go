@@ -7,7 +7,7 @@ import (
 
 	"collab/claims"
 	"collab/flags"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/landings"
 	"collab/internal/domain/presence"
@@ -30,16 +30,16 @@ type Identity struct {
 
 // Reader is the branch at one commit, a time, and who is asking.
 type Reader struct {
-	View    *gitstate.View
+	View    *tree.View
 	Now     lease.Now
 	Session *session.Session
 	Me      Identity
 
-	brokenSession []gitstate.Broken
+	brokenSession []tree.Broken
 }
 
 // NewReader names the caller's agent, whether or not the branch has a record of it yet.
-func NewReader(view *gitstate.View, now lease.Now, me Identity) (*Reader, error) {
+func NewReader(view *tree.View, now lease.Now, me Identity) (*Reader, error) {
 	record, broken, err := session.Read(view)
 	if err != nil {
 		return nil, err
@@ -82,6 +82,6 @@ func (r *Reader) Recipient() inbox.Recipient {
 }
 
 // Broken names the records that were set aside, because they cannot be read.
-func (r *Reader) Broken() []gitstate.Broken {
+func (r *Reader) Broken() []tree.Broken {
 	return slices.Concat(r.brokenSession, r.Board().Broken(), presence.Broken(r.View), r.Flags().Broken, claims.BrokenReservations(r.View), landings.Broken(r.View), queue.Broken(r.View))
 }

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/presence"
 	"collab/internal/leaf/lease"
 )
@@ -17,20 +17,20 @@ const earlyShare = 1.0 / 6
 type HeldLease struct {
 	lease.Lease
 	holder claims.Actor
-	renew  func(*gitstate.Tx, lease.Now)
+	renew  func(*tree.Tx, lease.Now)
 }
 
 // Leases lists the claims, and each agent's reservations that belong to no task.
-func Leases(v *gitstate.View) (leases []HeldLease) {
+func Leases(v *tree.View) (leases []HeldLease) {
 	for _, held := range claims.Reserved(v) {
 		holder := claims.Actor{Agent: held.Holder, Clone: held.Clone}
 		if held.Task == "" && (len(leases) == 0 || leases[len(leases)-1].holder != holder) {
-			renew := func(tx *gitstate.Tx, now lease.Now) { claims.RenewReservations(tx, now, holder, held.Length()) }
+			renew := func(tx *tree.Tx, now lease.Now) { claims.RenewReservations(tx, now, holder, held.Length()) }
 			leases = append(leases, HeldLease{held.Lease, holder, renew})
 		}
 	}
 	for _, claim := range claims.All(v) {
-		renew := func(tx *gitstate.Tx, now lease.Now) { claims.Renew(tx, now, claim) }
+		renew := func(tx *tree.Tx, now lease.Now) { claims.Renew(tx, now, claim) }
 		leases = append(leases, HeldLease{claim.Lease, claims.Actor{Agent: claim.Holder, Clone: claim.Clone}, renew})
 	}
 	return leases
@@ -57,7 +57,7 @@ func (r *Reader) renewable(slots []string) (leases []HeldLease) {
 			}
 		}
 		if agent.Used(r.Now) >= earlyShare/2 {
-			leases = append(leases, HeldLease{Lease: agent.Lease, renew: func(tx *gitstate.Tx, now lease.Now) {
+			leases = append(leases, HeldLease{Lease: agent.Lease, renew: func(tx *tree.Tx, now lease.Now) {
 				renewed := *agent
 				renewed.Lease = now.Stamp(agent.Length())
 				renewed.Save(tx)

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/session"
 	"collab/internal/leaf/list"
@@ -34,7 +34,7 @@ func (r *Reader) Ready() []*claims.Task {
 
 // Freeze begins a freeze, or gives the one in force a new reason.
 func (w *Writer) Freeze(reason string) (changed bool, err error) {
-	freeze := &session.Freeze{By: w.Me.Agent, At: w.Now.Second(), Reason: gitstate.Text(text.Line(reason, session.MaxReason))}
+	freeze := &session.Freeze{By: w.Me.Agent, At: w.Now.Second(), Reason: tree.Text(text.Line(reason, session.MaxReason))}
 	if current := w.Session.Freeze; current != nil && (freeze.Reason == "" || freeze.Reason == current.Reason) {
 		return false, nil
 	}
@@ -63,7 +63,7 @@ func (w *Writer) SetBrief(brief string) error {
 	if holders = list.Without(list.Distinct(holders), w.Me.Agent); len(holders) > 0 {
 		w.Post(inbox.Message{Kind: inbox.Brief, Agents: holders, Text: "The team's brief has changed. Read it again: `collab brief`."})
 	}
-	return w.ChangeSession(func(record *session.Session) { record.Brief = gitstate.Text(brief) })
+	return w.ChangeSession(func(record *session.Session) { record.Brief = tree.Text(brief) })
 }
 
 // tellEveryone names each agent, which makes the notice urgent. Latecomers learn it when they join.
@@ -75,6 +75,6 @@ func (w *Writer) tellEveryone(kind inbox.Kind, notice string) {
 		}
 	}
 	if len(agents) > 0 {
-		w.Post(inbox.Message{Kind: kind, Agents: agents, Text: gitstate.Text(notice)})
+		w.Post(inbox.Message{Kind: kind, Agents: agents, Text: tree.Text(notice)})
 	}
 }

@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 )
 
 // Writer is a Reader that reads its own changes, within one transaction.
 type Writer struct {
 	Reader
-	Tx *gitstate.Tx
+	Tx *tree.Tx
 	// AskedAt is when the caller asked for the change: earlier than Now if it waited in the outbox.
 	AskedAt time.Time
 	// Ref is the provisional id that the caller of a queued write may have been given.
@@ -22,7 +22,7 @@ type Writer struct {
 }
 
 // NewWriter changes the transaction that a Reader looks at.
-func NewWriter(r *Reader, tx *gitstate.Tx) *Writer {
+func NewWriter(r *Reader, tx *tree.Tx) *Writer {
 	w := &Writer{Reader: *r, Tx: tx, AskedAt: r.Now.Second()}
 	w.View = &tx.View
 	return w
@@ -40,7 +40,7 @@ func (w *Writer) As(agent string) *Writer {
 
 // Event adds a line to the audit log. The text continues a sentence that starts with the agent's name.
 func (w *Writer) Event(kind, subject, format string, args ...any) {
-	w.Tx.Record(gitstate.Event{Kind: kind, By: w.Me.Agent, Subject: subject, Text: fmt.Sprintf(format, args...)})
+	w.Tx.Record(tree.Event{Kind: kind, By: w.Me.Agent, Subject: subject, Text: fmt.Sprintf(format, args...)})
 }
 
 // Post sends a message or a notice from the calling agent.
@@ -53,6 +53,6 @@ func (w *Writer) Post(message inbox.Message) *inbox.Message {
 // Notify sends a notice about a task or flag to one agent, unless that is the caller.
 func (w *Writer) Notify(agent string, kind inbox.Kind, subject, format string, args ...any) {
 	if agent != w.Me.Agent {
-		w.Post(inbox.Message{Kind: kind, Agents: []string{agent}, Subject: subject, Text: gitstate.Text(fmt.Sprintf(format, args...))})
+		w.Post(inbox.Message{Kind: kind, Agents: []string{agent}, Subject: subject, Text: tree.Text(fmt.Sprintf(format, args...))})
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/words"
 )
@@ -40,19 +41,19 @@ type Age struct {
 // Freshness is Age with the records that were set aside. Finding those means reading every task.
 type Freshness struct {
 	Age
-	Broken []gitstate.Broken `json:"broken"`
+	Broken []tree.Broken `json:"broken"`
 }
 
-func (a *Age) fill(age Age, _ func() []gitstate.Broken) { *a = age }
+func (a *Age) fill(age Age, _ func() []tree.Broken) { *a = age }
 
-func (f *Freshness) fill(age Age, broken func() []gitstate.Broken) {
+func (f *Freshness) fill(age Age, broken func() []tree.Broken) {
 	f.Age, f.Broken = age, list.OrEmpty(append(broken(), f.Broken...))
 }
 
 // Fill completes the Age or Freshness, if any, in a pointer to a result.
-func Fill(result any, age Age, broken func() []gitstate.Broken) {
+func Fill(result any, age Age, broken func() []tree.Broken) {
 	if embeds, ok := result.(interface {
-		fill(Age, func() []gitstate.Broken)
+		fill(Age, func() []tree.Broken)
 	}); ok {
 		embeds.fill(age, broken)
 	}
@@ -72,7 +73,7 @@ func (f Freshness) Warn(p *words.Printer) {
 }
 
 // SayBroken names the first records that were set aside.
-func SayBroken(p *words.Printer, broken []gitstate.Broken) {
+func SayBroken(p *words.Printer, broken []tree.Broken) {
 	const mostNamed = 5
 	if len(broken) > 0 {
 		p.Heading("Set aside, because they cannot be read (%d)", len(broken))

@@ -16,7 +16,7 @@ import (
 	"collab/brainstorm"
 	"collab/claims"
 	"collab/flags"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/landings"
 	"collab/internal/domain/mail"
@@ -44,58 +44,58 @@ func say(values ...any) string { return strings.TrimSpace(fmt.Sprintln(values...
 // kinds says, for each kind of file, something that only reading it can tell.
 var kinds = []struct {
 	glob string
-	read func(*gitstate.View) string
+	read func(*tree.View) string
 	want string
 }{
-	{"session.yaml", func(v *gitstate.View) string {
+	{"session.yaml", func(v *tree.View) string {
 		s, _, _ := session.Read(v)
 		return say(s.Format, s.Code, s.Lease, s.Deadline.Day())
 	}, "1 1d16aa867e37 10m0s 3"},
-	{"people/*.yaml", func(v *gitstate.View) string { return say(presence.Read(v).Person("ben").Fingerprints) }, "[f871a76fb7]"},
-	{"agents/**/*.yaml", func(v *gitstate.View) string {
+	{"people/*.yaml", func(v *tree.View) string { return say(presence.Read(v).Person("ben").Fingerprints) }, "[f871a76fb7]"},
+	{"agents/**/*.yaml", func(v *tree.View) string {
 		a := presence.Read(v).Agent("ben/api")
 		return say(a.Role, a.Model, a.Activity.BlockedOn, a.Around(storedAt))
 	}, "tester haiku ana true"},
-	{"roles/*.md", func(v *gitstate.View) string {
+	{"roles/*.md", func(v *tree.View) string {
 		roles, _ := presence.Roles(v)
 		return say(strings.Contains(say(roles), "Own the look of every page."))
 	}, "true"},
-	{"tasks/*/*.yaml", func(v *gitstate.View) string {
+	{"tasks/*/*.yaml", func(v *tree.View) string {
 		board := claims.Read(v, storedAt)
 		task := board.Find("proj-42")
 		return say(board.State(task), task.Rework, task.Notes[0].Text, board.Find("T4").After, board.Find("T5").Status, board.Find("T6").Status)
 	}, "ready [F1] See the result [PROJ-42] cancelled failed"},
-	{"claims/*.yaml", func(v *gitstate.View) string {
+	{"claims/*.yaml", func(v *tree.View) string {
 		c := claims.All(v)[0]
 		return say(c.Task, c.Holder, c.Generation, c.Standing(storedAt))
 	}, "T1 ben 3 live"},
-	{"reservations/**/*.yaml", func(v *gitstate.View) string {
+	{"reservations/**/*.yaml", func(v *tree.View) string {
 		held := claims.Reserved(v)
 		return say(held.Covering("docs/a.md").Holder, held.Covering("api/a.go").Task)
 	}, "ana T4"},
-	{"flags/*/*.yaml", func(v *gitstate.View) string {
+	{"flags/*/*.yaml", func(v *tree.View) string {
 		flag := flags.Load(v).On("PROJ-42")[0]
 		return say(flag.Status, flag.Decision, flag.History[0].Previous, flag.Awaiting, flags.Load(v).On("T4")[0].AcknowledgedBy)
 	}, "overridden Use SQLite Use Postgres [T4] ana"},
-	{"messages/*/*/*.yaml", func(v *gitstate.View) string {
+	{"messages/*/*/*.yaml", func(v *tree.View) string {
 		reply := inbox.Get(v, 9)
 		return say(inbox.Last(v), reply.ReplyTo, reply.Text, inbox.Get(v, 7).Room)
 	}, "12 M8 8080 design"},
-	{"questions/*/*/*.yaml", func(v *gitstate.View) string { return say(inbox.Pending(v, 8), inbox.Pending(v, 11)) }, "false true"},
-	{"receipts/*/*.yaml", func(v *gitstate.View) string { return say(inbox.AckedBy(v, 1), inbox.AckedBy(v, 8)) }, "[ben] [ana]"},
-	{"brainstorm/inputs-*.md", func(v *gitstate.View) string {
+	{"questions/*/*/*.yaml", func(v *tree.View) string { return say(inbox.Pending(v, 8), inbox.Pending(v, 11)) }, "false true"},
+	{"receipts/*/*.yaml", func(v *tree.View) string { return say(inbox.AckedBy(v, 1), inbox.AckedBy(v, 8)) }, "[ben] [ana]"},
+	{"brainstorm/inputs-*.md", func(v *tree.View) string {
 		// Only the last idea is in no task, provided that ids are still derived as they were.
 		pending := brainstorm.Open(v, claims.Read(v, storedAt)).Pending
 		return say(len(pending), pending[0].Text)
 	}, "1 A mascot"},
-	{"brainstorm/rounds/*.yaml", func(v *gitstate.View) string { return say(brainstorm.Open(v, claims.Read(v, storedAt)).Last()) }, "1 ana"},
-	{"brainstorm/lease.yaml", func(v *gitstate.View) string { return brainstorm.Holding(v, storedAt).Holder }, "ben"},
-	{"checkpoints/*.yaml", func(v *gitstate.View) string {
+	{"brainstorm/rounds/*.yaml", func(v *tree.View) string { return say(brainstorm.Open(v, claims.Read(v, storedAt)).Last()) }, "1 ana"},
+	{"brainstorm/lease.yaml", func(v *tree.View) string { return brainstorm.Holding(v, storedAt).Holder }, "ben"},
+	{"checkpoints/*.yaml", func(v *tree.View) string {
 		return say(landings.Collisions(v)[0].Files, landings.CheckpointOf(v, "T2").By)
 	}, "[README.md] ana"},
-	{"landings/*.yaml", func(v *gitstate.View) string { return say(landings.Open(v, "T2")[0].Stage) }, "interrupted"},
-	{"workers/*/pending/*.yaml", func(v *gitstate.View) string { return say(mail.Waiting(v, "ana")[0].Question) }, "May the old table be dropped?"},
-	{"workers/*/cursor.yaml", func(v *gitstate.View) string {
+	{"landings/*.yaml", func(v *tree.View) string { return say(landings.Open(v, "T2")[0].Stage) }, "interrupted"},
+	{"workers/*/pending/*.yaml", func(v *tree.View) string { return say(mail.Waiting(v, "ana")[0].Question) }, "May the old table be dropped?"},
+	{"workers/*/cursor.yaml", func(v *tree.View) string {
 		// A batch that is not past the stored cursor changes nothing.
 		tx := v.Fork()
 		return say(mail.Post(tx, storedAt.Time, "ana", mail.Batch{Cursor: 10}, nil), tx.Version("") == v.Version(""))
@@ -106,7 +106,7 @@ var kinds = []struct {
 const forPeople = "{README.md,vercel.json,brainstorm/consolidated.md}"
 
 func TestFormat1IsReadWhole(t *testing.T) {
-	tx, files := gitstate.NewTx(), os.DirFS(storedSession())
+	tx, files := tree.NewTx(), os.DirFS(storedSession())
 	paths, err := doublestar.Glob(files, "**", doublestar.WithFilesOnly())
 	check(t, err)
 	for _, path := range paths {
@@ -140,9 +140,9 @@ func TestFormat1IsReadWhole(t *testing.T) {
 }
 
 // understood fails for a field that is only carried along, as it would be after a rename.
-func understood[T any](t *testing.T, v *gitstate.View, dir string) {
+func understood[T any](t *testing.T, v *tree.View, dir string) {
 	t.Helper()
-	for _, record := range gitstate.LoadAll[T](v, dir) {
+	for _, record := range tree.LoadAll[T](v, dir) {
 		if record.Err != nil {
 			t.Errorf("%s: %v", record.Path, record.Err)
 		} else if unknown := reflect.ValueOf(*record.Value).FieldByName("Unknown").MapKeys(); len(unknown) > 0 {
@@ -162,7 +162,7 @@ func TestAFormat1SessionCanBeCarriedOn(t *testing.T) {
 	// It was stored at another address, so this is a move.
 	stamped, err := os.ReadFile(filepath.Join(storedSession(), session.File))
 	check(t, err)
-	record, err := gitstate.Decode[session.Session](session.File, stamped)
+	record, err := tree.Decode[session.Session](session.File, stamped)
 	check(t, err)
 	cy.Collab("join", "--same-as", record.Code)
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 	"collab/internal/feature/tasks"
 	"collab/internal/runtime/ops"
@@ -127,7 +127,7 @@ func withOldMessages(b *testing.B, count int, m mode) (*testhost.Machine, *testh
 	_, err = ops.Transact(b.Context(), call, ops.Push{}, func(s *team.Writer) (ops.None, error) {
 		messages := make([]*inbox.Message, count)
 		for i := range messages {
-			messages[i] = inbox.Post(s.Tx, inbox.Message{Kind: inbox.Note, From: "ben", To: []string{"ana"}, At: s.Now.Second(), Text: gitstate.Text(fmt.Sprint("Message ", i))})
+			messages[i] = inbox.Post(s.Tx, inbox.Message{Kind: inbox.Note, From: "ben", To: []string{"ana"}, At: s.Now.Second(), Text: tree.Text(fmt.Sprint("Message ", i))})
 		}
 		inbox.Ack(s.Tx, s.Recipient(), messages...)
 		return ops.None{}, nil

@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"collab/flags"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/session"
 	"collab/internal/feature/messages"
 	"collab/internal/feature/views"
@@ -80,11 +80,11 @@ func TestTheBriefingIsShortAndInertWhateverTeammatesWrite(t *testing.T) {
 		brief := views.BriefingResult{Age: 100 * time.Hour, RoleBrief: words.Draw(t, "brief")}
 		brief.Agent, brief.Session, brief.Role = "ana/"+strings.Repeat("a", 60), words.Draw(t, "session"), words.Draw(t, "role")
 		brief.TeamBrief, brief.Deadline = words.Draw(t, "team's brief"), time.Unix(1, 0)
-		brief.Freeze = &session.Freeze{Reason: gitstate.Text(words.Draw(t, "reason"))}
+		brief.Freeze = &session.Freeze{Reason: tree.Text(words.Draw(t, "reason"))}
 		for range rapid.IntRange(0, 30).Draw(t, "entries") {
 			s := words.Draw(t, "text")
 			brief.Claims = append(brief.Claims, view.Claim{Task: "T1", Title: s})
-			brief.Decisions = append(brief.Decisions, flags.Flag{ID: "F1", Task: s, Decision: gitstate.Text(s)})
+			brief.Decisions = append(brief.Decisions, flags.Flag{ID: "F1", Task: s, Decision: tree.Text(s)})
 			brief.Items, brief.Unread = append(brief.Items, messages.Item{ID: "M1", From: s, Kind: s, Text: s}), brief.Unread+1
 		}
 		said, delivered := briefing(brief, true), delivery(messages.UrgentResult{Items: brief.Items[:min(5, len(brief.Items))]})

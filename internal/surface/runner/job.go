@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"collab/claims"
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/attempts"
 	"collab/internal/domain/presence"
 	"collab/internal/feature/landing"
@@ -31,7 +31,7 @@ type job struct {
 
 // tellTeam puts the job's state on the board. Work goes on whether or not that succeeds.
 func (j *job) tellTeam(ctx context.Context, report presence.Job, cause string) {
-	report.Cause = gitstate.Text(text.Line(shareable(cause), 500))
+	report.Cause = tree.Text(text.Line(shareable(cause), 500))
 	_, _ = ops.Do(ctx, j.agent, messages.ReportJob, messages.JobRequest{Job: report})
 }
 

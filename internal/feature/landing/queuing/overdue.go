@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"collab/gitstate"
+	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 	"collab/internal/leaf/text"
 	"collab/internal/runtime/ops"
@@ -71,7 +71,7 @@ type overdue struct {
 var giveWay = ops.Write(spec.Op{Name: "queue give-way"}, func(w *team.Writer, request overdue) (string, error) {
 	notice := fmt.Sprintf("The verify of %s has run for %s and may be hung, so it has lost its place in the landing queue. It goes on, and queues again if it passes. "+
 		"If it is hung, stop that `collab land`, mend the cause and land again.", request.Task, text.Span(request.Took))
-	w.Post(inbox.Message{Kind: inbox.Overdue, To: []string{w.Me.Handle}, Subject: request.Task, Text: gitstate.Text(notice)})
+	w.Post(inbox.Message{Kind: inbox.Overdue, To: []string{w.Me.Handle}, Subject: request.Task, Text: tree.Text(notice)})
 	_, err := takeOut(w, departure{request.ID})
 	return notice, err
 }, nil)
