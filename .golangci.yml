@@ -76,11 +76,15 @@ linters:
           files: ["${base-path}/{claims,flags,brainstorm,recover}/**", "**/internal/{domain,adapter}/**", "!$test"]
           allow: [collab/internal/leaf/, collab/gitstate/, collab/claims, collab/flags, collab/brainstorm, collab/recover, collab/internal/domain/]
           deny: [{ pkg: collab/, desc: domains and adapters import only domains and what is below them }]
+        runtime:
+          list-mode: lax
+          files: ["**/internal/runtime/**", "!$test"]
+          deny: [{ pkg: collab/internal/feature, desc: the runtime knows no feature }]
         features:
           list-mode: lax
           files: ["**/internal/{runtime,feature}/**", "!**/internal/feature/views/**", "!$test"]
           allow: [collab/internal/leaf/, collab/gitstate, collab/claims, collab/flags, collab/brainstorm, collab/recover, collab/internal/domain/, collab/internal/adapter/, collab/internal/state/, collab/internal/runtime/, collab/internal/feature/landing/]
-          deny: [{ pkg: collab/, desc: the runtime knows no feature and only views knows another }]
+          deny: [{ pkg: collab/, desc: only views knows another feature }]
         state:
           list-mode: lax
           files: ["**/internal/state/**", "!$test"]

@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"collab/gitstate/tree"
-	"collab/internal/domain/presence"
-	"collab/internal/domain/queue"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/lease"
 	"collab/internal/state/team"
@@ -44,19 +42,10 @@ func (l *Link) Now() lease.Now {
 func (l *Link) noteRenewals(v *tree.View) {
 	now, uptime := l.Now(), l.Service.Clock().Uptime
 	current := map[string]time.Duration{}
-	note := func(renewal lease.Lease) {
+	for _, renewal := range team.Renewals(v) {
 		if !renewal.Comparable(now) || renewal.RenewedAt.After(now.Time.Add(time.Minute)) {
 			current[renewal.Key()] = uptime
 		}
-	}
-	for _, held := range team.Leases(v) {
-		note(held.Lease)
-	}
-	for _, entry := range queue.All(v) {
-		note(entry.Lease)
-	}
-	for _, agent := range presence.Read(v).Agents {
-		note(agent.Lease)
 	}
 	l.seen.mu.Lock()
 	defer l.seen.mu.Unlock()
