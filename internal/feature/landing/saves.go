@@ -83,7 +83,7 @@ func saveTask(ctx context.Context, code codebase.Code, savings map[string]saving
 	defer cancel()
 	state := savings[id]
 	switch {
-	case task == nil, task.Generation != state.Generation: // Its next holder tidies up.
+	case task == nil, task.Generation != state.Generation && !state.Stored:
 		delete(savings, id)
 		return nil
 	case task.Status == claims.Done:
@@ -92,6 +92,8 @@ func saveTask(ctx context.Context, code codebase.Code, savings map[string]saving
 			return code.DropSaves(ctx, id, state.Generation)
 		}
 		return nil
+	case task.Generation != state.Generation:
+		return nil // The saving stays until the task is done, which its next holder's daemon may never see.
 	case task.Status == claims.Cancelled:
 		// The saving stays, so that the commits are saved again if the task is reopened.
 		savings[id] = saving{Generation: state.Generation}
