@@ -47,9 +47,13 @@ func release(ctx context.Context, agent *ops.Client, id, why string) error {
 // keepWork checkpoints a task, and returns a sentence on where its commits are. The run had the
 // user's consent to push.
 func keepWork(ctx context.Context, agent *ops.Client, id string) string {
-	tip, err := agent.Service.Code(ctx, agent.Caller).LocalTip(ctx, id)
+	code := agent.Service.Code(ctx, agent.Caller)
+	tip, err := code.LocalTip(ctx, id)
 	if err == nil && tip == "" {
 		return ""
+	}
+	if up, err := code.Look(ctx); err == nil && tip != "" && code.Reaches(ctx, up.Tip, tip) {
+		return "" // Nothing was committed, and an empty branch would stay on the remote.
 	}
 	pushed, err := ops.Do(ctx, agent, landing.Checkpoint, landing.CheckpointRequest{Pushing: landing.Pushing{ID: id, Yes: true}})
 	if err != nil {
