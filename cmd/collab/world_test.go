@@ -64,7 +64,8 @@ func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
 	} {
 		commands[name] = func(ts *testscript.TestScript, negated bool, args []string) {
 			w, _ := ts.Value(worldKey{}).(*world)
-			if w.TestScript = ts; negated {
+			w.TestScript = ts
+			if negated {
 				ts.Fatalf("%s cannot be negated", name)
 			}
 			run(w, args)
@@ -214,7 +215,8 @@ func (w *world) commitState(args []string) {
 	// A daemon's renewal may get in first.
 	for w.Exec("git", "-C", dir, "push", "--quiet") != nil {
 		before := testhost.Git(w.tb, dir, "rev-parse", "HEAD")
-		if testhost.Git(w.tb, dir, "pull", "--quiet", "--rebase", "--strategy-option=theirs"); testhost.Git(w.tb, dir, "rev-parse", "HEAD") == before {
+		testhost.Git(w.tb, dir, "pull", "--quiet", "--rebase", "--strategy-option=theirs")
+		if testhost.Git(w.tb, dir, "rev-parse", "HEAD") == before {
 			w.Fatalf("the push was refused")
 		}
 	}
@@ -255,7 +257,8 @@ func (w *world) pass(args []string) {
 	d := w.duration(args[0])
 	w.passed.Add(int64(d))
 	for name, m := range w.machines {
-		if m.wall += d; len(args) < 3 || args[1] != "asleep" || args[2] != name {
+		m.wall += d
+		if len(args) < 3 || args[1] != "asleep" || args[2] != name {
 			m.uptime += d
 		}
 		w.setClock(m)

@@ -18,7 +18,8 @@ func TestMainScenario(t *testing.T) {
 			team := setup.Team(t)
 			ana, _ := divideWork(t, team, "collab")
 			ana.does("doctor")
-			if left := ana.does("leave"); len(ana.does("claims").Claims) != 0 {
+			left := ana.does("leave")
+			if len(ana.does("claims").Claims) != 0 {
 				t.Errorf("claims remain after leaving: %+v", left)
 			}
 			team.Git("fsck", "--strict", "--no-dangling")

@@ -96,7 +96,8 @@ func TestAHostThatWantsSSHSignatures(t *testing.T) {
 	ana.JSON(&before, "daemon", "status")
 	ana.does("task", "add", "Design the API")
 	// A daemon that cannot sign is stopped by the command that then does.
-	if ana.JSON(&after, "daemon", "status"); !after.Running || after.PID != before.PID {
+	ana.JSON(&after, "daemon", "status")
+	if !after.Running || after.PID != before.PID {
 		t.Errorf("the daemon did not sign: %+v, then %+v", before, after)
 	}
 
@@ -118,7 +119,8 @@ func TestAHostThatWantsSSHSignatures(t *testing.T) {
 	ana.Run("ssh-keygen", "-q", "-p", "-P", "", "-N", "open sesame", "-f", key).Must(t)
 	wantHint(t, ana, "ssh-add", "task", "add", "Build it")
 	var sent view.Receipt
-	if ana.JSON(&sent, "send", "all", "Landed"); !sent.Queued {
+	ana.JSON(&sent, "send", "all", "Landed")
+	if !sent.Queued {
 		t.Errorf("the message is not queued: %+v", sent)
 	}
 	ana.Run("ssh-keygen", "-q", "-p", "-P", "open sesame", "-N", "", "-f", key).Must(t)

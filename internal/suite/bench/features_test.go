@@ -135,7 +135,8 @@ func (t *tour) tool(step, arguments string) (result created) {
 		answer, err := t.tools.CallTool(t.b.Context(), &mcp.CallToolParams{Name: name, Arguments: json.RawMessage(arguments)})
 		t.check(err)
 		structured, err := json.Marshal(answer.StructuredContent)
-		if t.check(err); answer.IsError {
+		t.check(err)
+		if answer.IsError {
 			t.b.Fatalf("%s: %s", step, structured)
 		}
 		t.check(json.Unmarshal(structured, &result))
@@ -156,7 +157,8 @@ func (t *tour) page(step, method, path, body string) {
 		response, err := http.DefaultClient.Do(request)
 		t.check(err)
 		defer response.Body.Close()
-		if answer, _ := io.ReadAll(response.Body); response.StatusCode != http.StatusOK {
+		answer, _ := io.ReadAll(response.Body)
+		if response.StatusCode != http.StatusOK {
 			t.b.Fatalf("%s: %s", step, answer)
 		}
 	})

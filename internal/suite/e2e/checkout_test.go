@@ -5,7 +5,6 @@ package e2e
 import (
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"testing"
@@ -86,7 +85,13 @@ func TestCoordinationLeavesTheCheckoutAlone(t *testing.T) {
 					here.Collab(args...)
 				}
 				after := everythingUnder(t, ana.Home)
-				if maps.DeleteFunc(after, func(path, state string) bool { same := before[path] == state; delete(before, path); return same }); len(after)+len(before) > 0 {
+				for path, state := range after {
+					if before[path] == state {
+						delete(after, path)
+					}
+					delete(before, path)
+				}
+				if len(after)+len(before) > 0 {
 					t.Fatalf("changed or added: %v; deleted: %v", after, before)
 				}
 			})

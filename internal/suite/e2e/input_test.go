@@ -67,7 +67,8 @@ func TestTextArrivesWholeAndIsPrintedInert(t *testing.T) {
 		ana.Stdin(hostile).Collab(args...)
 	}
 	var inbox messages.ItemsResult
-	if ben.JSON(&inbox, "inbox"); inbox.Items[0].Text != hostile {
+	ben.JSON(&inbox, "inbox")
+	if inbox.Items[0].Text != hostile {
 		t.Errorf("got %q", inbox.Items[0].Text)
 	}
 	for _, args := range [][]string{{"status"}, {"inbox"}, {"task", "list"}, {"task", "show", "T1"}, {"log"}, {"thread", "M1"}, {"wait", "--peek"}, {"join", "--role", "tester"}} {

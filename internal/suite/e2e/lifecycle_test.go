@@ -74,11 +74,13 @@ func TestAKilledStartOrLeaveIsMended(t *testing.T) {
 				killAtPush(t, team, ana, applied, command)
 				var mended, after membership.RecoverResult
 				ana.JSON(&mended, "recover", "--yes")
-				if ana.JSON(&after, "recover"); mended.Class != recovery.StaleParticipant || !mended.Applied || after.Class != recovery.Inactive {
+				ana.JSON(&after, "recover")
+				if mended.Class != recovery.StaleParticipant || !mended.Applied || after.Class != recovery.Inactive {
 					t.Fatalf("got %+v, then %+v", mended, after)
 				}
 				var again membership.JoinResult
-				if ana.JSON(&again, "start"); again.Agent != "ana" || len(again.Claims) != 0 {
+				ana.JSON(&again, "start")
+				if again.Agent != "ana" || len(again.Claims) != 0 {
 					t.Fatalf("starting again gave %+v", again)
 				}
 			})
@@ -117,7 +119,8 @@ func TestAFrozenOrOutdatedDaemonIsReplaced(t *testing.T) {
 	ana.Collab("start")
 	daemon := func() int {
 		var info ops.DaemonInfo
-		if ana.JSON(&info, "daemon", "status"); !info.Running {
+		ana.JSON(&info, "daemon", "status")
+		if !info.Running {
 			t.Fatal("no daemon is running")
 		}
 		return info.PID
@@ -172,7 +175,8 @@ func TestTheDemoRunsARealRaceAndBuildsAProject(t *testing.T) {
 	t.Parallel()
 	m := testhost.NewMachine(t, "newcomer")
 	var result demo.Result
-	if m.In(m.Home).JSON(&result, "demo"); result.Winner == "" || len(result.Losers) != 2 || result.Landed != 3 {
+	m.In(m.Home).JSON(&result, "demo")
+	if result.Winner == "" || len(result.Losers) != 2 || result.Landed != 3 {
 		t.Fatalf("got %+v", result)
 	}
 }
@@ -193,7 +197,8 @@ func TestADoorbellIsUsedAndItsLossExplained(t *testing.T) {
 	if said := ben.Collab("wait"); !strings.Contains(said, "ring") {
 		t.Fatal(said)
 	}
-	if cai.Collab("join"); !strings.Contains(cai.Collab("doctor"), "warn  realtime   polling every 900ms, because") {
+	cai.Collab("join")
+	if !strings.Contains(cai.Collab("doctor"), "warn  realtime   polling every 900ms, because") {
 		t.Fatal(cai.Collab("doctor"))
 	}
 	if said := ben.Collab("join", "--polling"); !strings.Contains(said, "by polling") {

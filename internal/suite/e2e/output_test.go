@@ -56,7 +56,8 @@ func TestInboxAndSyncAreBoundedAndLoseNothing(t *testing.T) {
 	ben.JSON(&news, "sync")
 	ben.Collab("ack", news.Items[0].ID)
 	var acked messages.AckResult
-	if ben.JSON(&acked, "ack", "--all"); len(acked.Acked) != len(sent) {
+	ben.JSON(&acked, "ack", "--all")
+	if len(acked.Acked) != len(sent) {
 		t.Errorf("ack --all took %q", acked.Acked)
 	}
 }

@@ -142,7 +142,8 @@ func TestSubmodulesGitCryptAndLFSAreReadyInEveryWorktree(t *testing.T) {
 		t.Fatal(said)
 	}
 	lib.Git("branch", "-D", "idea")
-	if said := ana.Collab("clean"); contentOf(there, "secret") != "" || contentOf(ana, ".git/git-crypt/keys/default") == "" {
+	said := ana.Collab("clean")
+	if contentOf(there, "secret") != "" || contentOf(ana, ".git/git-crypt/keys/default") == "" {
 		t.Errorf("the worktree must go, and the clone's key stay: %s", said)
 	}
 

@@ -70,7 +70,8 @@ func TestChaos(t *testing.T) {
 		},
 		"daemon": func(l *laptop, _ string, _ int) {
 			var daemon struct{ PID int }
-			if l.JSON(&daemon, "daemon", "status"); daemon.PID != 0 {
+			l.JSON(&daemon, "daemon", "status")
+			if daemon.PID != 0 {
 				_ = syscall.Kill(daemon.PID, syscall.SIGKILL)
 			}
 		},

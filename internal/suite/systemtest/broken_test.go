@@ -78,7 +78,8 @@ func (s scene) with(dir string, added ...entry) entry {
 	listing := s.plain.Run("git", "ls-tree", "-z", stateRef+":"+dir).Stdout
 	for line := range strings.SplitSeq(strings.TrimSuffix(listing, "\x00"), "\x00") {
 		head, name, found := strings.Cut(line, "\t")
-		if fields := strings.Fields(head); found && !slices.ContainsFunc(added, func(e entry) bool { return e.name == name }) {
+		if found && !slices.ContainsFunc(added, func(e entry) bool { return e.name == name }) {
+			fields := strings.Fields(head)
 			added = append(added, entry{fields[0], fields[2], name})
 		}
 	}

@@ -181,7 +181,8 @@ func TestAFormat1SessionCanBeCarriedOn(t *testing.T) {
 		t.Errorf("the generation after 3: %+v", got)
 	}
 	var added struct{ ID string }
-	if cy.JSON(&added, "task", "add", "One more"); added.ID != "T7" {
+	cy.JSON(&added, "task", "add", "One more")
+	if added.ID != "T7" {
 		t.Errorf("the task after T6 is %s", added.ID)
 	}
 }

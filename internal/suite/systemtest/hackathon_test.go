@@ -78,7 +78,8 @@ func (d *day) run(length time.Duration, act func()) {
 			}
 		}
 		act()
-		if d.elapsed.Add(int64(time.Second)); d.now()%time.Minute == 0 {
+		d.elapsed.Add(int64(time.Second))
+		if d.now()%time.Minute == 0 {
 			d.minutes, d.commits = append(d.minutes, d.traffic), append(d.commits, len(d.tips))
 		}
 	}
@@ -126,7 +127,8 @@ func (h *hackathon) act() {
 			h.switchTask(a)
 		case now >= a.notes:
 			do(h.tb, a.client, messages.Activity, messages.ActivityRequest{Note: "Working on " + h.words(6)})
-			if a.notes = h.in(15 * time.Minute); len(a.chores) > 0 {
+			a.notes = h.in(15 * time.Minute)
+			if len(a.chores) > 0 {
 				a.chores[0]()
 				a.chores = a.chores[1:]
 			}
@@ -152,7 +154,8 @@ func (h *hackathon) switchTask(a *hacker) {
 	}
 	a.chores = nil
 	got, err := ops.Do(h.tb.Context(), a.client, tasks.Next, tasks.NextRequest{})
-	if a.task, a.switches = got.Task, h.in(70*time.Minute); fault.Is(err, fault.NothingReady) {
+	a.task, a.switches = got.Task, h.in(70*time.Minute)
+	if fault.Is(err, fault.NothingReady) {
 		a.switches = h.in(5 * time.Minute)
 	} else if err != nil || got.PreviousHolder != "" {
 		h.tb.Fatalf("%s: next took %s from %q: %v", a.name, got.Task, got.PreviousHolder, err)

@@ -81,7 +81,8 @@ func TestALostAnswerIsReportedAsTheSuccessItWas(t *testing.T) {
 				overtaken = try(ben, "claim", "T2")
 			}}))
 			addsOnce(t, team, ana, "T2")
-			if <-served; overtaken.Holder != "ben" {
+			<-served
+			if overtaken.Holder != "ben" {
 				t.Errorf("ben's claim: %+v", overtaken)
 			}
 		})

@@ -24,7 +24,8 @@ func TestEverySurfaceSaysWhenAndWhyTheStateIsStale(t *testing.T) {
 		}
 		for deadline := time.Now().Add(within); ; {
 			status.Reason = ""
-			if ana.JSON(&status, "status"); status.Reason == reason {
+			ana.JSON(&status, "status")
+			if status.Reason == reason {
 				break
 			}
 			if time.Now().After(deadline) {
@@ -64,7 +65,8 @@ func TestAMembersFirstRequestIsSigned(t *testing.T) {
 	ana := member(team, "ana", mode{})
 	check(t, os.RemoveAll(ana.Path(".git/collab/store"))) // With it goes the knowledge that the host wants a login.
 	team.Host.ResetCounts()
-	if ana.Collab("status"); team.Host.Counts().Unauthorized != 0 {
+	ana.Collab("status")
+	if team.Host.Counts().Unauthorized != 0 {
 		t.Errorf("the host saw %+v", team.Host.Counts())
 	}
 }
