@@ -69,16 +69,19 @@ type Record struct {
 	Reminded bool `json:"reminded,omitempty"`
 }
 
-// SendBack notes a setback, so that another attempt follows.
-func (r *Record) SendBack(setback Setback) {
+// SendBack notes a setback, so that another attempt follows, and reports whether it counts as a failed one.
+func (r *Record) SendBack(setback Setback) (counts bool) {
+	// Without finished work, a failed set-up came before any attempt, or after one that has been judged.
+	counts = setback.Own() && (setback.Kind != SetupFailed || r.Built != "")
 	r.Setback, r.Built, r.Result = &setback, "", ""
 	r.Reminded = r.Reminded || setback.Kind == Untracked
 	if setback.Kind == NeverPassed {
 		r.FirstPasses++
 	}
-	if setback.Own() {
+	if counts {
 		r.Failures++
 	}
+	return counts
 }
 
 // Overtaken reports whether a collision with the base, which is at tip, is a teammate's doing: the

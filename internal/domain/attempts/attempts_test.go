@@ -165,6 +165,18 @@ func TestWhenAFailedSetupRunsAgain(t *testing.T) {
 	}
 }
 
+func TestAFailedSetupCountsOnlyAgainstFinishedWork(t *testing.T) {
+	var record attempts.Record
+	for _, kind := range []attempts.Kind{attempts.SetupFailed, attempts.BrokeOff, attempts.SetupFailed} {
+		record.SendBack(attempts.Setback{Kind: kind})
+	}
+	record.Built = "abc"
+	record.SendBack(attempts.Setback{Kind: attempts.SetupFailed})
+	if record.Failures != 2 {
+		t.Errorf("two attempts count as %d failures", record.Failures)
+	}
+}
+
 func TestHowLongAFailingSetupIsTried(t *testing.T) {
 	for _, c := range []struct {
 		failures         int

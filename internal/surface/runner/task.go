@@ -170,8 +170,7 @@ func (t *task) sendBack(setback attempts.Setback) error {
 	t.log.note("Sent back", setback.Text)
 	counts := "which is no failed attempt"
 	err := t.changeRecord(func(r *attempts.Record) {
-		r.SendBack(setback)
-		if setback.Own() {
+		if r.SendBack(setback) {
 			counts = fmt.Sprintf("failure %d of %d", r.Failures, attempts.MostFailures)
 		}
 	})
