@@ -6,8 +6,8 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"collab/claims"
-
 	"collab/claims/tasklist"
+	"collab/internal/leaf/text"
 )
 
 const gitLabName = "GitLab issues"
@@ -27,8 +27,10 @@ func gitLab() tasklist.Schema {
 		Adjust: func(l *tasklist.List, e *tasklist.Entry, record tasklist.Record) bool {
 			numberIssue(e, "GL-", record.Get("iid", "issueid"))
 			// Epics are numbered apart from issues, so only the inner id tells which parent is meant.
+			// It gets a prefix, since a bare number elsewhere is an issue's own.
 			if e.Number != "" {
-				e.ParentName = cmp.Or(record.Get("parentid"), e.ParentName)
+				e.Number = "id " + e.Number
+				e.ParentName = cmp.Or(text.Optional("id %s", record.Get("parentid")), e.ParentName)
 			}
 			l.Assign(e, cmp.Or(record.Get("assigneeusername", "assigneesusernames"), record.All("assignees"), record.Get("assignee")))
 			if record.Get("movedtoid") != "" {

@@ -4,10 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"collab/claims"
-
 	"gopkg.in/yaml.v3"
 
+	"collab/claims"
 	"collab/claims/tasklist"
 )
 
