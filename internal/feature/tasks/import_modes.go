@@ -86,6 +86,9 @@ func undoImport(w *team.Writer, request UndoRequest) (undo.Undone, error) {
 	}
 	flags := w.Flags()
 	undone, err := undo.Import(w.Tx, w.Now, number, func(task *claims.Task) bool { return len(flags.On(task.ID)) > 0 })
+	if err != nil {
+		return undo.Undone{}, err
+	}
 	w.Event("edited", "", "undid import %d, removing %s", number, text.Count(len(undone.Removed), "task"))
-	return undone, err
+	return undone, nil
 }
