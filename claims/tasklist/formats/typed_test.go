@@ -28,6 +28,10 @@ func TestTypedListsSayWhatTheyCannotRead(t *testing.T) {
 			want: "Fix the map | Log in with Google | Bills, fees | Ship{after Fix the map} | Sell (to the Navy)",
 		},
 		{
+			name: "a label under a title that seems to break off", input: "- a\n- Say who it is from\n  Depends on: a\n- Add support for\n  two cases: b",
+			want: "a | Say who it is from{body Depends on: a}{after a} | Add support for two cases: b",
+		},
+		{
 			name: "the rest of a title, or a description", input: "- Fix login\n  page\n- Try\n  Google Maps\n- Who to talk to\n  Ana knows.\n- Bills\n  due by: May\n- Fees\n\n  by night",
 			want: "Fix login{body page} | Try{body Google Maps} | Who to talk to{body Ana knows.} | Bills{body due by: May} | Fees{body by night}",
 			says: "These lines are read as descriptions: 2, 4, 8. If one is the rest of a title, put that title on one line.",

@@ -48,9 +48,17 @@ func hangs(first, next Line) bool { return first.Item && next.Indent > first.Ind
 
 // standsApart reports whether a stop, a label or a table's bars part two lines.
 func standsApart(line, next string) bool {
-	word, _, _ := strings.Cut(next, " ")
-	return endsSentence(line) || strings.HasSuffix(line, ":") || strings.HasSuffix(strings.TrimRight(word, "*_"), ":") ||
+	return endsSentence(line) || strings.HasSuffix(line, ":") || startsWithLabel(next) ||
 		strings.HasPrefix(next, "|") || strings.HasPrefix(line, "|") || strings.Contains(line, " | ")
+}
+
+// startsWithLabel tells "note: x" and "**Depends on:** x" from "two cases: x".
+func startsWithLabel(s string) bool {
+	endsLabel := func(word string) bool { return strings.HasSuffix(strings.TrimRight(word, "*_"), ":") }
+	first, rest, _ := strings.Cut(s, " ")
+	second, _, _ := strings.Cut(rest, " ")
+	start, _ := utf8.DecodeRuneInString(s)
+	return endsLabel(first) || endsLabel(second) && !unicode.IsLower(start)
 }
 
 // carriesOn reports whether next continues line, which is the latest part of first.
