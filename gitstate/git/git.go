@@ -61,7 +61,10 @@ func (c Command) Do(ctx context.Context) error {
 // names is Run for a command that ends each entry with a NUL.
 func (c Command) names(ctx context.Context) ([]string, error) {
 	out, err := c.Run(ctx)
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+	if err != nil {
+		return nil, err // A git that was stopped may have written half an entry.
+	}
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), nil
 }
 
 // Error is a run of git that did not exit with 0.
