@@ -39,6 +39,17 @@ func (c Code) Strays(ctx context.Context, task string, since time.Time) (strays 
 	return strays, nil
 }
 
+// LeftOut finds a stray whose changes neither the source nor the base has. Its Head is empty if there is none.
+func (c Code) LeftOut(ctx context.Context, up Upstream, source Source, task string) (Source, error) {
+	strays, err := c.Strays(ctx, task, time.Time{})
+	return list.Find(strays, func(stray Source) bool {
+		// A stray that cannot be compared with them is in neither.
+		copied, _ := c.MergedAs(ctx, Upstream{Tip: source.Head}, stray.Head, "")
+		merged, _ := c.MergedAs(ctx, up, stray.Head, "")
+		return copied == "" && merged == ""
+	}), err
+}
+
 // mayHaveStrays is false if a worktree's reflog does not name the task's branch, and has not grown since then.
 func (c Code) mayHaveStrays(worktree, task string, since time.Time) bool {
 	path := filepath.Join(c.Repo.Common, "worktrees", worktree, "logs", "HEAD")

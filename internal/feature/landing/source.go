@@ -1,6 +1,7 @@
 package landing
 
 import (
+	"cmp"
 	"context"
 
 	"collab/internal/adapter/codebase"
@@ -17,8 +18,11 @@ func (l *lander) checkSource(ctx context.Context) error {
 	case len(l.left.Modified) > 0 && l.source.Name == landings.Branch(l.task.ID) && !l.request.CommittedOnly:
 		return fault.New(fault.Invalid, "%s has uncommitted changes, which would not land: %s.", l.source.Name, text.Line(text.List(l.left.Modified, 5), 400)).
 			WithHint("Commit them, or land without them: %s --committed-only", l.request.again())
-	case l.request.AllCommits || l.landing.ID != "":
+	case l.landing.ID != "":
 		return nil
+	}
+	if err := l.checkWhole(ctx); err != nil || l.request.AllCommits {
+		return err
 	}
 	branches, err := l.code.SharedWith(ctx, l.up, l.source)
 	if err != nil {
@@ -31,6 +35,20 @@ func (l *lander) checkSource(ctx context.Context) error {
 		l.ownsRemoteBranch = l.ownsRemoteBranch || shared.Branch == l.source.Name
 	}
 	return nil
+}
+
+// checkWhole refuses to finish a task without some of its commits, unless the user has named the branch to land.
+func (l *lander) checkWhole(ctx context.Context) error {
+	if l.request.From != "" {
+		return nil
+	}
+	stray, err := l.code.LeftOut(ctx, l.up, l.source, l.task.ID)
+	if err != nil || stray.Head == "" {
+		return err
+	}
+	other := text.Line(cmp.Or(stray.Name, landings.Short(stray.Head)), 200)
+	return fault.New(fault.Unlanded, "%s also has commits on %s, which %s lacks. Nothing was changed.", l.task.ID, other, l.source.Name).
+		WithHint("On %s, run `git merge %s`. If they are not to land, name the branch that is: `%s --from BRANCH`.", l.source.Name, text.ShellWord(other), l.request.again())
 }
 
 // isOwn reports whether a shared branch only has the task's own work: the user says so, or they

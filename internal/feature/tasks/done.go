@@ -118,7 +118,7 @@ func localCommits(ctx context.Context, call *ops.Call, code codebase.Code, id st
 	strays, err := code.Strays(ctx, id, since)
 	found := list.Map(strays, func(stray codebase.Source) localCommit { return localCommit{stray.Head, cmp.Or(stray.Name, "BRANCH")} })
 	if tip != "" {
-		found = append(found, localCommit{ID: tip})
+		found = slices.Insert(found, 0, localCommit{ID: tip}) // The hint is for the first, and `land --from` would leave this one behind.
 	}
 	if err != nil || len(found) == 0 {
 		return nil, err
@@ -137,7 +137,8 @@ func soleTaskSince(r *team.Reader, id string) time.Time {
 	if len(coding) != 1 || claims.Key(coding[0].Task) != claims.Key(id) || coding[0].ClaimedAt.IsZero() {
 		return time.Time{}
 	}
-	return time.Now().Add(coding[0].ClaimedAt.Sub(r.Now.Time)).Truncate(time.Second)
+	// The time of the claim was rounded down, and a commit just before it is for something else.
+	return time.Now().Add(coding[0].ClaimedAt.Sub(r.Now.Time) + time.Second)
 }
 
 // taskCode is the commits that must be on the base before a task is done.
