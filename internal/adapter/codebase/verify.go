@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"collab/gitstate/git"
 	"collab/gitstate/git/equip"
@@ -26,6 +27,8 @@ type Check struct {
 	Task           string
 	// Commit is what is verified, and Base the commit that it would land on.
 	Commit, Base string
+	// Limit, unless it is zero, is the time after which the commands are stopped, and have failed.
+	Limit time.Duration
 }
 
 // Verdict is how a run ended.
@@ -53,18 +56,26 @@ func (c Code) Verify(ctx context.Context, check Check) (Verdict, error) {
 	if err := c.fillScratch(ctx, dir, check.Commit); err != nil {
 		return Verdict{}, err
 	}
+	limited := ctx
+	if check.Limit > 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeout(ctx, check.Limit)
+		defer cancel()
+	}
 	run := proc.Tied{Dir: dir, InUse: dir + inUse, Env: []string{"PWD=" + dir, "COLLAB_TASK=" + check.Task, "COLLAB_BASE=" + check.Base}}
 	for _, step := range []struct{ name, line string }{{"set-up", check.Setup}, {"verify", check.Command}} {
 		if step.line == "" {
 			continue
 		}
 		run.Line = step.line
-		output, err := c.shell(ctx, run)
-		if exited, ran := errors.AsType[*exec.ExitError](err); ran {
-			output = strings.ReplaceAll(output, dir+string(filepath.Separator), "") // Or an agent would mend the files there.
+		output, err := c.shell(limited, run)
+		output = strings.ReplaceAll(output, dir+string(filepath.Separator), "") // Or an agent would mend the files there.
+		switch exited, ran := errors.AsType[*exec.ExitError](err); {
+		case ran:
 			return Verdict{Step: step.name, Exit: exited.String(), MissingTool: exited.ExitCode() == notFound, Output: output}, nil
-		}
-		if err != nil {
+		case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
+			return Verdict{Step: step.name, Exit: "stopped after " + text.Span(check.Limit) + ", as it seemed to hang", Output: output}, nil
+		case err != nil:
 			return Verdict{}, err
 		}
 	}

@@ -15,8 +15,9 @@ import (
 	"collab/internal/state/team"
 )
 
-// A verify that hangs cannot be told from one that is slow, so it is never stopped. It only ceases
-// to keep others waiting, for its place in the queue and for its slot on this machine.
+// A verify that hangs cannot be told from one that is slow, so it only ceases to keep others
+// waiting, for its place in the queue and for its slot on this machine. Stopping it is left to a
+// person, if there is one.
 
 const leastPatience = 15 * time.Minute
 
@@ -32,6 +33,18 @@ var Patience = local.Setting{
 func (v *Verifier) patience() time.Duration {
 	least, _ := text.ParseDuration("", v.Clone.Settings()[Patience.Key]) // It was checked when it was set.
 	return v.runs().Patience(v.digest(), cmp.Or(least, leastPatience))
+}
+
+// limit is when a run is stopped, or zero for never. It is longer until a pass has shown what is usual.
+func (v *Verifier) limit() time.Duration {
+	switch {
+	case !v.Unwatched:
+		return 0
+	case v.runs().Usual(v.digest()) == 0:
+		return 4 * v.patience()
+	default:
+		return 2 * v.patience()
+	}
 }
 
 // stepAside gives up the place of an overdue run at the head, if anyone is behind it. Further back

@@ -34,6 +34,8 @@ type Verifier struct {
 	Onto string
 	// Verify is empty if there is nothing to run.
 	Verify, Setup string
+	// Unwatched says that nobody is there to stop a run that hangs.
+	Unwatched bool
 }
 
 // A candidate is a commit to verify, and the one that it would land on.
@@ -98,7 +100,7 @@ func (v *Verifier) run(ctx context.Context, c candidate, ticket queue.Ticket, ou
 	code.Output, result.log = io.MultiWriter(log, out), log.Name()
 	result.crowded, err = inSlot(ctx, v.Clone, v.jobs(), v.patience(), ticket, func() { v.Say("Waiting for another verify on this machine.") }, func() (err error) {
 		started := time.Now()
-		result.Verdict, err = code.Verify(ctx, codebase.Check{Command: v.Verify, Setup: v.Setup, Task: v.Task, Commit: c.top.Commit, Base: c.base.Commit})
+		result.Verdict, err = code.Verify(ctx, codebase.Check{Command: v.Verify, Setup: v.Setup, Task: v.Task, Commit: c.top.Commit, Base: c.base.Commit, Limit: v.limit()})
 		took = time.Since(started)
 		return err
 	})
