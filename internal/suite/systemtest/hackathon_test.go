@@ -155,11 +155,12 @@ func (h *hackathon) switchTask(a *hacker) {
 	a.chores = nil
 	got, err := ops.Do(h.tb.Context(), a.client, tasks.Next, tasks.NextRequest{})
 	a.task, a.switches = got.Task, h.in(70*time.Minute)
-	if fault.Is(err, fault.NothingReady) {
+	switch {
+	case fault.Is(err, fault.NothingReady):
 		a.switches = h.in(5 * time.Minute)
-	} else if err != nil || got.PreviousHolder != "" {
+	case err != nil || got.PreviousHolder != "":
 		h.tb.Fatalf("%s: next took %s from %q: %v", a.name, got.Task, got.PreviousHolder, err)
-	} else {
+	default:
 		do(h.tb, a.client, paths.Reserve, paths.ReserveRequest{Globs: []string{"src/" + a.task + "/**"}})
 		var flagged string
 		a.chores = []func(){func() {
