@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"collab/claims"
+	"collab/internal/domain/presence"
 	"collab/internal/leaf/list"
+	"collab/internal/leaf/text"
 )
 
 // Overview is the team as the views draw it, in the order that views show it.
@@ -129,23 +131,28 @@ type Person struct {
 	Agents List[Agent] `json:"agents"`
 }
 
-// Agent is one actor on the roster.
+// Agent is one line of the roster.
 type Agent struct {
-	Name  string `json:"name"`
-	Role  string `json:"role,omitempty"`
-	Model string `json:"model,omitempty"`
-	// State is listening, working, busy, blocked or offline.
-	State     string    `json:"state"`
-	Note      string    `json:"note,omitempty"`
+	Agent string         `json:"agent"`
+	Role  string         `json:"role,omitempty"`
+	Model string         `json:"model,omitempty"`
+	State presence.State `json:"state"`
+	// Detail qualifies the state: "40%, 12m left", "over by 5m", "on ben".
+	Detail    string    `json:"detail,omitempty"`
+	Activity  string    `json:"activity,omitempty"`
 	BlockedOn string    `json:"blocked_on,omitempty"`
-	Until     time.Time `json:"until,omitzero"`
-	SeenAt    time.Time `json:"seen_at,omitzero"`
-	Holds     []string  `json:"holds,omitempty"`
-	// Lapsed are the tasks on which its lease has run out.
-	Lapsed []string `json:"lapsed,omitempty"`
+	LastSeen  time.Time `json:"last_seen"`
+	Rooms     []string  `json:"rooms,omitempty"`
+	Claims    []string  `json:"claims"`
+	// The rest is for live views. Lapsed takes from Claims the tasks whose lease has run out.
+	Lapsed []string  `json:"lapsed,omitempty"`
+	Until  time.Time `json:"until,omitzero"`
 	// Job is set for an agent of `collab run`.
 	Job *Job `json:"job,omitempty"`
 }
+
+// Doing is the state, with its detail.
+func (a Agent) Doing() string { return string(a.State) + text.Optional(" (%s)", a.Detail) }
 
 // Job is how unattended work goes.
 type Job struct {

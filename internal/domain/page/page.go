@@ -109,7 +109,7 @@ func conflict(c overview.Conflict) string {
 
 // landing leaves out the stage, which would have each extension of a deadline rewrite the page.
 func landing(l overview.Landing) string {
-	return "**" + name(l.Task) + "** " + words(l.Title) + " — " + name(l.Who) + ", for " + name(l.Onto)
+	return "**" + name(l.Task) + "** " + words(l.Title) + " — " + name(l.Holder) + ", for " + name(l.Onto)
 }
 
 func person(p overview.Person) string {
@@ -118,8 +118,8 @@ func person(p overview.Person) string {
 		line += fmt.Sprintf(" (%d agents)", p.Agents.Total)
 	}
 	for _, agent := range p.Agents.Items {
-		if agent.Note != "" {
-			return line + " — " + words(agent.Note)
+		if agent.Activity != "" {
+			return line + " — " + words(agent.Activity)
 		}
 	}
 	return line

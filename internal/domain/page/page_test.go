@@ -26,7 +26,7 @@ func filled(s string, n int) *overview.Overview {
 			return overview.Conflict{Between: [2]string{s, s}, Paths: overview.First([]string{s}, 1)}
 		})
 		o.People.Add(n, func() overview.Person {
-			return overview.Person{Handle: s, Agents: overview.First([]overview.Agent{{Name: s, Note: s}}, 1)}
+			return overview.Person{Handle: s, Agents: overview.First([]overview.Agent{{Agent: s, Activity: s}}, 1)}
 		})
 		for i := range o.Columns {
 			o.Columns[i].Count++

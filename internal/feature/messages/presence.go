@@ -7,6 +7,7 @@ import (
 
 	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
+	"collab/internal/domain/overview"
 	"collab/internal/domain/presence"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
@@ -50,7 +51,7 @@ func (r ActivityRequest) Lazy() bool { return r.BlockedOn == "" }
 
 // ActivityResult is the agent as the team will see it.
 type ActivityResult struct {
-	view.Agent
+	overview.Agent
 	view.Delivery
 }
 

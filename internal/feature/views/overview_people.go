@@ -17,29 +17,28 @@ import (
 	"collab/internal/feature/messages"
 	"collab/internal/leaf/list"
 	"collab/internal/state/local"
-	"collab/internal/state/view"
 )
 
 // people lists those who are around before those who are not. Without a clock, all are around.
 func (b builder) people() overview.List[overview.Person] {
-	roster, everyone := b.Roster(), participants(b.Reader)
-	away := func(agent view.Agent) int {
+	everyone := participants(b.Reader)
+	away := func(agent overview.Agent) int {
 		if agent.State == presence.Offline {
 			return 1
 		}
 		return 0
 	}
 	for _, person := range everyone {
-		slices.SortStableFunc(person.Agents, func(x, y view.Agent) int { return away(x) - away(y) })
+		slices.SortStableFunc(person.Agents, func(x, y overview.Agent) int { return away(x) - away(y) })
 	}
 	slices.SortStableFunc(everyone, func(x, y Participant) int { return away(x.Agents[0]) - away(y.Agents[0]) })
-	line := func(agent view.Agent) overview.Agent { return b.rosterLine(agent, roster.Agent(agent.Agent)) }
 	return overview.FirstAs(everyone, b.rows, func(person Participant) overview.Person {
-		return overview.Person{Handle: person.Handle, Agents: overview.FirstAs(person.Agents, b.rows, line)}
+		return overview.Person{Handle: person.Handle, Agents: overview.FirstAs(person.Agents, b.rows, b.rosterLine)}
 	})
 }
 
-func (b builder) rosterLine(agent view.Agent, record *presence.Agent) overview.Agent {
+func (b builder) rosterLine(line overview.Agent) overview.Agent {
+	record := b.Roster().Agent(line.Agent)
 	var holds, lapsed []string
 	for _, claim := range b.ClaimsOf(record) {
 		if b.lapse(claim) == "" {
@@ -48,10 +47,8 @@ func (b builder) rosterLine(agent view.Agent, record *presence.Agent) overview.A
 			lapsed = append(lapsed, claim.Task)
 		}
 	}
-	line := overview.Agent{
-		Name: agent.Agent, Role: oneLine(agent.Role), Model: oneLine(agent.Model), State: oneLine(agent.State), Note: oneLine(agent.Activity),
-		BlockedOn: oneLine(agent.BlockedOn), SeenAt: agent.LastSeen, Holds: firstNames(holds), Lapsed: firstNames(lapsed),
-	}
+	line.Claims, line.Lapsed = firstNames(holds), firstNames(lapsed)
+	line.Role, line.Model, line.Activity = oneLine(line.Role), oneLine(line.Model), oneLine(line.Activity)
 	if activity := record.Activity; activity != nil && activity.ETA > 0 {
 		line.Until = activity.Since.Add(activity.ETA)
 	}

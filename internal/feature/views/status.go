@@ -7,6 +7,7 @@ import (
 
 	"collab/flags"
 	"collab/internal/domain/inbox"
+	"collab/internal/domain/overview"
 	"collab/internal/domain/presence"
 	"collab/internal/feature/assistant"
 	"collab/internal/feature/decisions"
@@ -41,9 +42,9 @@ type StatusResult struct {
 	WaitingOnYou []Waiting     `json:"waiting_on_you"`
 	Participants []Participant `json:"participants"`
 	view.Backlog
-	InReview []view.Review `json:"in_review"`
-	Queue    []view.Queued `json:"queue"`
-	Flags    []flags.Flag  `json:"flags"`
+	InReview []view.Review      `json:"in_review"`
+	Queue    []overview.Landing `json:"queue"`
+	Flags    []flags.Flag       `json:"flags"`
 	// FlagCount includes the flags that the limit left out.
 	FlagCount int `json:"flag_count"`
 	// Unread counts the caller's messages that have not been acknowledged.
@@ -62,8 +63,8 @@ type StatusResult struct {
 
 // Participant is a person and their agents.
 type Participant struct {
-	Handle string       `json:"handle"`
-	Agents []view.Agent `json:"agents"`
+	Handle string           `json:"handle"`
+	Agents []overview.Agent `json:"agents"`
 }
 
 // Waiting is someone who cannot go on without a teammate.
@@ -86,7 +87,7 @@ func status(r *ops.Reading, request StatusRequest) (StatusResult, error) {
 		Lease: text.Span(r.Session.Lease), Deadline: r.Session.Deadline, EndedBy: r.Session.EndedBy, Now: r.Now.Second(),
 	}
 	result.InReview = view.Reviews(r.Reader, request.Limit)
-	result.Queue = view.Queue(r.Reader)
+	result.Queue = inLine(r.Reader)
 	result.FlagCount = len(result.Flags)
 	if request.Limit > 0 {
 		result.Flags = list.First(result.Flags, request.Limit)
@@ -151,7 +152,7 @@ func sayStatus(p *words.Printer, r StatusResult) {
 	if r.EndedBy != "" {
 		r.Ready = nil
 	}
-	view.SayQueue(p, r.Queue, r.Now)
+	sayLine(p, r.Queue, r.Now)
 	view.SayReviews(p, r.InReview)
 	view.SayBacklog(p, r.Backlog)
 	membership.SayOutboxSummary(p, r.Outbox)

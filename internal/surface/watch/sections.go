@@ -8,6 +8,7 @@ import (
 
 	"collab/claims"
 	"collab/internal/domain/overview"
+	"collab/internal/domain/presence"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
 )
@@ -137,11 +138,11 @@ func needRow(item overview.Item, now time.Time) row {
 }
 
 func agentRow(agent overview.Agent, now time.Time) row {
-	dot, state := good("●"), safe(agent.State)
+	dot, state := good("●"), safe(string(agent.State))
 	switch left := agent.Until.Sub(now); {
-	case agent.State == "offline":
-		dot, state = faint("○"), faint(text.Join(", ", state, ago(agent.SeenAt, now)))
-	case agent.State == "blocked":
+	case agent.State == presence.Offline:
+		dot, state = faint("○"), faint(text.Join(", ", state, ago(agent.LastSeen, now)))
+	case agent.State == presence.Blocked:
 		dot, state = alarm("●"), alarm(text.Join(" on ", state, safe(agent.BlockedOn)))
 	case !agent.Until.IsZero() && left < 0:
 		dot, state = warn("●"), warn(state+", over by "+text.Span(-left))
@@ -157,10 +158,10 @@ func agentRow(agent overview.Agent, now time.Time) row {
 		trouble = warn(safe(j.Trouble))
 	}
 	return row{
-		id: agent.Name, label: dot + " " + safe(agent.Name), note: state,
-		text: text.Join(" ", bold(safeList(agent.Holds)), when(len(agent.Lapsed) > 0, alarm(safeList(agent.Lapsed)+" expired")), job, trouble, safe(agent.Note), when(agent.Note == "", faint(about))),
-		details: details(safe(agent.Name), agent.Note, "State", state, "Holds", safeList(agent.Holds), "Expired", safeList(agent.Lapsed),
-			"Job", job, "Trouble", trouble, "Role", safe(agent.Role), "Model", safe(agent.Model), "Last seen", ago(agent.SeenAt, now)),
+		id: agent.Agent, label: dot + " " + safe(agent.Agent), note: state,
+		text: text.Join(" ", bold(safeList(agent.Claims)), when(len(agent.Lapsed) > 0, alarm(safeList(agent.Lapsed)+" expired")), job, trouble, safe(agent.Activity), when(agent.Activity == "", faint(about))),
+		details: details(safe(agent.Agent), agent.Activity, "State", state, "Holds", safeList(agent.Claims), "Expired", safeList(agent.Lapsed),
+			"Job", job, "Trouble", trouble, "Role", safe(agent.Role), "Model", safe(agent.Model), "Last seen", ago(agent.LastSeen, now)),
 	}
 }
 
@@ -182,8 +183,8 @@ func taskRow(task overview.Task, now time.Time) row {
 
 func landingRow(l overview.Landing, now time.Time) row {
 	return row{
-		id: l.Task, ref: overview.TaskRef(l.Task), label: fmt.Sprint(l.Place, " ") + bold(safe(l.Task)), text: safe(l.Title), note: text.Join("  ", accent(shortName(l.Who)), faint(l.Stage)),
-		details: details(safe(l.Task+" "+l.Title), "", "Who", safe(l.Who), "Stage", l.Stage, "For", safe(l.Onto), "Queued", ago(l.Since, now)),
+		id: l.Task, ref: overview.TaskRef(l.Task), label: fmt.Sprint(l.Place, " ") + bold(safe(l.Task)), text: safe(l.Title), note: text.Join("  ", accent(shortName(l.Holder)), faint(string(l.Stage))),
+		details: details(safe(l.Task+" "+l.Title), "", "Who", safe(l.Holder), "Stage", string(l.Stage), "For", safe(l.Onto), "Queued", ago(l.Since, now)),
 	}
 }
 

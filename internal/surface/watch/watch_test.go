@@ -38,7 +38,7 @@ func crowd(n int, s string) *overview.Overview {
 		o.Needs.Add(n, func() overview.Item { return flag })
 		o.Flags.Add(n, func() overview.Item { return flag })
 		o.People.Add(n, func() overview.Person {
-			return overview.Person{Agents: overview.First([]overview.Agent{{Name: fmt.Sprint(i, s), State: "blocked", BlockedOn: s, Note: s}}, 1)}
+			return overview.Person{Agents: overview.First([]overview.Agent{{Agent: fmt.Sprint(i, s), State: "blocked", BlockedOn: s, Activity: s}}, 1)}
 		})
 		o.Conflicts.Add(n, func() overview.Conflict { return overview.Conflict{Between: [2]string{s, fmt.Sprint(i)}} })
 		o.Feed = append(o.Feed, overview.Entry{At: now.Add(-time.Duration(i) * time.Minute), By: s, Text: s})

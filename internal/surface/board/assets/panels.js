@@ -13,16 +13,16 @@ const Job = ({ job }) => html`
 
 function Agent({ agent, short }) {
   const doing = agent.state === "blocked" && agent.blocked_on ? `blocked on ${agent.blocked_on}` : agent.state;
-  const about = agent.note ?? [agent.role, agent.model].filter(Boolean).join(" · ");
+  const about = agent.activity ?? [agent.role, agent.model].filter(Boolean).join(" · ");
   return html`<li class="agent is-${agent.state}">
     <div class="line">
-      <span class="dot" /><strong title=${[agent.name, agent.role, agent.model].filter(Boolean).join(" · ")}>${short ? agent.name.replace(/^[^/]+(?=\/)/, "") : agent.name}</strong>
+      <span class="dot" /><strong title=${[agent.agent, agent.role, agent.model].filter(Boolean).join(" · ")}>${short ? agent.agent.replace(/^[^/]+(?=\/)/, "") : agent.agent}</strong>
       ${agent.job && html`<${Tag}>runner<//>`}
-      ${agent.holds?.map((id) => html`<${TaskLink} key=${id} id=${id} />`)}
+      ${agent.claims.map((id) => html`<${TaskLink} key=${id} id=${id} />`)}
       ${agent.lapsed?.length > 0 && html`<span class="lapsed">${agent.lapsed.map((id) => html`<${TaskLink} key=${id} id=${id} />`)}<${Tag} tone="alarm">expired<//></span>`}
       <span class="state">${doing}
         ${agent.state === "busy" && agent.until && html`, <${Time} at=${agent.until} as="eta" />`}
-        ${agent.state === "offline" && agent.seen_at && html`, <${Time} at=${agent.seen_at} />`}
+        ${agent.state === "offline" && agent.last_seen && html`, <${Time} at=${agent.last_seen} />`}
       </span>
     </div>
     ${about && html`<${Folded}>${about}<//>`}
@@ -33,7 +33,7 @@ function Agent({ agent, short }) {
 // The person's name stands once, on their first line.
 const Person = ({ person }) => html`<article class="person">
   <${Avatar} of=${person.handle} />
-  <ul>${items(person.agents).map((agent, at) => html`<${Agent} key=${agent.name} agent=${agent} short=${at > 0} />`)}<${More} of=${person.agents} /></ul>
+  <ul>${items(person.agents).map((agent, at) => html`<${Agent} key=${agent.agent} agent=${agent} short=${at > 0} />`)}<${More} of=${person.agents} /></ul>
 </article>`;
 
 export const People = ({ people }) => html`<section id="people" aria-label="Team" tabindex="-1">
@@ -50,7 +50,7 @@ export const Landing = ({ bases = [], landing }) => (bases.length > 0 || landing
     </li>`)}
     ${items(landing).map((it) => html`<li key=${it.task}>
       <button class="link" onClick=${() => read(`task:${it.task}`)}><span class="cut"><span class="id">${it.place}. ${it.task}</span> ${it.title}</span></button>
-      <div class="meta"><${Who} name=${it.who} /><span class="name">for ${it.onto}</span><${Tag} tone=${["failing", "conflicting"].includes(it.stage) ? "alarm" : "claimed"}>${it.stage}<//><${Time} at=${it.since} /></div>
+      <div class="meta"><${Who} name=${it.holder} /><span class="name">for ${it.onto}</span><${Tag} tone=${["failing", "conflicting"].includes(it.stage) ? "alarm" : "claimed"}>${it.stage}<//><${Time} at=${it.since} /></div>
     </li>`)}
     ${!landing.total && html`<li class="empty">Nobody is waiting to land.</li>`}
   </ul>
