@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"collab/claims"
+	"collab/internal/domain/inbox"
 	"collab/internal/domain/presence"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
@@ -84,35 +85,21 @@ func FirstAs[T, U any](all []T, limit int, convert func(T) U) List[U] {
 // Hidden counts the things that are not listed.
 func (l List[T]) Hidden() int { return l.Total - len(l.Items) }
 
-// ItemKind says why an item wants attention.
-type ItemKind string
-
-// The kinds of item.
-const (
-	Overridden ItemKind = "override"
-	LeaseLost  ItemKind = "lease_lost"
-	Escalation ItemKind = "escalation"
-	Question   ItemKind = "question"
-	Waiting    ItemKind = "waiting"
-	Decision   ItemKind = "decision"
-	Collision  ItemKind = "collision"
-	Message    ItemKind = "message"
-)
-
 // Item is something that wants a person's attention: a message, a flag, or a blocked teammate.
 type Item struct {
-	Kind ItemKind `json:"kind"`
+	// Kind is that of the message, or of the notice that would tell of it.
+	Kind inbox.Kind `json:"kind"`
 	// ID is the message or flag that its actions apply to.
-	ID string `json:"id"`
+	ID string `json:"id,omitempty"`
 	// Ref leads to all of it. Revision goes with an action, which then applies only to what was shown.
 	Ref      Ref    `json:"ref,omitempty"`
 	Revision int    `json:"revision,omitempty"`
 	From     string `json:"from"`
-	// To is who it waits for, where that need not be the viewer.
-	To   []string  `json:"to,omitempty"`
-	Task string    `json:"task,omitempty"`
-	Text string    `json:"text"`
-	At   time.Time `json:"at,omitzero"`
+	// To is who it is for, which need not be the viewer.
+	To    []string  `json:"to,omitempty"`
+	Task  string    `json:"task,omitempty"`
+	Text  string    `json:"text"`
+	Since time.Time `json:"since,omitzero"`
 	// Why, Alternatives and Resting (how many tasks rest on it) describe a decision.
 	Why          string   `json:"why,omitempty"`
 	Alternatives []string `json:"alternatives,omitempty"`

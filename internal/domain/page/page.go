@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"collab/claims"
+	"collab/internal/domain/inbox"
 	"collab/internal/domain/overview"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
@@ -92,7 +93,7 @@ func names(all []string) string { return name(text.List(all, 3)) }
 func words(s string) string { return text.Markdown(s, maxText) }
 
 func need(item overview.Item) string {
-	if item.Kind == overview.Waiting {
+	if item.Kind == inbox.Blocked {
 		return fmt.Sprintf("**%s**, %s is blocked on you%s", names(item.To), name(item.From), text.Optional(": %s", words(item.Text)))
 	}
 	return fmt.Sprintf("**%s**, %s asks (%s): %s", names(item.To), name(item.From), name(item.ID), words(item.Text))

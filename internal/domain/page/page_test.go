@@ -12,6 +12,7 @@ import (
 	goldhtml "github.com/yuin/goldmark/renderer/html"
 
 	"collab/claims"
+	"collab/internal/domain/inbox"
 	"collab/internal/domain/overview"
 )
 
@@ -19,7 +20,7 @@ import (
 func filled(s string, n int) *overview.Overview {
 	o := &overview.Overview{Session: s, Columns: overview.NewColumns()}
 	for range n {
-		item := overview.Item{Kind: overview.Question, ID: s, From: s, To: []string{s}, Task: s, Text: s}
+		item := overview.Item{Kind: inbox.Question, ID: s, From: s, To: []string{s}, Task: s, Text: s}
 		o.Needs.Add(n, func() overview.Item { return item })
 		o.Flags.Add(n, func() overview.Item { return item })
 		o.Conflicts.Add(n, func() overview.Conflict {

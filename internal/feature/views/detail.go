@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"collab/claims"
-	"collab/gitstate/tree"
 	"collab/internal/domain/inbox"
 	"collab/internal/domain/overview"
 	"collab/internal/feature/messages"
@@ -93,7 +92,7 @@ func (b builder) describeTask(d *detail, id string) error {
 		d.passage("Note", string(note.Text), note.By, note.At)
 	}
 	for _, flag := range whole.Decisions {
-		d.Decisions = append(d.Decisions, b.decision(&flag))
+		d.Decisions = append(d.Decisions, shorten(b.decision(&flag)))
 	}
 	d.Values = map[string]string{
 		"title": whole.Title, "body": whole.Body, "after": strings.Join(task.After, ", "), "type": string(task.Type), "priority": strconv.Itoa(task.Priority),
@@ -107,15 +106,11 @@ func (b builder) describeFlag(d *detail, id string) error {
 	if err != nil {
 		return err
 	}
-	item := b.decision(flag)
-	item.Text, item.Why = string(flag.Decision), string(flag.Why)
-	item.Alternatives = list.Map(flag.Alternatives, func(alternative tree.Text) string { return string(alternative) })
-	d.Item = &item
+	d.Item = new(b.decision(flag))
 	d.tasks("Task", flag.Task)
 	d.fact("Reviewers", flag.Reviewers...)
 	d.tasks("An override reworks", claims.IDs(b.RestingOn(flag))...)
 	d.tasks("Not yet acknowledged for", flag.Awaiting...)
-	d.passage("Question", string(flag.Question), "", time.Time{})
 	for _, change := range slices.Backward(flag.History) {
 		d.passage("Replaced", strings.TrimSpace(string(change.Previous+"\n"+change.PreviousWhy)), change.By, change.At)
 	}
@@ -127,17 +122,12 @@ func (b builder) describeMessage(d *detail, id string) error {
 	if err != nil {
 		return err
 	}
-	item := b.message(inbox.Entry{Message: message})
+	item := b.message(message)
 	switch {
-	case message.Kind == inbox.Escalation:
-		item.Kind, item.Actions = overview.Escalation, b.offer(messages.Answer)
-	case message.Kind == inbox.Question && inbox.Pending(b.View, message.Number):
+	case message.Kind == inbox.Escalation, inbox.Pending(b.View, message.Number):
 		item.Actions = b.offer(messages.Answer)
 	case message.Kind == inbox.Question:
 		item.Status = "answered"
-	}
-	if item.ID == message.ID { // Otherwise it stands for a flag.
-		item.Text = string(message.Text)
 	}
 	d.Item = new(b.withAnswer(item))
 	d.fact("To", message.Recipients()...)

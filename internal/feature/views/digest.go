@@ -102,11 +102,11 @@ func stuckNow(r *team.Reader) []Stuck {
 		}
 	}
 	for _, wait := range waiting(r) {
-		to, age := strings.Join(firstNames(wait.to), ", "), text.Span(r.Now.Time.Sub(wait.Since))
+		to, age := strings.Join(firstNames(wait.To), ", "), text.Span(r.Now.Time.Sub(wait.Since))
 		if wait.ID != "" {
-			add(wait.Kind, wait.ID, "%s has waited %s for %s to answer %s: %s", oneLine(wait.From), age, to, wait.ID, oneLine(wait.Text))
+			add(string(wait.Kind), wait.ID, "%s has waited %s for %s to answer %s: %s", oneLine(wait.From), age, to, wait.ID, oneLine(wait.Text))
 		} else {
-			add(wait.Kind, wait.From, "%s has been blocked on %s for %s: %s", wait.From, to, age, oneLine(wait.Text))
+			add(string(wait.Kind), wait.From, "%s has been blocked on %s for %s: %s", wait.From, to, age, oneLine(wait.Text))
 		}
 	}
 	for _, task := range b.latest(board, claims.Review) {

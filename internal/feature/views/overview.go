@@ -87,7 +87,7 @@ func readOverview(r *ops.Reading, request OverviewRequest) (*overview.Overview, 
 	}
 	o.Broken = overview.FirstAs(r.Broken(), overviewNames, func(broken tree.Broken) string { return oneLine(broken.Path) })
 	open := b.rankedDecisions()
-	o.Flags, o.Needs = overview.First(open, b.rows), overview.First[overview.Item](nil, 0)
+	o.Flags, o.Needs = overview.FirstAs(open, b.rows, shorten), overview.First[overview.Item](nil, 0)
 	if member {
 		waiting := r.Call.Service.Local.Outbox().Waiting()
 		o.Me, o.Queued, b.answers = r.Me.Agent, len(waiting), queuedAnswers(waiting)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"collab/claims"
+	"collab/flags"
 	"collab/gitstate/tree"
 	"collab/internal/domain/overview"
 	"collab/internal/domain/page"
@@ -38,14 +39,10 @@ func pageWithoutTasks(v *tree.View) (builder, *overview.Overview) {
 	}
 	b := builder{Reader: nobody, rows: page.Rows}
 	o := b.shared()
-	o.Needs = overview.FirstAs(waiting(nobody), b.rows, func(wait Waiting) overview.Item {
-		item := b.waitItem(wait)
-		item.To = firstNames(wait.to)
-		return item
-	})
+	o.Needs = overview.FirstAs(waiting(nobody), b.rows, shorten)
 	// Newest first: ranking them would walk the task graph in every commit.
 	open := list.Keep(b.Flags().All, isOpen)
 	slices.Reverse(open)
-	o.Flags = overview.FirstAs(open, b.rows, b.decision)
+	o.Flags = overview.FirstAs(open, b.rows, func(flag *flags.Flag) overview.Item { return shorten(b.decision(flag)) })
 	return b, o
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"collab/flags"
-	"collab/internal/domain/inbox"
 	"collab/internal/domain/overview"
 	"collab/internal/domain/presence"
 	"collab/internal/feature/assistant"
@@ -39,8 +38,8 @@ func (r *StatusRequest) ForPeople() { r.Limit = view.ReadyShown }
 // StatusResult is what needs the caller, who is there, and the work.
 type StatusResult struct {
 	ops.Whereabouts
-	WaitingOnYou []Waiting     `json:"waiting_on_you"`
-	Participants []Participant `json:"participants"`
+	WaitingOnYou []overview.Item `json:"waiting_on_you"`
+	Participants []Participant   `json:"participants"`
 	view.Backlog
 	InReview []view.Review      `json:"in_review"`
 	Queue    []overview.Landing `json:"queue"`
@@ -65,19 +64,6 @@ type StatusResult struct {
 type Participant struct {
 	Handle string           `json:"handle"`
 	Agents []overview.Agent `json:"agents"`
-}
-
-// Waiting is someone who cannot go on without a teammate.
-type Waiting struct {
-	// Kind is "blocked" or "question"; a question has its ID.
-	Kind  string    `json:"kind"`
-	ID    string    `json:"id,omitempty"`
-	From  string    `json:"from"`
-	Text  string    `json:"text"`
-	Since time.Time `json:"since"`
-
-	to       []string
-	question *inbox.Message
 }
 
 func status(r *ops.Reading, request StatusRequest) (StatusResult, error) {
@@ -115,34 +101,6 @@ func participants(r *team.Reader) []Participant {
 		people[i].Agents = append(people[i].Agents, view.NewAgent(r, agent))
 	}
 	return people
-}
-
-// waiting lists everyone who is blocked on a teammate, and every question without an answer.
-func waiting(r *team.Reader) (all []Waiting) {
-	for _, agent := range r.Roster().Agents {
-		if a := agent.Activity; !agent.Left && a != nil && a.BlockedOn != "" {
-			all = append(all, Waiting{Kind: "blocked", From: agent.ID, Text: string(a.Note), Since: a.Since, to: []string{a.BlockedOn}})
-		}
-	}
-	for _, q := range inbox.OpenQuestions(r.View) {
-		all = append(all, Waiting{Kind: "question", ID: q.ID, From: q.From, Text: string(q.Text), Since: q.At, to: q.Recipients(), question: q})
-	}
-	return all
-}
-
-// waitingOnMe lists who is blocked on the caller, and the open questions put to them.
-func waitingOnMe(r *team.Reader) []Waiting {
-	me := r.Recipient()
-	return list.Keep(waiting(r), func(w Waiting) bool {
-		if w.question == nil {
-			return w.From != me.Agent && (w.to[0] == r.Me.Handle || w.to[0] == me.Agent)
-		}
-		if w.From == me.Agent && w.question.AsksOwnSide() {
-			return r.Speaker().Closes(w.question) // A person and their first agent share a name, and an inbox.
-		}
-		rank, concerns := w.question.RankFor(me)
-		return me.Agent != "" && concerns && rank == inbox.RankDirect
-	})
 }
 
 func sayStatus(p *words.Printer, r StatusResult) {

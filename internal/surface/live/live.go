@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"collab/internal/domain/inbox"
 	"collab/internal/domain/overview"
 	"collab/internal/feature/views"
 	"collab/internal/leaf/fault"
@@ -43,8 +44,8 @@ func (t team) Look(ctx context.Context, after string, request views.OverviewRequ
 		return nil, explain(err)
 	}
 	for i, item := range seen.Needs.Items {
-		oldNotice := item.Kind == overview.Overridden && item.Revision == 0
-		if item.Kind == overview.LeaseLost || item.Kind == overview.Collision || oldNotice { // These are collab's own words.
+		oldNotice := item.Kind == inbox.Override && item.Revision == 0
+		if item.Kind == inbox.LeaseLost || item.Kind == inbox.Conflict || oldNotice { // These are collab's own words.
 			seen.Needs.Items[i].Text = respell(item.Text)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"collab/claims"
+	"collab/internal/domain/inbox"
 	"collab/internal/domain/overview"
 	"collab/internal/domain/presence"
 	"collab/internal/leaf/list"
@@ -110,23 +111,23 @@ func flagRow(item overview.Item, now time.Time) row {
 		label: bold(safe(item.ID)), text: safe(item.Text), note: faint(text.Join(" ", shortName(item.From), safe(item.Task))),
 		details: details(safe(text.Join(" ", item.ID, "from", item.From, text.Optional("on %s", item.Task))), item.Text,
 			"Why", safe(item.Why), "Also considered", safe(strings.Join(item.Alternatives, "; ")), "Status", safe(item.Status), "Your queued answer", safe(item.QueuedAnswer),
-			"Resting on it", when(item.Resting > 0, text.Count(item.Resting, "task")), "When", ago(item.At, now)),
+			"Resting on it", when(item.Resting > 0, text.Count(item.Resting, "task")), "When", ago(item.Since, now)),
 	}
 }
 
 func needRow(item overview.Item, now time.Time) row {
 	r := flagRow(item, now)
 	switch item.Kind {
-	case overview.Overridden:
+	case inbox.Override:
 		r.label = alarm("new decision")
-	case overview.LeaseLost:
+	case inbox.LeaseLost:
 		r.label = alarm("lease lost")
-	case overview.Decision:
+	case inbox.Flag:
 		r.label = accent("flag " + safe(item.ID))
-	case overview.Escalation, overview.Waiting, overview.Collision:
+	case inbox.Escalation, inbox.Blocked, inbox.Conflict:
 		r.label = warn(string(item.Kind))
 	default:
-		r.label = accent(string(item.Kind))
+		r.label = accent(safe(string(item.Kind)))
 	}
 	if item.QueuedAnswer != "" {
 		r.note = warn("your answer is queued")

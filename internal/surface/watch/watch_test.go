@@ -12,6 +12,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"collab/claims"
+	"collab/internal/domain/inbox"
 	"collab/internal/domain/overview"
 	"collab/internal/leaf/fault"
 	"collab/internal/surface/live"
@@ -34,7 +35,7 @@ func crowd(n int, s string) *overview.Overview {
 	now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	o := &overview.Overview{Project: s, Me: "ana", Now: now, Deadline: now.Add(3 * time.Hour), Columns: overview.NewColumns()}
 	for i := range n {
-		flag := overview.Item{Kind: overview.Decision, ID: fmt.Sprint("F", i), From: s, Text: s, Why: s, Actions: []string{"flag ack", "override"}}
+		flag := overview.Item{Kind: inbox.Flag, ID: fmt.Sprint("F", i), From: s, Text: s, Why: s, Actions: []string{"flag ack", "override"}}
 		o.Needs.Add(n, func() overview.Item { return flag })
 		o.Flags.Add(n, func() overview.Item { return flag })
 		o.People.Add(n, func() overview.Person {

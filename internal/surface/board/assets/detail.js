@@ -14,7 +14,7 @@ export function TaskState({ task }) {
 }
 
 export const Said = ({ item }) => html`
-  <div class="meta"><${Who} name=${item.from} />${item.status && html`<span>${item.status}</span>`}<${Time} at=${item.at} /></div>
+  <div class="meta"><${Who} name=${item.from} />${item.status && html`<span>${item.status}</span>`}<${Time} at=${item.since} /></div>
   <p class="whole lead">${item.text}</p>
   ${item.why && html`<p class="whole muted">${item.why}</p>`}
   <${QueuedAnswer} item=${item} />`;

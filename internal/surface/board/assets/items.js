@@ -13,7 +13,7 @@ export function Item({ item }) {
   return html`<article class="item ${item.kind}" data-item=${item.id} tabindex="-1">
     <div class="meta">
       <span class="kind">${labelOf(item)}</span><${Who} name=${item.from} />
-      ${item.ref?.startsWith("flag:") && html`<${TaskLink} id=${item.task} />`}<${Time} at=${item.at} />
+      ${item.ref?.startsWith("flag:") && html`<${TaskLink} id=${item.task} />`}<${Time} at=${item.since} />
     </div>
     ${item.ref ? html`<button class="link" title="Read all of it" onClick=${() => read(item.ref)}>${text}</button>` : html`<${Folded}>${item.text}<//>`}
     <${QueuedAnswer} item=${item} />

@@ -18,7 +18,7 @@ function Agent({ agent, short }) {
     <div class="line">
       <span class="dot" /><strong title=${[agent.agent, agent.role, agent.model].filter(Boolean).join(" · ")}>${short ? agent.agent.replace(/^[^/]+(?=\/)/, "") : agent.agent}</strong>
       ${agent.job && html`<${Tag}>runner<//>`}
-      ${agent.claims.map((id) => html`<${TaskLink} key=${id} id=${id} />`)}
+      ${agent.claims?.map((id) => html`<${TaskLink} key=${id} id=${id} />`)}
       ${agent.lapsed?.length > 0 && html`<span class="lapsed">${agent.lapsed.map((id) => html`<${TaskLink} key=${id} id=${id} />`)}<${Tag} tone="alarm">expired<//></span>`}
       <span class="state">${doing}
         ${agent.state === "busy" && agent.until && html`, <${Time} at=${agent.until} as="eta" />`}

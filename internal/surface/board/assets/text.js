@@ -8,11 +8,11 @@ export const items = (list) => list?.items ?? [];
 export const describe = (error) => `${error.message} ${error.hint}`.trim();
 
 const kinds = {
-  override: "Overridden", lease_lost: "Lease lost", question: "Question", waiting: "Waiting on you",
-  escalation: "Escalation", decision: "Decision", collision: "Collision", message: "Message",
+  override: "Overridden", lease_lost: "Lease lost", question: "Question", blocked: "Waiting on you",
+  escalation: "Escalation", flag: "Decision", conflict: "Collision",
 };
 
-export const labelOf = (item) => kinds[item.kind] + (item.ref?.startsWith("flag:") ? ` ${item.id}` : "");
+export const labelOf = (item) => (kinds[item.kind] ?? "Message") + (item.ref?.startsWith("flag:") ? ` ${item.id}` : "");
 
 // A decision that is overridden becomes another item, with buttons of its own.
 export const keyOf = (item) => `${item.id || item.from} ${item.revision ?? 0}`;
