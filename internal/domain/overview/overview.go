@@ -196,8 +196,6 @@ type Task struct {
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 	// Lapsed is "expired" or "possibly expired" once the holder's lease has run out.
 	Lapsed string `json:"lapsed,omitempty"`
-	// WaitsFor is as much of BlockedBy as a card has room for.
-	WaitsFor []string `json:"waits_for,omitempty"`
 	// Note is the latest word on it, such as why it failed.
 	Note     string `json:"note,omitempty"`
 	Critical bool   `json:"critical,omitempty"`

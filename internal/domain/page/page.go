@@ -127,7 +127,7 @@ func person(p overview.Person) string {
 }
 
 func task(t overview.Task) string {
-	line := "**" + name(t.ID) + "** " + words(t.Title) + text.Optional(" — %s", name(t.Who)) + text.Optional(" — after %s", names(t.WaitsFor))
+	line := "**" + name(t.ID) + "** " + words(t.Title) + text.Optional(" — %s", name(t.Who)) + text.Optional(" — after %s", names(t.BlockedBy))
 	if len(t.Rework) > 0 {
 		line += " — *rework*"
 	}

@@ -32,7 +32,7 @@ func filled(s string, n int) *overview.Overview {
 		for i := range o.Columns {
 			o.Columns[i].Count++
 			o.Columns[i].Add(n, func() overview.Task {
-				return overview.Task{Summary: claims.Summary{ID: s, Title: s}, Who: s, WaitsFor: []string{s}}
+				return overview.Task{Summary: claims.Summary{ID: s, Title: s, BlockedBy: []string{s}}, Who: s}
 			})
 		}
 	}

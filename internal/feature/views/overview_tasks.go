@@ -135,7 +135,7 @@ func (b builder) card(board claims.Board, task *claims.Task, actions []string) o
 		Summary: board.Summarize(task), Ref: overview.TaskRef(task.ID), Body: excerpt(string(task.Body)), Who: oneLine(whoHas(board, task)),
 		Note: latestNote(task), Critical: b.critical[task.ID], Actions: actions,
 	}
-	card.Title, card.WaitsFor = oneLine(card.Title), firstNames(card.BlockedBy)
+	card.Title = oneLine(card.Title)
 	if claim := board.Claim(task.ID); claim != nil && task.Open() {
 		card.ExpiresAt = claim.ExpiresAt()
 		if latest := b.Now.Time.Add(claim.Length()); card.ExpiresAt.After(latest) {

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"testing"
@@ -86,6 +87,18 @@ func TestThePageIsTheSameWhateverStateCameBefore(t *testing.T) {
 			t.Fatalf("step %d left the page out of date:\n%s", step, got)
 		}
 		base = &tx.View
+	}
+}
+
+func TestThePageCountsAllThatATaskWaitsFor(t *testing.T) {
+	base := backlog(t, 30)
+	tx := base.Fork()
+	claims.Update(tx, claims.Read(base, lease.Now{}).Find("T2"), func(task *claims.Task) {
+		task.After = []string{"T1", "T4", "T7", "T10", "T13", "T16", "T19", "T22"}
+	})
+	writePage(nil, tx, base)
+	if got, _ := tx.Read(page.Path); !bytes.Contains(got, []byte("after T1, T4, T7 and 5 more")) {
+		t.Errorf("the page is:\n%s", got)
 	}
 }
 

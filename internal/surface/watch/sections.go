@@ -176,9 +176,9 @@ func taskRow(task overview.Task, now time.Time) row {
 		id: task.ID, ref: task.Ref, actions: task.Actions, label: bold(safe(task.ID)), text: safe(task.Title),
 		note: text.Join("  ", when(len(task.Rework) > 0, alarm("rework")), when(task.Critical, warn("critical path")),
 			when(task.Priority > 0, "↑"+priority), when(task.Type != claims.Coding, faint(safe(string(task.Type)))),
-			when(len(task.WaitsFor) > 0, faint("after "+safeList(task.WaitsFor))), accent(shortName(task.Who)), lease),
+			faint(text.Optional("after %s", safe(text.List(task.BlockedBy, 4)))), accent(shortName(task.Who)), lease),
 		details: details(safe(task.ID+" "+task.Title), task.Body, "State", string(task.State), "Who", text.Join(", ", safe(task.Who), lease), "Type", safe(string(task.Type)),
-			"Priority", priority, "Waits for", safeList(task.WaitsFor), "Labels", safeList(task.Labels), "Latest note", safe(task.Note)),
+			"Priority", priority, "Waits for", safeList(task.BlockedBy), "Labels", safeList(task.Labels), "Latest note", safe(task.Note)),
 	}
 }
 

@@ -4,7 +4,7 @@ import { secondsUntil } from "./clock.js";
 import { ask, read } from "./follow.js";
 import { Heading, More, Tag, Time, Who, classes, html } from "./parts.js";
 import { state } from "./state.js";
-import { items, number } from "./text.js";
+import { few, items, number } from "./text.js";
 
 // A lease is renewed all the time, so a card shows it only this many seconds before its end.
 const soon = 120;
@@ -15,7 +15,7 @@ const isOver = (task) => task.state === "done" || task.state === "cancelled";
 export const TaskMarks = ({ task, brief }) => html`
   ${task.lapsed ? html`<${Tag} tone="alarm">${task.who}'s claim ${task.lapsed}<//>` : html`<${Who} name=${task.who} />`}
   ${!isOver(task) && html`
-    ${task.waits_for && html`<span class="name">after ${task.waits_for.join(", ")}</span>`}
+    ${task.blocked_by && html`<span class="name">after ${few(task.blocked_by)}</span>`}
     ${task.for && !task.who && html`<span class="name">for ${task.for}</span>`}
     ${task.critical && html`<${Tag} tone="critical" title="On the longest chain of unfinished tasks">critical<//>`}
     ${task.rework && html`<${Tag} tone="alarm">rework<//>`}

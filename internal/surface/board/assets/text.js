@@ -3,6 +3,8 @@ export const number = (n) => n.toLocaleString("en");
 
 export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 
+export const few = (all) => all.slice(0, 4).join(", ") + (all.length > 4 ? ` and ${number(all.length - 4)} more` : "");
+
 export const items = (list) => list?.items ?? [];
 
 export const describe = (error) => `${error.message} ${error.hint}`.trim();
