@@ -30,7 +30,7 @@ func (l *Ledger) Automatic() *Plan {
 	for _, idea := range l.Pending {
 		joined := groups.add(idea, func(g *group) bool {
 			// Nobody would read further details in a task that is closed.
-			return g.task == "" || idea.lead == idea.Text || !closed(l.board.Find(g.task))
+			return g.task == "" || idea.lead == idea.Text || !l.board.Find(g.task).Status.Settled()
 		})
 		joined.ideas = append(joined.ideas, idea)
 	}

@@ -11,7 +11,7 @@ func (r *resolver) putLast(last *NewTask, planned []*NewTask) {
 	awaited := map[*claims.Task]bool{last.Task: true}
 	var work []*NewTask
 	for _, task := range r.board.Tasks() {
-		if !closed(task) && task.Status != claims.Failed {
+		if !task.Status.Settled() && task.Status != claims.Failed {
 			work = append(work, &NewTask{Task: task})
 			for _, id := range task.After {
 				awaited[r.board.Find(id)] = true

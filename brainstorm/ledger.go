@@ -9,11 +9,6 @@ import (
 	"collab/internal/leaf/list"
 )
 
-// closed reports whether no more work will go into the task.
-func closed(task *claims.Task) bool {
-	return task.Status == claims.Done || task.Status == claims.Cancelled
-}
-
 // Ledger knows what has become of each idea.
 type Ledger struct {
 	*Pool

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"path"
 	"strconv"
-	"strings"
 	"time"
 
 	"collab/gitstate/tree"
@@ -38,7 +36,7 @@ type roundRecord struct {
 // Last is the number of the latest round, and the agent that made it. Before the first it is 0.
 func (l *Ledger) Last() (number int, by string) {
 	for _, round := range l.rounds {
-		if n, err := strconv.Atoi(strings.TrimSuffix(path.Base(round.Path), ".yaml")); err == nil && n > number {
+		if n, err := strconv.Atoi(tree.Stem(round.Path)); err == nil && n > number {
 			number, by = n, ""
 			if round.Err == nil {
 				by = round.Value.By

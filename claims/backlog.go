@@ -123,24 +123,22 @@ func (g *graph) names(changed []*Task) *names {
 
 func (n *names) find(id string) *Task { return cmp.Or(n.changed[Key(id)], n.Find(id)) }
 
-func titleKey[S ~string](title S) string { return strings.ToLower(text.SingleSpaced(string(title))) }
-
 func (n *names) titled(title string) []*Task {
 	if n.byTitle == nil {
 		n.byTitle = map[string][]*Task{}
 		for _, task := range n.listed {
-			key := titleKey(task.Title)
+			key := text.Fold(task.Title)
 			n.byTitle[key] = append(n.byTitle[key], task)
 		}
 		for _, task := range n.tasks {
 			// A title means the task beside it in the same list, before an older one.
-			key := titleKey(task.Title)
+			key := text.Fold(task.Title)
 			if known := n.byTitle[key]; n.changed[task.key] == nil && (known == nil || n.changed[known[0].key] == nil) {
 				n.byTitle[key] = append(known, task)
 			}
 		}
 	}
-	return n.byTitle[titleKey(title)]
+	return n.byTitle[text.Fold(title)]
 }
 
 // meant returns the task with an id, or else those with that title.

@@ -47,7 +47,7 @@ func readGraph(v *tree.View) *graph {
 		dependents: map[string][]*Task{}, stored: map[State]int{}, unreadable: map[string]tree.Broken{},
 	}
 	for _, record := range records {
-		task, key := record.Value, Key(stem(record.Path))
+		task, key := record.Value, Key(tree.Stem(record.Path))
 		if n, numbered := number(key); numbered {
 			g.lastNumber = max(g.lastNumber, n)
 		}
@@ -109,7 +109,7 @@ func (g *graph) Dependents(id string) []*Task { return g.dependents[Key(id)] }
 func (g *graph) Blockers(task *Task) []string {
 	return list.Keep(task.After, func(id string) bool {
 		before := g.Find(id)
-		return before == nil || !before.settled()
+		return before == nil || !before.Status.Settled()
 	})
 }
 

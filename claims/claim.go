@@ -39,8 +39,8 @@ type Claim struct {
 
 // Validate checks a decoded claim.
 func (c *Claim) Validate(file string) error {
-	c.path, c.Task = file, cmp.Or(c.Task, stem(file))
-	if Key(c.Task) != Key(stem(file)) {
+	c.path, c.Task = file, cmp.Or(c.Task, tree.Stem(file))
+	if Key(c.Task) != Key(tree.Stem(file)) {
 		return fmt.Errorf("its task %q does not match its name", c.Task)
 	}
 	c.Holder = strings.ToLower(strings.TrimPrefix(c.Holder, "@"))
@@ -71,7 +71,7 @@ func readClaims(v *tree.View) *claimIndex {
 	return tree.Derive(v, claimsDir, func() *claimIndex {
 		index := &claimIndex{byKey: map[string]tree.Record[Claim]{}}
 		for _, record := range tree.LoadAll[Claim](v, claimsDir) {
-			key := Key(stem(record.Path))
+			key := Key(tree.Stem(record.Path))
 			if _, repeated := index.byKey[key]; repeated {
 				index.broken = append(index.broken, tree.Broken{Path: record.Path, Reason: "another file claims the same task"})
 				continue

@@ -123,15 +123,15 @@ func (g *graph) bind(drafts []Task, matches []*Task, terms ImportTerms) (missing
 		} else if matches[i] == nil {
 			unnumbered++
 		}
-		if _, repeated := titles[titleKey(draft.Title)]; !repeated || draft.ID == "" {
-			titles[titleKey(draft.Title)] = matches[i]
+		if _, repeated := titles[text.Fold(draft.Title)]; !repeated || draft.ID == "" {
+			titles[text.Fold(draft.Title)] = matches[i]
 		}
 	}
 	stored := g.names(nil)
 	for i, draft := range drafts {
 		drafts[i].After = nil
 		for _, name := range draft.After {
-			match, isTitle := titles[titleKey(name)]
+			match, isTitle := titles[text.Fold(name)]
 			n, isNumber := number(Key(name))
 			switch outside := g.outside(name, terms); {
 			case ids[Key(name)], isTitle && match == nil:
@@ -178,7 +178,7 @@ func (g *graph) outside(id string, terms ImportTerms) *Task {
 func (b Board) follow(result *Imported, mark ImportMark, drafts []Task, matches []*Task, terms ImportTerms) (changed []*Task) {
 	added := b.names(result.Added)
 	for i, match := range matches {
-		if match == nil || match.settled() {
+		if match == nil || match.Status.Settled() {
 			continue
 		}
 		task, mark := *match, mark
@@ -188,7 +188,7 @@ func (b Board) follow(result *Imported, mark ImportMark, drafts []Task, matches 
 			}
 		}
 		// What the team reopened after an import had closed it stays open.
-		closes := drafts[i].settled() && terms.MayClose != nil && !slices.ContainsFunc(match.Imports, func(m ImportMark) bool { return m.Closed })
+		closes := drafts[i].Status.Settled() && terms.MayClose != nil && !slices.ContainsFunc(match.Imports, func(m ImportMark) bool { return m.Closed })
 		if closes && (b.taken(match.key) || match.Status == Review || !terms.MayClose(match)) {
 			result.Held = append(result.Held, match)
 		} else if closes {

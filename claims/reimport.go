@@ -20,12 +20,12 @@ func markSources(drafts []Task) {
 	parents := map[string]string{}
 	for _, draft := range slices.Backward(drafts) {
 		for _, name := range draft.After {
-			parents[titleKey(name)] = titleKey(draft.Title)
+			parents[text.Fold(name)] = text.Fold(draft.Title)
 		}
 	}
 	for i, draft := range drafts {
-		title := titleKey(draft.Title)
-		switch place := titleKey(draft.Category) + "\n" + parents[title]; {
+		title := text.Fold(draft.Title)
+		switch place := text.Fold(draft.Category) + "\n" + parents[title]; {
 		case draft.ID != "":
 			drafts[i].Source, drafts[i].SourceTitle = idSource(draft.ID), digest(title)
 		case place == "\n":
@@ -44,7 +44,7 @@ func (g *graph) match(drafts []Task) []*Task {
 		bySource[task.Source] = task
 		name, _, _ := strings.Cut(task.Source, ".")
 		byName[name] = append(byName[name], task)
-		if title := digest(titleKey(task.Title)); title != name {
+		if title := digest(text.Fold(task.Title)); title != name {
 			byName[title] = append(byName[title], task)
 		}
 	}
@@ -76,7 +76,7 @@ func (g *graph) match(drafts []Task) []*Task {
 
 // retitled reports whether an item with an id has neither its task's title nor the one that it was imported with.
 func retitled(draft, task *Task) bool {
-	return draft.ID != "" && draft.SourceTitle != digest(titleKey(task.Title)) && draft.SourceTitle != task.SourceTitle
+	return draft.ID != "" && draft.SourceTitle != digest(text.Fold(task.Title)) && draft.SourceTitle != task.SourceTitle
 }
 
 // refuseClash tells a task that was retitled in its source from another list's task of the same id.
@@ -91,7 +91,7 @@ func refuseClash(drafts []Task, matches []*Task) error {
 		}
 		if retitled(&drafts[i], match) {
 			differing = append(differing, i)
-			titles[digest(titleKey(match.Title))], titles[match.SourceTitle] = true, true
+			titles[digest(text.Fold(match.Title))], titles[match.SourceTitle] = true, true
 		} else {
 			same++
 		}

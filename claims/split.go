@@ -7,12 +7,13 @@ import (
 	"collab/gitstate/tree"
 	"collab/internal/leaf/lease"
 	"collab/internal/leaf/list"
+	"collab/internal/leaf/text"
 )
 
 // OpenTitled returns the unfinished task with a title, in any letter case and spacing, or nil.
 func (g *graph) OpenTitled(title string) *Task {
-	key := titleKey(title)
-	return list.Find(g.tasks, func(task *Task) bool { return (task.Open() || task.Status == Review) && titleKey(task.Title) == key })
+	key := text.Fold(title)
+	return list.Find(g.tasks, func(task *Task) bool { return (task.Open() || task.Status == Review) && text.Fold(task.Title) == key })
 }
 
 // MaySplit checks that a task is open, and that nobody but the actor is at work on it.
@@ -53,7 +54,7 @@ func Split(tx *tree.Tx, now lease.Now, by string, task *Task, titles []string, i
 	}
 	for _, dependent := range Read(&tx.View, now).Dependents(task.ID) {
 		// What is finished was built on the whole, and stays so.
-		if !dependent.settled() {
+		if !dependent.Status.Settled() {
 			Update(tx, dependent, func(t *Task) {
 				t.After = append(list.Keep(t.After, func(id string) bool { return Key(id) != task.key }), IDs(parts)...)
 			})

@@ -75,6 +75,6 @@ func (b Board) Select(filter Filter) []*Task {
 		if len(filter.States) > 0 {
 			return slices.Contains(filter.States, b.State(task)) && matches(task)
 		}
-		return (!filter.Unfinished || !task.settled()) && matches(task)
+		return (!filter.Unfinished || !task.Status.Settled()) && matches(task)
 	})
 }

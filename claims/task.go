@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,6 +74,9 @@ const (
 
 // States lists every state, in the order of a task's life.
 func States() []State { return []State{Blocked, Ready, Claimed, Review, Done, Failed, Cancelled} }
+
+// Settled reports whether no more work will go into such a task, so that it holds up none that come after it.
+func (s State) Settled() bool { return s == Done || s == Cancelled }
 
 // Task is one record under tasks/.
 type Task struct {
@@ -155,13 +157,13 @@ type Note struct {
 // Validate checks a decoded task, and fills in what a hand-written one may leave out.
 func (t *Task) Validate(file string) (err error) {
 	if t.ID == "" {
-		t.ID = stem(file)
+		t.ID = tree.Stem(file)
 	}
 	if t.ID, err = ParseID(t.ID); err != nil {
 		return err
 	}
 	t.path, t.key = file, Key(t.ID)
-	if t.key != Key(stem(file)) {
+	if t.key != Key(tree.Stem(file)) {
 		return fmt.Errorf("its id %s does not match its name", t.ID)
 	}
 	if strings.TrimSpace(string(t.Title)) == "" {
@@ -187,9 +189,6 @@ func (t *Task) textSize() int { return len(t.Title) + len(t.Body) + len(t.Result
 // Open reports whether work on the task is still to be done or handed in.
 func (t *Task) Open() bool { return t.Status == "" }
 
-// settled reports whether the task no longer holds up those that come after it.
-func (t *Task) settled() bool { return t.Status == Done || t.Status == Cancelled }
-
 // AddNote keeps a note, and drops the oldest ones if there are many; history still has those.
 func (t *Task) AddNote(by string, at time.Time, note string) {
 	const mostNotes, mostBytes = 20, 4 * text.MaxText
@@ -206,8 +205,6 @@ func (t *Task) AddNote(by string, at time.Time, note string) {
 		}
 	}
 }
-
-func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
 // number is n for every spelling of Tn.
 func number(id string) (int, bool) {

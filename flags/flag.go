@@ -8,7 +8,6 @@ package flags
 import (
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -87,7 +86,7 @@ type Change struct {
 
 // Validate completes a record that was written by hand. The file's name is the id.
 func (f *Flag) Validate(file string) error {
-	number, ok := numberOfFile(file)
+	number, ok := numberOf(tree.Stem(file))
 	if !ok {
 		return errors.New("a flag's file is named like F12.yaml")
 	}
@@ -150,10 +149,6 @@ func numberOf(id string) (int, bool) {
 	return number, err == nil && number > 0 && number < maxNumber
 }
 
-func numberOfFile(file string) (int, bool) {
-	return numberOf(strings.TrimSuffix(path.Base(file), path.Ext(file)))
-}
-
 // Set is every flag of one state. It is shared between readers and must not be changed.
 type Set struct {
 	// All is in the order of the ids.
@@ -171,7 +166,7 @@ func Load(v *tree.View) *Set {
 		set := &Set{byTask: map[string][]*Flag{}}
 		taken := map[int]bool{}
 		for _, record := range tree.LoadAll[Flag](v, dir) {
-			number, named := numberOfFile(record.Path)
+			number, named := numberOf(tree.Stem(record.Path))
 			if named {
 				set.last = max(set.last, number)
 			}
@@ -206,7 +201,7 @@ func (s *Set) Find(id string) (*Flag, error) {
 		}
 	}
 	for _, broken := range s.Broken {
-		if n, ok := numberOfFile(broken.Path); ok && numbered && n == number {
+		if n, ok := numberOf(tree.Stem(broken.Path)); ok && numbered && n == number {
 			return nil, broken.Fault()
 		}
 	}

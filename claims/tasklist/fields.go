@@ -176,7 +176,7 @@ func spelledOut(name string) string {
 
 // setType keeps a kind that the team does not have, such as bug, as a label.
 func (e *Entry) setType(value string) {
-	switch kind := Fold(value); kind {
+	switch kind := text.Fold(value); kind {
 	case string(claims.Coding), string(claims.Research), string(claims.Decision):
 		e.Type = kind
 	case "spike":
@@ -203,7 +203,7 @@ func (l *List) Label(e *Entry, label string) {
 func (l *List) Assign(e *Entry, names string) {
 	for name := range strings.SplitSeq(names, ",") {
 		name, _, _ = strings.Cut(strings.TrimPrefix(Unmarked(name), "@"), "@")
-		switch handle := text.Line(strings.ReplaceAll(Fold(name), " ", "-"), MaxName); {
+		switch handle := text.Line(strings.ReplaceAll(text.Fold(name), " ", "-"), MaxName); {
 		case e.For == "":
 			e.For = handle
 		case handle != e.For && handle != "":

@@ -25,7 +25,7 @@ func (e *Entry) place() string {
 }
 
 func (e *Entry) sameAs(other *Entry) bool {
-	return Fold(e.Title) == Fold(other.Title) && e.Body == other.Body && e.Waits == other.Waits && e.Status == other.Status &&
+	return text.Fold(e.Title) == text.Fold(other.Title) && e.Body == other.Body && e.Waits == other.Waits && e.Status == other.Status &&
 		e.Type == other.Type && e.Priority == other.Priority && slices.Equal(e.After, other.After) && slices.Equal(e.Paths, other.Paths)
 }
 
@@ -51,10 +51,10 @@ func (l *List) index() {
 		}
 		earlier := l.byID(e.ID)
 		if e.ID == "" {
-			earlier = untitled[Fold(e.Title)]
+			earlier = untitled[text.Fold(e.Title)]
 			if earlier != nil && e.place() != "" && e.place() != earlier.place() {
 				e.Title += " (" + text.Line(e.place(), MaxName) + ")"
-				earlier = untitled[Fold(e.Title)]
+				earlier = untitled[text.Fold(e.Title)]
 			}
 		}
 		if earlier != nil && !e.sameAs(earlier) {
@@ -69,7 +69,7 @@ func (l *List) index() {
 			l.IgnoreLine(e.Line)
 			continue
 		}
-		title := Fold(e.Title)
+		title := text.Fold(e.Title)
 		if e.ID == "" {
 			untitled[title] = e
 		} else {
@@ -93,7 +93,7 @@ func (l *List) find(name string, line int) *Entry {
 		return e
 	}
 	if len(found) == 0 {
-		found = l.titles[Fold(name)]
+		found = l.titles[text.Fold(name)]
 	}
 	if len(found) == 0 {
 		return nil
@@ -129,7 +129,7 @@ var idInProse = sync.OnceValue(func() *regexp.Regexp {
 func (l *List) mentioned(prose string) (found []string) {
 	for line := range strings.Lines(prose) {
 		for _, part := range l.split(line) {
-			if len(l.titles[Fold(part)]) > 0 {
+			if len(l.titles[text.Fold(part)]) > 0 {
 				found = append(found, part)
 				continue
 			}
@@ -154,7 +154,7 @@ func (l *List) splitAt(s string, separators ...string) []string {
 	if s == "" {
 		return nil
 	}
-	if len(l.titles[Fold(s)]) > 0 {
+	if len(l.titles[text.Fold(s)]) > 0 {
 		return []string{s}
 	}
 	if inner, ok := unquote(s); ok {

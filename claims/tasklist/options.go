@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 // Direction says which numeric priorities are the urgent ones.
@@ -24,7 +25,7 @@ type Options struct {
 
 // NewOptions reads what someone typed: "low" or "high", FIELD=COLUMN, and WORD=STATE.
 func NewOptions(urgent string, columns, states []string) (Options, error) {
-	o := Options{urgent: Direction(Fold(urgent)), columns: map[string]Field{}, states: map[string]meaning{}}
+	o := Options{urgent: Direction(text.Fold(urgent)), columns: map[string]Field{}, states: map[string]meaning{}}
 	if o.urgent != "" && o.urgent != LowFirst && o.urgent != HighFirst {
 		return o, fault.New(fault.Invalid, "--urgent cannot be %s.", Quote(urgent)).WithHint("Give low or high.")
 	}

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"collab/claims"
+	"collab/internal/leaf/text"
 )
 
 // topPriority is that of P0, and of 0 where low numbers are urgent.
@@ -31,7 +32,7 @@ func partsWords(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r
 
 // SetNamedPriority reads "High", "P1" or "🔴 2 - High", and reports whether it could.
 func (e *Entry) SetNamedPriority(value string) bool {
-	value = strings.NewReplacer("very high", "highest", "very low", "lowest").Replace(Fold(value))
+	value = strings.NewReplacer("very high", "highest", "very low", "lowest").Replace(text.Fold(value))
 	for word := range strings.FieldsFuncSeq(value, partsWords) {
 		for steps, names := range [][]string{
 			{"p0", "critical", "urgent", "highest", "blocker"}, {"p1", "high", "must"}, {"p2", "medium", "med", "normal", "major", "should", "no"},
@@ -51,7 +52,7 @@ func NamesPriority(heading string) bool {
 	if len(heading) > MaxName {
 		return false
 	}
-	words := strings.FieldsFunc(Fold(heading), partsWords)
+	words := strings.FieldsFunc(text.Fold(heading), partsWords)
 	words = slices.DeleteFunc(words, func(word string) bool { return word == "tasks" || word == "items" })
 	return len(words) == 2 && slices.Contains(words, "priority") && new(Entry).SetNamedPriority(heading)
 }

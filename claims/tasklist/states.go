@@ -65,7 +65,7 @@ func (l *List) IsState(name string) bool { return l.meaningOf(name) != unknown }
 
 // Ending is the status that a heading or a key stands for, or empty if it ends nothing.
 func (l *List) Ending(name string) claims.State {
-	name = Fold(name[:min(len(name), 2*MaxName)])
+	name = text.Fold(name[:min(len(name), 2*MaxName)])
 	for _, noun := range []string{" tasks", " items", " work"} {
 		name = strings.TrimSuffix(name, noun)
 	}

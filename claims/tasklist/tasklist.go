@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"collab/claims"
 	"collab/internal/leaf/fault"
@@ -191,6 +190,3 @@ func Quote(s string) string {
 	}
 	return `"` + text.Line(s, MaxName) + `"`
 }
-
-// Fold is the form in which titles are compared.
-func Fold(s string) string { return strings.ToLower(text.SingleSpaced(s)) }

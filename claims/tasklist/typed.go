@@ -8,6 +8,7 @@ import (
 
 	"collab/claims"
 	"collab/internal/leaf/markdown"
+	"collab/internal/leaf/text"
 )
 
 var teamID = sync.OnceValue(func() *regexp.Regexp {
@@ -63,7 +64,7 @@ func (e *Entry) SetTyped(typed string) {
 
 // CutEnding reads "~~Ship it~~" as done, and "Ship it (won't do)" or "~~Ship it~~ duplicate" as cancelled.
 func (e *Entry) CutEnding(typed string) string {
-	if title, clause := cutClause(typed); title != "" && SaysCancelled(clause) && (meaningOf(clause) == cancelled || strings.HasPrefix(Fold(clause), "duplicate of ")) {
+	if title, clause := cutClause(typed); title != "" && SaysCancelled(clause) && (meaningOf(clause) == cancelled || strings.HasPrefix(text.Fold(clause), "duplicate of ")) {
 		typed, e.Status = title, claims.Cancelled
 	}
 	// After a dash a plain "cancelled" may be part of the title, but "CANCELLED" or "won't do" is not.
@@ -131,7 +132,7 @@ func (l *List) ReadAttribute(e *Entry, line string) {
 		e.SetNamedPriority(value)
 	case field == Paths:
 		e.Paths = append(e.Paths, PathsIn(value)...)
-	case field == Labels || field == Assignee && !strings.HasPrefix(Fold(Unmarked(line)), "for"):
+	case field == Labels || field == Assignee && !strings.HasPrefix(text.Fold(Unmarked(line)), "for"):
 		l.set(e, field, "", value)
 	}
 }

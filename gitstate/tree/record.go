@@ -97,6 +97,9 @@ func LoadAll[T any](v *View, dir string) []Record[T] {
 	return decodeFolder[T](v, folder, dir, maxDepth)
 }
 
+// Stem is the name of a record's file, without its folder and its extension.
+func Stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+
 // Sound returns the records in dir that can be read. They are shared, and must not be changed.
 func Sound[T any](v *View, dir string) (values []*T) {
 	for _, record := range LoadAll[T](v, dir) {

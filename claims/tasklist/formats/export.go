@@ -37,7 +37,7 @@ func (x Export) Markdown() string {
 	out.WriteString(exportHeading + "\n\n")
 	for _, item := range x.Tasks {
 		box := " "
-		if item.Status == claims.Done || item.Status == claims.Cancelled {
+		if item.Status.Settled() {
 			box = "x"
 		}
 		if item.Status == claims.Done {

@@ -2,7 +2,6 @@ package presence
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,7 +32,7 @@ type Person struct {
 
 // Validate checks a decoded person.
 func (p *Person) Validate(file string) (err error) {
-	p.Handle, err = ParseHandle(strings.TrimSuffix(path.Base(file), path.Ext(file)))
+	p.Handle, err = ParseHandle(tree.Stem(file))
 	return err
 }
 

@@ -139,7 +139,7 @@ func (w *Writer) EndTask(task *claims.Task, ending claims.Ending) (ended *claims
 		w.Notify(claim.Holder, inbox.LeaseLost, task.ID, "You no longer hold %s. %s %s it; stop work on it.", task.Label(), w.Me.Agent, verb)
 	}
 	w.afterClaim(ended, claim, "")
-	if ending.Status == claims.Done || ending.Status == claims.Cancelled {
+	if ending.Status.Settled() {
 		unblocked = w.Board().Unblocked(task.ID)
 		w.AnnounceReady(unblocked)
 	}

@@ -37,7 +37,7 @@ func (r *Reader) FixTask(base queue.Base) *claims.Task {
 	if base.Fix == "" {
 		return nil
 	}
-	if task := r.Board().Find(base.Fix); task != nil && task.Status != claims.Done && task.Status != claims.Cancelled {
+	if task := r.Board().Find(base.Fix); task != nil && !task.Status.Settled() {
 		return task
 	}
 	return nil
