@@ -38,6 +38,6 @@ func endReviewReservations(tx *tree.Tx, task *Task) {
 // AddMerged keeps with a task the commits that a host has squashed or rebased, so that its branch can go on.
 func AddMerged(tx *tree.Tx, task *Task, commits []string) {
 	const mostKept = 10
-	fresh := list.Keep(list.Union(commits), func(commit string) bool { return !slices.Contains(task.Merged, commit) })
+	fresh := list.Without(list.Union(commits), task.Merged...)
 	Update(tx, task, func(t *Task) { t.Merged = list.Last(slices.Concat(t.Merged, fresh), mostKept) })
 }

@@ -89,7 +89,7 @@ func pasteable(decision string) string {
 // Heed records that the holder of these tasks has acknowledged the flag's override.
 func Heed(tx *tree.Tx, flag *Flag, by string, tasks []string) (*Flag, error) {
 	heeded := *flag
-	heeded.Awaiting = slices.DeleteFunc(slices.Clone(flag.Awaiting), func(task string) bool { return slices.Contains(tasks, task) })
+	heeded.Awaiting = list.Without(flag.Awaiting, tasks...)
 	if len(heeded.Awaiting) == len(flag.Awaiting) {
 		return flag, nil
 	}

@@ -2,8 +2,9 @@ package git
 
 import (
 	"context"
-	"slices"
 	"strings"
+
+	"collab/internal/leaf/text"
 )
 
 // PushRejected is a remote's answer that it did not move the ref.
@@ -48,7 +49,5 @@ func (r Repo) PushRef(ctx context.Context, remote, ref, old, commit string, unat
 
 // deniesPush recognises a host that turns away a user who may only read, before any ref is named.
 func deniesPush(said string) bool {
-	said = strings.ToLower(said)
-	return slices.ContainsFunc([]string{"error: 403", "denied to ", "permission denied for writing", "not allowed to push", "not authorized to write", "write access"},
-		func(mark string) bool { return strings.Contains(said, mark) })
+	return text.Mentions(said, "error: 403", "denied to ", "permission denied for writing", "not allowed to push", "not authorized to write", "write access")
 }

@@ -9,6 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"collab/internal/leaf/list"
+	"collab/internal/leaf/text"
 )
 
 // ConfigFiles lists every file whose change can change the configuration, also those that are
@@ -45,8 +48,7 @@ func (r Repo) ConfigFiles(ctx context.Context) ([]string, error) {
 			files[i] = filepath.Join(r.Dir(), file)
 		}
 	}
-	slices.Sort(files)
-	return slices.Compact(files), err
+	return list.Union(files), err
 }
 
 // includedFile is where git looks for a path that the file origin includes.
@@ -73,10 +75,7 @@ func AddressEnv() (env []string) {
 	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"} {
 		env = append(env, os.Getenv(name))
 	}
-	matters := func(keys string) bool {
-		keys = strings.ToLower(keys)
-		return strings.Contains(keys, "url") || strings.Contains(keys, "include")
-	}
+	matters := func(keys string) bool { return text.Mentions(keys, "url", "include") }
 	if parameters := os.Getenv("GIT_CONFIG_PARAMETERS"); matters(parameters) {
 		env = append(env, parameters)
 	}

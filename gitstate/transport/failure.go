@@ -2,8 +2,6 @@ package transport
 
 import (
 	"errors"
-	"slices"
-	"strings"
 
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/text"
@@ -48,13 +46,9 @@ func beforePush(err error) error {
 	return err
 }
 
-func mentions(words string, phrases ...string) bool {
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(strings.ToLower(words), phrase) })
-}
-
 // speaksOfLimits reports whether the words of an ERR line are about a rate limit.
 func speaksOfLimits(words string) bool {
-	return mentions(words, "rate limit", "rate-limit", "limiting", "too many requests", "throttl")
+	return text.Mentions(words, "rate limit", "rate-limit", "limiting", "too many requests", "throttl")
 }
 
 func (e Endpoint) sha256() *Failure {

@@ -17,6 +17,7 @@ import (
 	"collab/gitstate/git"
 	"collab/gitstate/store"
 	"collab/internal/leaf/fault"
+	"collab/internal/leaf/text"
 )
 
 // remoteName stands for the endpoint in git's arguments, where a URL's password would show.
@@ -295,15 +296,15 @@ func (t *systemGit) failure(err error) error {
 		said, _, _ = strings.Cut(strings.ReplaceAll(failed.Stderr, remoteName, t.Endpoint.String()), "Please make sure you have")
 	}
 	switch {
-	case mentions(said, "mismatched algorithms", "object format", "hash algorithm"):
+	case text.Mentions(said, "mismatched algorithms", "object format", "hash algorithm"):
 		return t.Endpoint.sha256()
-	case mentions(said, "error: 429", "http 429"), mentions(said, "remote error:") && speaksOfLimits(said):
+	case text.Mentions(said, "error: 429", "http 429"), text.Mentions(said, "remote error:") && speaksOfLimits(said):
 		return t.Endpoint.throttled()
-	case mentions(said, "authentication failed", "could not read username", "could not read password", "permission denied (", "host key verification failed", "error: 401", "http 401"):
+	case text.Mentions(said, "authentication failed", "could not read username", "could not read password", "permission denied (", "host key verification failed", "error: 401", "http 401"):
 		return t.Endpoint.unauthenticated(said)
-	case mentions(said, "error: 403", "http 403", "http 413", "not found", "denied", "not allowed", "read only", "read-only", "not authorized"):
+	case text.Mentions(said, "error: 403", "http 403", "http 413", "not found", "denied", "not allowed", "read only", "read-only", "not authorized"):
 		return t.Endpoint.refused(said)
-	case mentions(said, "could not resolve", "couldn't connect", "failed to connect", "connect to host", "unable to connect", "does not appear to be a git repository", "certificate", "unable to find remote helper"):
+	case text.Mentions(said, "could not resolve", "couldn't connect", "failed to connect", "connect to host", "unable to connect", "does not appear to be a git repository", "certificate", "unable to find remote helper"):
 		return t.Endpoint.unreachable(said)
 	default:
 		return t.Endpoint.interrupted(said)

@@ -82,7 +82,7 @@ func forwardHooks(ctx context.Context, main, worktree git.Repo, dir string, name
 		return err
 	}
 	for _, name := range names {
-		script := "#!/bin/sh\n" + ownHooksMark + "exec '" + strings.ReplaceAll(filepath.ToSlash(filepath.Join(main.Top, name)), "'", `'\''`) + "' \"$@\"\n"
+		script := "#!/bin/sh\n" + ownHooksMark + "exec " + text.ShellWord(filepath.ToSlash(filepath.Join(main.Top, name))) + " \"$@\"\n"
 		if found, _ := root.ReadFile(name); string(found) == script {
 			continue
 		}

@@ -74,7 +74,3 @@ func (b *Bell) Trouble() string {
 	defer b.mu.Unlock()
 	return cmp.Or(b.ringFailure, b.listenFailure)
 }
-
-func isTip(s string) bool {
-	return (len(s) == 40 || len(s) == 64) && strings.Trim(s, "0123456789abcdef") == ""
-}

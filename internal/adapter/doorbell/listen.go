@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"collab/internal/domain/landings"
 	"collab/internal/leaf/proc"
 )
 
@@ -122,7 +123,7 @@ func readEvents(stream io.Reader, alive func(), heard func(tip string)) error {
 			if event == "error" {
 				return fmt.Errorf("the server ended the stream: %s", decode(data).complaint())
 			}
-			if tip := decode(data).tip(); (event == "" || event == "message") && isTip(tip) {
+			if tip := decode(data).tip(); (event == "" || event == "message") && landings.IsCommitID(tip) {
 				heard(tip)
 			}
 			event, data = "", data[:0]

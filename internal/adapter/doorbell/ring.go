@@ -6,6 +6,8 @@ import (
 	"io"
 	"net/http"
 	"time"
+
+	"collab/internal/domain/landings"
 )
 
 const (
@@ -17,7 +19,7 @@ const (
 // Ring announces a new tip and returns at once. Tips that come faster than the service takes
 // them collapse into the newest.
 func (b *Bell) Ring(tip string) {
-	if !isTip(tip) {
+	if !landings.IsCommitID(tip) {
 		return
 	}
 	b.mu.Lock()

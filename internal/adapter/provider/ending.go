@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"os/exec"
 	"slices"
-	"strings"
+
+	"collab/internal/leaf/text"
 )
 
 // notNowStatus is how a program says "not now": EX_TEMPFAIL.
@@ -39,13 +40,12 @@ func classify(agent Name, reported, exit error, used Usage) Ending {
 }
 
 func passesWithTime(reason string) bool {
-	reason = strings.ToLower(reason)
-	return slices.ContainsFunc([]string{
+	return text.Mentions(reason,
 		"usage limit", "rate limit", "rate_limit", "hit your", "limit reached", "quota", "credit", "billing", "too many requests",
 		"log in", "login", "logged in", "sign in", "signed in", "api key", "authenticat", "unauthorized", "token has expired",
 		"overloaded", "high demand", "at capacity", "service unavailable", "bad gateway", "internal server error",
 		"unable to connect", "cannot connect", "connection", "disconnected", "timed out", "error sending request",
-	}, func(sign string) bool { return strings.Contains(reason, sign) })
+	)
 }
 
 // apiFailure marks a failure of a model's API whose HTTP status may pass with time, or a new sign-in.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"collab/gitstate/tree"
+	"collab/internal/leaf/list"
 )
 
 const (
@@ -134,8 +135,7 @@ func DropCheckpoint(tx *tree.Tx, task string, landed bool) {
 			continue
 		}
 		if files != nil {
-			slices.Sort(files)
-			kept = append(kept, NewCollision(other.Task, "", slices.Compact(files)))
+			kept = append(kept, NewCollision(other.Task, "", list.Union(files)))
 		}
 		other.Collisions = kept
 		tree.Save(tx, checkpointPath(other.Task), &other)

@@ -23,9 +23,9 @@ func Keep[T any](items []T, matches func(T) bool) []T {
 	return kept
 }
 
-// Without returns the items that differ from one.
-func Without[T comparable](items []T, unwanted T) []T {
-	return Keep(items, func(item T) bool { return item != unwanted })
+// Without returns the items that are not among the unwanted.
+func Without[T comparable](items []T, unwanted ...T) []T {
+	return Keep(items, func(item T) bool { return !slices.Contains(unwanted, item) })
 }
 
 // Find returns the first item that matches, or the zero value.

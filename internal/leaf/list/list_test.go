@@ -19,6 +19,7 @@ func TestHelpers(t *testing.T) {
 		"Keep":            {Keep(items, odd), `[3,1]`},
 		"Keep of nothing": {Keep(none, odd), `[]`},
 		"Without":         {Without(items, 2), `[3,1]`},
+		"Without several": {Without(items, 2, 3), `[1]`},
 		"Find":            {Find(items, odd), `3`},
 		"Find in vain":    {Find([]int{2}, odd), `0`},
 		"First":           {First(items, 2), `[3,2]`},

@@ -14,6 +14,3 @@ func SingleSpaced(s string) string {
 	}
 	return line.String()
 }
-
-// Fold is the form in which titles and names are compared. Digests of it are stored, so it must not change.
-func Fold[S ~string](s S) string { return strings.ToLower(SingleSpaced(string(s))) }

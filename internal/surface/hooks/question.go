@@ -10,6 +10,7 @@ import (
 	"collab/internal/domain/turn"
 	"collab/internal/feature/assistant"
 	"collab/internal/feature/views"
+	"collab/internal/leaf/list"
 	"collab/internal/runtime/ops"
 )
 
@@ -42,7 +43,7 @@ func beforeQuestion(ctx context.Context, c *ops.Client, event Event) *Answer {
 	switch {
 	case persona.Escalated || err != nil:
 		// Without the note, an answer on the screen only leaves the escalation for the owner to dismiss.
-		_ = remember(c, func(talk *conversation) { talk.Escalated = append(without(talk.Escalated, texts), texts...) })
+		_ = remember(c, func(talk *conversation) { talk.Escalated = append(list.Without(talk.Escalated, texts...), texts...) })
 	case persona.Answers != nil:
 		return event.answerQuestions(persona.Answers, persona.Note)
 	// Without a task there is nothing to flag the choice on.
@@ -63,11 +64,7 @@ func afterQuestion(ctx context.Context, c *ops.Client, event Event) *Answer {
 	answered := slices.DeleteFunc(recall(c).Escalated, func(question string) bool { return response.Answers[question] == "" })
 	if len(answered) > 0 {
 		ask(ctx, c, assistant.AnsweredOnScreen, answered)
-		_ = remember(c, func(talk *conversation) { talk.Escalated = without(talk.Escalated, answered) }) // At worst it is asked once more.
+		_ = remember(c, func(talk *conversation) { talk.Escalated = list.Without(talk.Escalated, answered...) }) // At worst it is asked once more.
 	}
 	return nil
-}
-
-func without(all, some []string) []string {
-	return slices.DeleteFunc(all, func(s string) bool { return slices.Contains(some, s) })
 }

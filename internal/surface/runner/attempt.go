@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -164,7 +163,7 @@ func (t *task) judge(ctx context.Context, before standing, outcome provider.Outc
 	if err != nil {
 		return err
 	}
-	added := list.Keep(left.Untracked, func(file string) bool { return !slices.Contains(t.litter, file) })
+	added := list.Without(left.Untracked, t.litter...)
 	work := attempts.Work{
 		Coding: now.task.Type == claims.Coding, Committed: t.hasCommits(head), Merging: left.Unmerged,
 		Modified: left.Modified, Untracked: added, Said: outcome.Said, Denied: outcome.Denied,

@@ -68,7 +68,7 @@ func (t *task) brief(ctx context.Context, record attempts.Record) (Brief, error)
 		return brief, err
 	}
 	// Notices of the job's earlier tasks would only mislead.
-	brief.Messages = list.OrEmpty(list.Keep(inbox.Items, func(item messages.Item) bool { return item.Subject == "" || item.Subject == t.id }))
+	brief.Messages = list.Keep(inbox.Items, func(item messages.Item) bool { return item.Subject == "" || item.Subject == t.id })
 	head, err := t.head(ctx)
 	brief.Worktree, brief.Branch, brief.Base = t.place.Path, t.place.Branch, t.code(ctx).Remote+"/"+t.place.Base
 	brief.HasCommits, brief.Warnings = t.hasCommits(head), t.place.Warnings
