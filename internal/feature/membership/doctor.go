@@ -82,9 +82,8 @@ func doctor(ctx context.Context, c *ops.Client, _ ops.None) (DoctorResult, error
 		result.passes("remote", "", err)
 	} else {
 		result.passes("remote", call.Link.String(), nil)
-		ours := participant != nil && c.Caller.Means(participant)
-		facts.Repointed = ours && !call.Link.Leads(participant.URL)
-		if ours && !facts.Repointed {
+		facts.Repointed = call.Repointed
+		if participant != nil && c.Caller.Means(participant) && !call.Repointed {
 			call.Participant = participant
 		}
 		ended = result.checkRemote(ctx, call)

@@ -105,7 +105,7 @@ func (r *recovering) addRemoteFacts(ctx context.Context, facts *recovery.Facts) 
 		return err
 	}
 	engine := call.Link.Engine
-	if !call.Link.Leads(r.participant.URL) {
+	if call.Repointed {
 		facts.Repointed = true
 		return nil
 	}

@@ -45,7 +45,7 @@ func (j *joining) register(ctx context.Context, c *ops.Client) (result JoinResul
 	if j.call, err = c.Service.Reach(ctx, c.Caller, j.participant); err != nil {
 		return result, err
 	}
-	if !isNew && !j.call.Link.Leads(j.participant.URL) {
+	if j.call.Repointed {
 		return result, ops.NeedsRecovery(recovery.Classify(recovery.Facts{Participant: recovery.Present, Enabled: markers.Enabled(), Repointed: true}))
 	}
 	if err := j.checkRemote(ctx); err != nil {

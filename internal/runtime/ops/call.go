@@ -27,6 +27,8 @@ type Call struct {
 	// Participant is nil for someone who only reads; outsider then says why.
 	Participant *recovery.Participant
 	Slot        local.Slot
+	// Repointed says that the remote of the session that this clone joined now leads to another repository.
+	Repointed bool
 
 	outsider error
 	request  Request
@@ -52,8 +54,7 @@ func (s *Service) open(ctx context.Context, request Request) (*Call, error) {
 		return nil, err
 	}
 	call.request = request
-	ours := participant != nil && caller.Means(participant)
-	facts.Repointed = ours && !call.Link.Leads(participant.URL)
+	facts.Repointed = call.Repointed
 	switch diagnosis := recovery.Classify(facts); {
 	case diagnosis.Class == recovery.Inactive:
 	case diagnosis.Class == recovery.StaleParticipant:
@@ -62,7 +63,7 @@ func (s *Service) open(ctx context.Context, request Request) (*Call, error) {
 		return nil, NeedsRecovery(diagnosis)
 	case diagnosis.Class != recovery.Healthy:
 		call.outsider = NeedsRecovery(diagnosis)
-	case !ours:
+	case !caller.Means(participant):
 		call.outsider = NotJoined("This clone has joined another session.").WithHint("Drop --remote and --branch, or run `collab leave` first.")
 	default:
 		return call, call.Become(participant)
@@ -83,7 +84,9 @@ func (s *Service) Reach(ctx context.Context, caller Caller, participant *recover
 	if err != nil {
 		return nil, err
 	}
-	return &Call{Service: s, Caller: caller, Link: s.Link(endpoint, branch), outsider: NotJoined("This clone is not in a session.")}, nil
+	call := &Call{Service: s, Caller: caller, Link: s.Link(endpoint, branch), outsider: NotJoined("This clone is not in a session.")}
+	call.Repointed = participant != nil && caller.Means(participant) && !call.Link.Leads(participant.URL)
+	return call, nil
 }
 
 // Become makes the call a member's.
