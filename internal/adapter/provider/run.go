@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"collab/internal/leaf/disk"
@@ -51,7 +50,7 @@ func run(ctx context.Context, spec Spec, call invocation, around surroundings) (
 
 	cmd := exec.CommandContext(ctx, spec.Command[0], slices.Concat(spec.Command[1:], call.args)...)
 	cmd.Dir = around.dir
-	cmd.Env = append(around.env(slices.DeleteFunc(cmd.Environ(), belongsToClient)), call.env...)
+	cmd.Env = append(around.env(proc.EnvWithout(cmd.Environ(), clientVariables...)), call.env...)
 	cmd.Stdout, cmd.Stderr = io.MultiWriter(lines, around.stdout), io.MultiWriter(&r.stderr, around.stderr)
 	cmd.WaitDelay = time.Second
 	stdin, err := cmd.StdinPipe()
@@ -85,13 +84,10 @@ func run(ctx context.Context, spec Spec, call invocation, around surroundings) (
 	return r, nil
 }
 
-// belongsToClient picks the variables of a model's client that happened to start us.
-func belongsToClient(variable string) bool {
-	name, _, _ := strings.Cut(variable, "=")
-	return slices.Contains([]string{
-		"OLDPWD", "CLAUDECODE", "CLAUDE_PID", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_ENTRYPOINT",
-		"CLAUDE_CODE_SSE_PORT", "CLAUDE_ENV_FILE", "CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT",
-	}, name)
+// clientVariables belong to a model's client that happened to start us.
+var clientVariables = []string{
+	"OLDPWD", "CLAUDECODE", "CLAUDE_PID", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_ENTRYPOINT",
+	"CLAUDE_CODE_SSE_PORT", "CLAUDE_ENV_FILE", "CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT",
 }
 
 // literal spells strings, or a list or table of them, as JSON. That of a string or list is TOML too.

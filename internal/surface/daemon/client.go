@@ -9,8 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -172,10 +170,7 @@ func (h *Handle) spawn() (exited chan struct{}, err error) {
 	}
 	cmd := exec.CommandContext(context.Background(), program, "daemon", "run", string(repo))
 	// The daemon serves every agent of the clone, and must not pass for the one that started it.
-	cmd.Env = slices.DeleteFunc(git.WithoutRepository(os.Environ()), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains([]string{"COLLAB_AGENT", "COLLAB_HOME", "CLAUDE_PID", "CLAUDECODE", "CLAUDE_CODE_SESSION_ID"}, name)
-	})
+	cmd.Env = proc.EnvWithout(git.WithoutRepository(os.Environ()), "COLLAB_AGENT", "COLLAB_HOME", "CLAUDE_PID", "CLAUDECODE", "CLAUDE_CODE_SESSION_ID")
 	if os.Getenv("COLLAB_HOME") != "" {
 		cmd.Env = append(cmd.Env, "COLLAB_HOME="+filepath.Dir(filepath.Dir(string(h.home))))
 	}
