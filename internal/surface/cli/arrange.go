@@ -81,9 +81,10 @@ func (a *arrangement) takeWord(word string) error {
 		return nil
 	}
 	known := list.Map(a.current.visible(), (*command).helpLine)
-	a.current = &command{} // Nothing can be completed after it.
+	guess := strings.TrimPrefix(cli.SuggestCommand(known, word)+" ", `Did you mean ""? `) // It says that if none is alike.
+	a.current = &command{}                                                                // Nothing can be completed after it.
 	return fault.New(fault.Invalid, "`%s` is not a command.", a.spelled(text.Line(word, 40))).
-		WithHint("%s `%s` lists them.", cli.SuggestCommand(known, word), a.spelled("--help"))
+		WithHint("%s`%s` lists them.", guess, a.spelled("--help"))
 }
 
 func (a *arrangement) enter(sub *command) { a.current, a.path = sub, append(a.path, sub.word()) }
