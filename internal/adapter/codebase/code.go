@@ -39,6 +39,8 @@ type Code struct {
 	Worktrees string
 	// Output, if set, sees what hooks and the verify command print.
 	Output io.Writer
+	// Limit, unless it is zero, is the time after which a set-up or verify command is stopped, and has failed.
+	Limit time.Duration
 	// Sign has the squash commit signed even if git does not sign the user's every commit.
 	Sign bool
 	// LandOptions are those of the `land` at work, each after a space, for a hint to repeat.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -11,7 +12,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"collab/gitstate/git"
 	"collab/gitstate/git/equip"
@@ -27,8 +27,6 @@ type Check struct {
 	Task           string
 	// Commit is what is verified, and Base the commit that it would land on.
 	Commit, Base string
-	// Limit, unless it is zero, is the time after which the commands are stopped, and have failed.
-	Limit time.Duration
 }
 
 // Verdict is how a run ended.
@@ -56,31 +54,27 @@ func (c Code) Verify(ctx context.Context, check Check) (Verdict, error) {
 	if err := c.fillScratch(ctx, dir, check.Commit); err != nil {
 		return Verdict{}, err
 	}
-	limited := ctx
-	if check.Limit > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, check.Limit)
-		defer cancel()
-	}
 	run := proc.Tied{Dir: dir, InUse: dir + inUse, Env: []string{"PWD=" + dir, "COLLAB_TASK=" + check.Task, "COLLAB_BASE=" + check.Base}}
 	for _, step := range []struct{ name, line string }{{"set-up", check.Setup}, {"verify", check.Command}} {
 		if step.line == "" {
 			continue
 		}
 		run.Line = step.line
-		output, err := c.shell(limited, run)
+		output, err := c.shell(ctx, run)
 		output = strings.ReplaceAll(output, dir+string(filepath.Separator), "") // Or an agent would mend the files there.
 		switch exited, ran := errors.AsType[*exec.ExitError](err); {
 		case ran:
 			return Verdict{Step: step.name, Exit: exited.String(), MissingTool: exited.ExitCode() == notFound, Output: output}, nil
-		case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
-			return Verdict{Step: step.name, Exit: "stopped after " + text.Span(check.Limit) + ", as it seemed to hang", Output: output}, nil
+		case errors.Is(err, errHung):
+			return Verdict{Step: step.name, Exit: err.Error(), Output: output}, nil
 		case err != nil:
 			return Verdict{}, err
 		}
 	}
 	return Verdict{}, nil
 }
+
+var errHung = errors.New("it seemed to hang")
 
 // shell runs one of the user's commands, whose Env is added to this process's. It returns the end of
 // what that printed, without secrets.
@@ -91,7 +85,16 @@ func (c Code) shell(ctx context.Context, run proc.Tied) (output string, err erro
 		run.Output = io.MultiWriter(&last, c.Output)
 	}
 	run.Env = slices.Concat(git.WithoutRepository(os.Environ()), run.Env, []string{"COLLAB_CHECKOUT=" + c.Repo.Dir()})
-	err = run.Run(ctx)
+	limited := ctx
+	if c.Limit > 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeout(ctx, c.Limit)
+		defer cancel()
+	}
+	err = run.Run(limited)
+	if limited.Err() != nil {
+		err = fmt.Errorf("stopped after %s, as %w", text.Span(c.Limit), errHung)
+	}
 	return text.Terminal(text.Redact(strings.ToValidUTF8(string(last), ""))), cmp.Or(ctx.Err(), err)
 }
 

@@ -6,6 +6,7 @@ import (
 	"collab/internal/adapter/codebase"
 	"collab/internal/domain/attempts"
 	"collab/internal/feature/landing"
+	"collab/internal/feature/landing/queuing"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/proc"
 	"collab/internal/leaf/text"
@@ -62,6 +63,8 @@ func (t *task) setupPassesWithoutCommits(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	verdict, err := t.code(ctx).Verify(ctx, codebase.Check{Setup: inForce.setup, Task: t.id, Commit: base.Tip, Base: base.Tip})
+	code := t.code(ctx)
+	code.Limit = queuing.FirstLimit(t.client.Service.Local)
+	verdict, err := code.Verify(ctx, codebase.Check{Setup: inForce.setup, Task: t.id, Commit: base.Tip, Base: base.Tip})
 	return verdict.Passed(), err
 }

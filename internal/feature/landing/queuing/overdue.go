@@ -30,10 +30,17 @@ var Patience = local.Setting{
 	},
 }
 
-func (v *Verifier) patience() time.Duration {
-	least, _ := text.ParseDuration("", v.Clone.Settings()[Patience.Key]) // It was checked when it was set.
-	return v.runs().Patience(v.digest(), cmp.Or(least, leastPatience))
+func patienceSetting(clone local.Clone) time.Duration {
+	least, _ := text.ParseDuration("", clone.Settings()[Patience.Key]) // It was checked when it was set.
+	return cmp.Or(least, leastPatience)
 }
+
+func (v *Verifier) patience() time.Duration {
+	return v.runs().Patience(v.digest(), patienceSetting(v.Clone))
+}
+
+// FirstLimit is when a command whose usual time is unknown is stopped, if nobody is there to do it.
+func FirstLimit(clone local.Clone) time.Duration { return 4 * patienceSetting(clone) }
 
 // limit is when a run is stopped, or zero for never. It is longer until a pass has shown what is usual.
 func (v *Verifier) limit() time.Duration {
@@ -41,7 +48,7 @@ func (v *Verifier) limit() time.Duration {
 	case !v.Unwatched:
 		return 0
 	case v.runs().Usual(v.digest()) == 0:
-		return 4 * v.patience()
+		return FirstLimit(v.Clone)
 	default:
 		return 2 * v.patience()
 	}

@@ -97,10 +97,10 @@ func (v *Verifier) run(ctx context.Context, c candidate, ticket queue.Ticket, ou
 		}
 	}()
 	code, took := v.Code, time.Duration(0)
-	code.Output, result.log = io.MultiWriter(log, out), log.Name()
+	code.Output, code.Limit, result.log = io.MultiWriter(log, out), v.limit(), log.Name()
 	result.crowded, err = inSlot(ctx, v.Clone, v.jobs(), v.patience(), ticket, func() { v.Say("Waiting for another verify on this machine.") }, func() (err error) {
 		started := time.Now()
-		result.Verdict, err = code.Verify(ctx, codebase.Check{Command: v.Verify, Setup: v.Setup, Task: v.Task, Commit: c.top.Commit, Base: c.base.Commit, Limit: v.limit()})
+		result.Verdict, err = code.Verify(ctx, codebase.Check{Command: v.Verify, Setup: v.Setup, Task: v.Task, Commit: c.top.Commit, Base: c.base.Commit})
 		took = time.Since(started)
 		return err
 	})
