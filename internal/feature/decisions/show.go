@@ -82,11 +82,7 @@ func Waiting(r *team.Reader) []flags.Flag {
 // SayWaiting is the section of `status` for the first of total flags.
 func SayWaiting(p *words.Printer, waiting []flags.Flag, total int) {
 	const most = 5
-	if len(waiting) == 0 {
-		return
-	}
-	p.Heading("Flags (%d)", total)
-	p.Table(list.Map(list.First(waiting, most), func(flag flags.Flag) []string {
+	p.Part(fmt.Sprintf("Flags (%d)", total), list.Map(list.First(waiting, most), func(flag flags.Flag) []string {
 		return row(flag, flag.Review+text.Optional("; not yet acknowledged for %s", text.List(flag.Awaiting, 3)))
 	}))
 	p.More(total-most, "collab flags")

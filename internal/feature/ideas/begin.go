@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"collab/brainstorm"
-	"collab/claims"
 	"collab/gitstate/tree"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
@@ -75,12 +74,7 @@ func sayBrief(p *words.Printer, brief BeginResult) {
 		p.Line("  %s", strings.TrimSpace(idea.ID+"  "+words.Short(idea.Topic)))
 		p.Quote(idea.Text)
 	}
-	if len(brief.Tasks) > 0 {
-		p.Heading("Existing tasks")
-		p.Table(list.Map(brief.Tasks, func(task claims.Summary) []string {
-			return []string{task.ID, string(task.State), words.Short(task.Title)}
-		}))
-	}
+	p.Part("Existing tasks", list.Map(brief.Tasks, view.TaskRow))
 	p.Heading("Schema")
 	saySchema(p, brief.Schema)
 }

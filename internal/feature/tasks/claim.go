@@ -5,6 +5,7 @@ import (
 
 	"collab/claims"
 	"collab/internal/domain/session"
+	"collab/internal/leaf/list"
 	"collab/internal/leaf/words"
 	"collab/internal/runtime/ops"
 	"collab/internal/runtime/spec"
@@ -79,7 +80,7 @@ func sayClaimed(p *words.Printer, grant Claimed) {
 var Claims = ops.Read(spec.Op{Name: "claims", Summary: "who holds what"}, func(r *team.Reader, _ ops.None) (ClaimsResult, error) {
 	return ClaimsResult{Claims: view.Claims(r, claims.All(r.View)...)}, nil
 }, func(p *words.Printer, result ClaimsResult) {
-	view.SayClaims(p, result.Claims)
+	p.Table(list.Map(result.Claims, view.Claim.Row))
 	if len(result.Claims) == 0 {
 		p.Line("Nothing is claimed.")
 	}

@@ -29,9 +29,7 @@ var List = ops.Read(spec.Op{
 	}
 	return ListResult{Tasks: board.Summaries(board.Select(filter), request.Limit), Counts: board.Counts()}, nil
 }, func(p *words.Printer, r ListResult) {
-	p.Table(list.Map(r.Tasks, func(task claims.Summary) []string {
-		return []string{task.ID, string(task.State), words.Short(task.Title), view.Remarks(task)}
-	}))
+	p.Table(list.Map(r.Tasks, view.TaskRow))
 	if len(r.Tasks) == 0 && r.Counts[claims.Ready]+r.Counts[claims.Blocked]+r.Counts[claims.Claimed] > 0 {
 		p.Line("No task matches.")
 	}

@@ -85,9 +85,7 @@ var Split = ops.Write(spec.Op{
 	Action:  spec.Action{Label: "Split", Key: "s"},
 }, split, func(p *words.Printer, r SplitResult) {
 	p.Line("Split %s into:", r.Task)
-	p.Table(list.Map(r.Parts, func(part claims.Summary) []string {
-		return []string{part.ID, words.Short(part.Title), view.Remarks(part)}
-	}))
+	p.Table(list.Map(r.Parts, view.TaskRow))
 })
 
 // SplitRequest names the parts.

@@ -47,11 +47,7 @@ func inLine(r *team.Reader) []overview.Landing {
 
 // sayLine prints nothing for an empty queue.
 func sayLine(p *words.Printer, entries []overview.Landing, now time.Time) {
-	if len(entries) == 0 {
-		return
-	}
-	p.Heading("Landing queue")
-	p.Table(list.Map(entries, func(q overview.Landing) []string {
+	p.Part("Landing queue", list.Map(entries, func(q overview.Landing) []string {
 		return []string{fmt.Sprint(q.Place), q.Task, words.Short(q.Title), words.Short(q.Holder), string(q.Stage), "for " + words.Short(q.Onto), "queued " + text.Span(now.Sub(q.Since)) + " ago"}
 	}))
 }

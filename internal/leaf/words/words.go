@@ -100,6 +100,14 @@ func (p *Printer) Section(body, format string, args ...any) {
 	}
 }
 
+// Part prints a table under a heading, unless it has no rows.
+func (p *Printer) Part(title string, rows [][]string) {
+	if len(rows) > 0 {
+		p.Heading("%s", title)
+		p.Table(rows)
+	}
+}
+
 // Facts prints rows of a name and a value, without those whose value is empty.
 func (p *Printer) Facts(rows [][]string) {
 	p.Table(slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" }))

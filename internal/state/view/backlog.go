@@ -35,17 +35,11 @@ func SayBacklog(p *words.Printer, backlog Backlog) {
 	if backlog.Freeze != nil {
 		p.Heading("%s", backlog.Freeze)
 	}
-	if len(backlog.Claims) > 0 {
-		p.Heading("Claimed")
-		SayClaims(p, backlog.Claims)
-	}
+	p.Part("Claimed", list.Map(backlog.Claims, Claim.Row))
 	ready := list.First(backlog.Ready, ReadyShown)
-	if len(ready) > 0 {
-		p.Heading("Ready")
-		p.Table(list.Map(ready, func(task claims.Summary) []string { return []string{task.ID, words.Short(task.Title), Remarks(task)} }))
-		if backlog.Freeze == nil {
-			p.More(backlog.Counts[claims.Ready]-len(ready), "")
-		}
+	p.Part("Ready", list.Map(ready, func(task claims.Summary) []string { return []string{task.ID, words.Short(task.Title), Remarks(task)} }))
+	if len(ready) > 0 && backlog.Freeze == nil {
+		p.More(backlog.Counts[claims.Ready]-len(ready), "")
 	}
 	var counts []string
 	for _, state := range []claims.State{claims.Ready, claims.Claimed, claims.Blocked, claims.Review, claims.Done, claims.Failed, claims.Cancelled} {
@@ -61,6 +55,11 @@ func SayBacklog(p *words.Printer, backlog Backlog) {
 	default:
 		p.Heading("%s.", summary)
 	}
+}
+
+// TaskRow is a task in a table of tasks in any state.
+func TaskRow(task claims.Summary) []string {
+	return []string{task.ID, string(task.State), words.Short(task.Title), Remarks(task)}
 }
 
 // Remarks is what is unusual about a task, for the end of its row.

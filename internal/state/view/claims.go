@@ -36,12 +36,8 @@ func Claims(r *team.Reader, held ...*claims.Claim) []Claim {
 	})
 }
 
-// SayClaims prints a row for each claim.
-func SayClaims(p *words.Printer, held []Claim) {
-	p.Table(list.Map(held, func(claim Claim) []string {
-		return []string{claim.Task, claim.Holder, words.Short(claim.Title), claim.Lease}
-	}))
-}
+// Row is the claim in a table.
+func (c Claim) Row() []string { return []string{c.Task, c.Holder, words.Short(c.Title), c.Lease} }
 
 // Grant is a claim that was just made.
 type Grant struct {
