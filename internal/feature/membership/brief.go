@@ -57,18 +57,14 @@ func briefOf(s *session.Session) BriefResult {
 }
 
 func sayBrief(p *words.Printer, r BriefResult) {
-	switch {
-	case r.Brief == "":
+	if r.Brief == "" {
 		p.Line("The team has no brief. Give it its goal and conventions with `collab brief FILE`.")
-	case r.Set:
+	} else if r.Set {
 		p.Line("The brief is set. Every agent and latecomer is given it.")
-	default:
-		p.Section(r.Brief, "The team's brief")
-	}
-	if !r.Deadline.IsZero() {
-		p.Line("The deadline is %s.", words.Day(r.Deadline))
+		r.Brief = "" // They have just written it.
 	}
 	if r.Freeze != nil {
 		p.Line("%s", r.Freeze)
 	}
+	view.SayBrief(p, r.Brief, r.Deadline)
 }

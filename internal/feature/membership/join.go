@@ -169,10 +169,7 @@ func sayJoined(p *words.Printer, r JoinResult) {
 		p.Line("Updates arrive in real time through %s, with polling behind it.", r.Mode)
 	}
 	sayWorkflow(p, r.Workflow)
-	if !r.Deadline.IsZero() {
-		p.Line("The deadline is %s.", words.Day(r.Deadline))
-	}
-	p.Section(r.TeamBrief, "The team's brief")
+	view.SayBrief(p, r.TeamBrief, r.Deadline)
 	if r.Created {
 		p.Heading("Teammates run: %s", r.JoinLine)
 	}

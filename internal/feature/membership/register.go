@@ -237,7 +237,7 @@ func (j *joining) welcome(ctx context.Context, result JoinResult) (JoinResult, e
 		result.TeamBrief, result.Deadline = string(r.Session.Brief), r.Session.Deadline
 		// Settings that cannot be read are no reason not to join, and `doctor` names them.
 		result.Workflow, _ = workflowOf(r.Session, call.Service.Local, call.Caller.Repo.Top)
-		if role, err := presence.FindRole(r.View, result.Role); err == nil {
+		if role := r.Role(); role.Name != "" {
 			result.Brief, result.Updates = &role, r.Updates(updates, time.Time{})
 		}
 		return call.ChangeSlot(func(own *local.Slot) { own.Left, own.FirstTip = false, cmp.Or(own.FirstTip, r.Snapshot.Tip().String()) })

@@ -5,9 +5,7 @@ import (
 	"time"
 
 	"collab/flags"
-	"collab/gitstate"
 	"collab/internal/domain/inbox"
-	"collab/internal/domain/presence"
 	"collab/internal/domain/session"
 	"collab/internal/feature/messages"
 	"collab/internal/runtime/ops"
@@ -28,13 +26,12 @@ type BriefingResult struct {
 	Claims    []view.Claim    `json:"claims"`
 	Decisions []flags.Flag    `json:"decisions"`
 	// Items are the first of the Unread messages.
-	Items       []messages.Item    `json:"items"`
-	Unread      int                `json:"unread"`
-	Ready       int                `json:"ready"`
-	Stale       bool               `json:"stale"`
-	StaleReason gitstate.Staleness `json:"stale_reason,omitempty"`
-	// Age is the time since the remote last confirmed this state.
-	Age time.Duration `json:"age"`
+	Items  []messages.Item `json:"items"`
+	Unread int             `json:"unread"`
+	Ready  int             `json:"ready"`
+	view.Age
+	// SinceSync is the time since the remote last confirmed this state.
+	SinceSync time.Duration `json:"since_sync"`
 	// LastMessage is the number of the team's latest message.
 	LastMessage int `json:"last_message"`
 }
@@ -48,11 +45,8 @@ func briefing(r *ops.Reading, _ ops.None) (BriefingResult, error) {
 	result := BriefingResult{
 		Whereabouts: r.Call.Whereabouts(r.Reader), Claims: view.Claims(r.Reader, r.Held()...), Items: open.Items, Unread: len(open.Items) + open.More,
 		Ready: len(r.Ready()), LastMessage: inbox.Last(r.View),
-		TeamBrief: string(r.Session.Brief), Deadline: r.Session.Deadline, Freeze: r.Session.Freeze,
-		Stale: r.Age.Stale, StaleReason: r.Age.StaleReason, Age: r.Call.Service.Clock().Wall.Sub(r.Age.SyncedAt),
-	}
-	if role, err := presence.FindRole(r.View, result.Role); err == nil {
-		result.RoleBrief = role.Brief
+		RoleBrief: r.Role().Brief, TeamBrief: string(r.Session.Brief), Deadline: r.Session.Deadline, Freeze: r.Session.Freeze,
+		SinceSync: r.Call.Service.Clock().Wall.Sub(r.Age.SyncedAt),
 	}
 	for _, task := range claimedTasks(board, r.Held()) {
 		for _, decision := range r.DecisionsFor(task) {

@@ -46,7 +46,7 @@ func (r *Reader) chooser(match claims.Match, skip []string) (*chooser, error) {
 		return nil, err
 	}
 	matches := match.Matcher()
-	c := &chooser{Reader: r, board: r.Board(), role: r.role(), reserved: claims.Reserved(r.View).Against(r.Me.Agent, r.Now)}
+	c := &chooser{Reader: r, board: r.Board(), role: r.Role(), reserved: claims.Reserved(r.View).Against(r.Me.Agent, r.Now)}
 	askedForHeld := slices.ContainsFunc(match.Labels, func(label string) bool { return strings.EqualFold(label, claims.HoldLabel) })
 	c.notOnHold = func(task *claims.Task) bool {
 		return askedForHeld || !task.HasLabel(claims.HoldLabel) || c.board.Claim(task.ID) != nil
@@ -67,8 +67,8 @@ func (r *Reader) chooser(match claims.Match, skip []string) (*chooser, error) {
 	return c, nil
 }
 
-// role is the caller's. Without one, or with one that is gone, it limits nothing.
-func (r *Reader) role() (role presence.Role) {
+// Role is the caller's. Without one, or with one that is gone, it limits nothing.
+func (r *Reader) Role() (role presence.Role) {
 	if agent := r.Roster().Agent(r.Me.Agent); agent != nil && agent.Role != "" {
 		role, _ = presence.FindRole(r.View, agent.Role)
 	}

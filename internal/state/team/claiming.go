@@ -47,7 +47,7 @@ func (w *Writer) Claim(id string, length time.Duration, steal bool) (claims.Gran
 
 // mayTake refuses a task that the caller's role does not take, or that cannot change hands now.
 func (r *Reader) mayTake(task *claims.Task) error {
-	if role := r.role(); !r.roleTakes(role, task) {
+	if role := r.Role(); !r.roleTakes(role, task) {
 		return fault.New(fault.Invalid, "%s is not for the role %s, which takes only %s.", task.ID, role.Name, text.Line(text.List(role.Takes, 8), 200)).
 			WithHint("`collab next` finds one that is. A task that is assigned to you is yours in any role.")
 	}

@@ -74,18 +74,23 @@ func (g Grant) SayDetails(p *words.Printer) {
 	if p.NoAdvice {
 		return // A view shows the task itself.
 	}
-	if !g.Deadline.IsZero() {
-		p.Line("The deadline is %s.", words.Day(g.Deadline))
-	}
 	if g.Details == nil {
 		p.Line("Read this first: collab task show %s", g.Task)
 	} else if len(g.Details.Paths) > 0 {
 		p.Line("Likely paths: %s", text.Line(text.List(g.Details.Paths, 20), 600))
 	}
-	p.Section(g.Brief, "The team's brief")
+	SayBrief(p, g.Brief, g.Deadline)
 	if g.Details != nil {
 		sayGuidance(p, *g.Details)
 	}
+}
+
+// SayBrief prints the team's deadline and its brief, if it has them.
+func SayBrief(p *words.Printer, brief string, deadline time.Time) {
+	if !deadline.IsZero() {
+		p.Line("The deadline is %s.", words.Day(deadline))
+	}
+	p.Section(brief, "The team's brief")
 }
 
 // Finish is where a task stands after its claim ended.

@@ -77,7 +77,7 @@ func TestTheBriefingIsShortAndInertWhateverTeammatesWrite(t *testing.T) {
 		return strings.Repeat(piece, rapid.IntRange(0, 300).Draw(t, "times"))
 	})
 	rapid.Check(t, func(t *rapid.T) {
-		brief := views.BriefingResult{Age: 100 * time.Hour, RoleBrief: words.Draw(t, "brief")}
+		brief := views.BriefingResult{SinceSync: 100 * time.Hour, RoleBrief: words.Draw(t, "brief")}
 		brief.Agent, brief.Session, brief.Role = "ana/"+strings.Repeat("a", 60), words.Draw(t, "session"), words.Draw(t, "role")
 		brief.TeamBrief, brief.Deadline = words.Draw(t, "team's brief"), time.Unix(1, 0)
 		brief.Freeze = &session.Freeze{Reason: tree.Text(words.Draw(t, "reason"))}

@@ -113,8 +113,8 @@ func briefing(brief views.BriefingResult, working bool) string {
 	if working {
 		out += "You are in /collaborate work: build, flag decisions, land, and take the next task; wait while work remains.\n"
 	}
-	if brief.Stale || brief.Age > 5*time.Minute {
-		out += spell(fmt.Sprintf("This is the state of %s ago: use `collab status` before you rely on it.\n", text.Span(brief.Age)))
+	if brief.Stale || brief.SinceSync > 5*time.Minute {
+		out += spell(fmt.Sprintf("This is the state of %s ago: use `collab status` before you rely on it.\n", text.Span(brief.SinceSync)))
 	}
 	out += teamRules(brief, (maxBriefing-len(out))/3)
 	if len(brief.Claims) == 0 {

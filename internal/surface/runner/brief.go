@@ -8,11 +8,10 @@ import (
 
 	"collab/claims"
 	"collab/internal/domain/attempts"
-	"collab/internal/domain/presence"
 	"collab/internal/feature/messages"
-	"collab/internal/feature/tasks"
 	"collab/internal/leaf/list"
 	"collab/internal/runtime/ops"
+	"collab/internal/state/view"
 )
 
 // Brief is all that an agent is told for one attempt. A program gets it as JSON, and a model in words.
@@ -23,7 +22,7 @@ type Brief struct {
 	Role      string    `json:"role,omitempty"`
 	Deadline  time.Time `json:"deadline,omitzero"`
 	// Task has its description, notes, inputs and the decisions in force.
-	Task tasks.Detail `json:"task"`
+	Task view.Task `json:"task"`
 	// Around are the tasks directly before and after it, and those that others are building.
 	Around   []Neighbour     `json:"around"`
 	Messages []messages.Item `json:"messages"`
@@ -47,20 +46,14 @@ type Brief struct {
 // Neighbour is another task that bears on the agent's.
 type Neighbour struct {
 	// Relation is "before", "after" or "alongside".
-	Relation string   `json:"relation"`
-	ID       string   `json:"id"`
-	Title    string   `json:"title"`
-	State    string   `json:"state"`
-	Holder   string   `json:"holder,omitempty"`
-	Paths    []string `json:"paths,omitempty"`
+	Relation string `json:"relation"`
+	claims.Summary
+	Paths []string `json:"paths,omitempty"`
 }
 
 func (t *task) brief(ctx context.Context, record attempts.Record) (Brief, error) {
 	brief, err := look(ctx, t.agent.Cached(), t.teamsPart)
 	if err != nil {
-		return brief, err
-	}
-	if brief.Task, err = ops.Do(ctx, t.agent.Cached(), tasks.Show, tasks.Request{ID: t.id}); err != nil {
 		return brief, err
 	}
 	inbox, err := ops.Do(ctx, t.agent.Cached(), messages.Inbox, messages.InboxRequest{})
@@ -81,15 +74,16 @@ func (t *task) teamsPart(r *ops.Reading) (Brief, error) {
 	if err != nil {
 		return Brief{}, err
 	}
-	brief := Brief{
-		Agent: r.Me.Agent, TeamBrief: string(r.Session.Brief), Deadline: r.Session.Deadline, Now: r.Now.Second(), Verify: inForce.verify, Around: neighbours(r, t.id),
+	task, err := r.Board().Task(t.id)
+	if err != nil {
+		return Brief{}, err
+	}
+	whole := view.NewTask(r.Reader, task)
+	return Brief{
+		Agent: r.Me.Agent, TeamBrief: string(r.Session.Brief), Role: r.Role().Brief, Deadline: r.Session.Deadline, Now: r.Now.Second(),
+		Task: whole, Around: neighbours(r.Board(), whole), Verify: inForce.verify,
 		Allowed: slices.Concat(gitCommands(), allowable(slices.Concat([]string{inForce.verify, inForce.setup}, t.request.Allow))),
-	}
-	if me := r.Roster().Agent(r.Me.Agent); me != nil && me.Role != "" {
-		role, _ := presence.FindRole(r.View, me.Role) // One that is gone has no brief.
-		brief.Role = role.Brief
-	}
-	return brief, nil
+	}, nil
 }
 
 // allowable splits commands at && too, because clients check each part of a list by itself.
@@ -104,21 +98,18 @@ func allowable(commands []string) (allowed []string) {
 	return list.Distinct(list.Without(allowed, ""))
 }
 
-func neighbours(r *ops.Reading, id string) []Neighbour {
+func neighbours(board claims.Board, own view.Task) []Neighbour {
 	const mostOfEach = 15
-	board, around := r.Board(), []Neighbour{}
+	around := []Neighbour{}
 	add := func(relation string, ids []string) {
-		for _, other := range list.First(list.Without(ids, id), mostOfEach) {
+		for _, other := range list.First(list.Without(ids, own.ID), mostOfEach) {
 			if task := board.Find(other); task != nil {
-				about := board.Summarize(task)
-				around = append(around, Neighbour{relation, about.ID, about.Title, string(about.State), about.Holder, task.Paths})
+				around = append(around, Neighbour{relation, board.Summarize(task), task.Paths})
 			}
 		}
 	}
-	if task := board.Find(id); task != nil {
-		add("before", task.After)
-	}
-	add("after", claims.IDs(board.Dependents(id)))
+	add("before", own.After)
+	add("after", own.Dependents)
 	add("alongside", list.Map(board.Claims(), func(claim *claims.Claim) string { return claim.Task }))
 	return around
 }

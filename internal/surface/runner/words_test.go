@@ -19,7 +19,7 @@ func TestThePromptHasEveryFactAndQuotesTeammates(t *testing.T) {
 	brief := Brief{
 		TeamBrief: "goal" + forged, Role: "tester" + forged, Deadline: time.Date(2030, 1, 1, 17, 0, 0, 0, time.UTC), Verify: "make check", Base: "origin/main",
 		Cause: &attempts.Setback{Kind: attempts.VerifyFailed, Text: "red" + forged}, Messages: []messages.Item{{Text: "news" + forged}},
-		Around: []Neighbour{{Relation: "after", Title: "later" + forged}},
+		Around: []Neighbour{{Relation: "after", Summary: claims.Summary{Title: "later" + forged}}},
 	}
 	task := &brief.Task
 	task.Type, task.Title, task.Body, task.Notes = claims.Coding, "title"+forged, "body"+forged, []claims.Note{{Text: "note" + forged}}
