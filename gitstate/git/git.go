@@ -167,9 +167,4 @@ var repositoryVariables = []string{
 }
 
 // WithoutRepository is env less the variables that tie git to one repository.
-func WithoutRepository(env []string) []string {
-	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(repositoryVariables, name)
-	})
-}
+func WithoutRepository(env []string) []string { return proc.EnvWithout(env, repositoryVariables...) }

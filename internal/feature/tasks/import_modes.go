@@ -49,7 +49,7 @@ func previewImport(r *team.Reader, request ImportRequest) (Preview, error) {
 		return PreviewTask{Summary: board.Summarize(task), Body: string(task.Body), Paths: task.Paths}
 	})
 	ready := list.Keep(claims.IDs(board.Ready()), func(id string) bool { return isNew[id] })
-	return Preview{ImportResult: result, Tasks: tasks, Ready: list.OrEmpty(ready)}, nil
+	return Preview{ImportResult: result, Tasks: tasks, Ready: ready}, nil
 }
 
 func sayPreview(p *words.Printer, preview Preview) {

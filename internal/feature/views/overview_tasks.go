@@ -164,7 +164,7 @@ func (b builder) pace() overview.Pace {
 		switch {
 		case task.Status == claims.Done && task.FinishedBy != "": // Others were imported as done.
 			finished = append(finished, task.FinishedAt)
-		case task.Status != claims.Done && task.Status != claims.Cancelled:
+		case !task.Status.Settled():
 			left++
 		}
 	}
