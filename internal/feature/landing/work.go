@@ -53,8 +53,8 @@ type WorkResult struct {
 	// Verify is the command that must pass for the task to land, if there is one.
 	Verify string `json:"verify,omitempty"`
 	// Notes are what earlier holders left, oldest first.
-	Notes    []claims.Note `json:"notes"`
-	Warnings []string      `json:"warnings"`
+	Notes []claims.Note `json:"notes"`
+	view.Warned
 	// LeftBehind are ignored files that the new worktree lacks. A clone is told once.
 	LeftBehind   []string `json:"left_behind,omitempty"`
 	SetupFailure string   `json:"-"`

@@ -14,6 +14,7 @@ import (
 	"collab/internal/leaf/text"
 	"collab/internal/leaf/words"
 	"collab/internal/runtime/ops"
+	"collab/internal/state/view"
 )
 
 // workspace is the user's code and the team's state, for one command.
@@ -127,11 +128,11 @@ func meantTask(r *ops.Reading, named, branch string) (string, error) {
 // Leftovers is what a push did not take care of.
 type Leftovers struct {
 	Uncommitted []string `json:"uncommitted"`
-	Warnings    []string `json:"warnings"`
+	view.Warned
 }
 
 func (ws *workspace) leftovers(left git.Uncommitted) Leftovers {
-	return Leftovers{list.OrEmpty(slices.Concat(left.Modified, left.Untracked)), ws.progress.Warnings()}
+	return Leftovers{list.OrEmpty(slices.Concat(left.Modified, left.Untracked)), view.Warned{Warnings: ws.progress.Warnings()}}
 }
 
 func (l Leftovers) say(p *words.Printer) {

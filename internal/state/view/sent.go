@@ -17,18 +17,15 @@ type Sent struct {
 	// To is who it went to, and Mentions who else is notified.
 	To       []string `json:"to"`
 	Mentions []string `json:"mentions"`
-	// Warnings say who will not hear of it, although the sender may think so.
-	Warnings []string `json:"warnings"`
+	// The warnings say who will not hear of it, although the sender may think so.
+	Warned
 }
-
-// Respell has a surface spell the commands in the warnings.
-func (r *Sent) Respell(respell func(string) string) { r.Warnings = list.Map(r.Warnings, respell) }
 
 // NewSent describes a message that Writer.Say has posted.
 func NewSent(r *team.Reader, posted *inbox.Message) Sent {
 	return Sent{
 		Receipt: Receipt{ID: posted.ID}, To: list.OrEmpty(slices.Concat(posted.To, posted.Agents)),
-		Mentions: list.OrEmpty(posted.Mentions), Warnings: unheard(r, posted),
+		Mentions: list.OrEmpty(posted.Mentions), Warned: Warned{unheard(r, posted)},
 	}
 }
 

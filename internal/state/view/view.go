@@ -30,6 +30,14 @@ type Receipt struct {
 // MarkQueued is for the runtime.
 func (r *Receipt) MarkQueued(ref string) { r.ID, r.Queued = ref, true }
 
+// Warned is embedded in a result that has warnings. They are our own words, and may name commands.
+type Warned struct {
+	Warnings []string `json:"warnings"`
+}
+
+// Respell has a surface spell those commands.
+func (w *Warned) Respell(respell func(string) string) { w.Warnings = list.Map(w.Warnings, respell) }
+
 // Age says how recent a read is. A result embeds it or Freshness, and the runtime fills it in.
 type Age struct {
 	// Stale says that the remote has not confirmed this state lately, and StaleReason why.
