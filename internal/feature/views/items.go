@@ -71,7 +71,7 @@ func (b builder) decision(flag *flags.Flag) overview.Item {
 		Kind: inbox.Flag, ID: flag.ID, From: flag.Author, To: flag.Reviewers, Task: flag.Task, Since: flag.CreatedAt,
 		Ref: overview.FlagRef(flag.ID), Revision: flag.Revision(), Text: string(flag.Decision), Why: string(flag.Why),
 		Alternatives: list.Map(flag.Alternatives, func(alternative tree.Text) string { return string(alternative) }),
-		Actions: b.offer(decisions.Ack, decisions.Override),
+		Actions:      b.offer(decisions.Ack, decisions.Override),
 	}
 	if !isOpen(flag) {
 		item.Status = flag.Review
