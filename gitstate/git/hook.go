@@ -12,6 +12,9 @@ import (
 
 // Hooks are the user's hooks.
 type Hooks struct {
+	// Unattended runs them without a terminal, and ends all that one has started if it is cancelled.
+	Unattended bool
+
 	repo Repo
 	// dirs are the worktree's folder of hooks, and then the main checkout's if that is another.
 	dirs []string
@@ -56,10 +59,11 @@ func (h Hooks) path(name string) string {
 // git's shell and environment, on Windows too.
 func (h Hooks) Run(ctx context.Context, name, input string, output io.Writer, args ...string) error {
 	return Command{
-		Dir:     h.repo.Dir(),
-		Args:    append([]string{"-c", "alias.collab-hook=!exec 1>&2", "collab-hook", h.path(name)}, args...),
-		Stdin:   strings.NewReader(input),
-		Stderr:  output,
-		Foreign: true,
+		Dir:        h.repo.Dir(),
+		Args:       append([]string{"-c", "alias.collab-hook=!exec 1>&2", "collab-hook", h.path(name)}, args...),
+		Stdin:      strings.NewReader(input),
+		Stderr:     output,
+		Foreign:    true,
+		Unattended: h.Unattended,
 	}.Do(ctx)
 }

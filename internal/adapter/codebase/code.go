@@ -39,7 +39,7 @@ type Code struct {
 	Worktrees string
 	// Output, if set, sees what hooks and the verify command print.
 	Output io.Writer
-	// Limit, unless it is zero, is the time after which a set-up or verify command is stopped, and has failed.
+	// Limit, unless it is zero, is the time after which a hook, set-up or verify command is stopped, and has failed.
 	Limit time.Duration
 	// Sign has the squash commit signed even if git does not sign the user's every commit.
 	Sign bool
@@ -230,13 +230,5 @@ func (c Code) PrePush(ctx context.Context, hooks git.Hooks, to Place, old, commi
 	}
 	old = cmp.Or(old, strings.Repeat("0", len(commit)))
 	update := strings.Join([]string{commit, commit, git.Heads + to.Branch, old}, " ") + "\n"
-	return hookFault("pre-push", hooks.Run(ctx, "pre-push", update, c.Output, to.Remote, url), hint)
-}
-
-func hookFault(name string, err error, hint string) error {
-	failed, ran := errors.AsType[*git.Error](err)
-	if !ran {
-		return err
-	}
-	return fault.New(fault.VerifyFailed, "Your %s hook refused, so nothing was pushed.%s", name, text.Excerpt(failed.Stderr)).WithHint("%s", hint)
+	return hookFault("pre-push", c.runHook(ctx, hooks, "pre-push", update, to.Remote, url), hint)
 }

@@ -63,7 +63,7 @@ func (c Code) commitMsg(ctx context.Context, hooks git.Hooks, squash landings.Sq
 	if err = errors.Join(err, file.Close()); err != nil {
 		return "", disk.Failure(err)
 	}
-	if err := hooks.Run(ctx, "commit-msg", "", c.Output, file.Name()); err != nil {
+	if err := c.runHook(ctx, hooks, "commit-msg", "", file.Name()); err != nil {
 		return "", hookFault("commit-msg", err, "Give a message that it accepts: collab land"+c.LandOptions+" --message TEXT")
 	}
 	edited, err := os.ReadFile(file.Name())

@@ -1,15 +1,11 @@
 package codebase
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -18,7 +14,6 @@ import (
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/proc"
-	"collab/internal/leaf/text"
 )
 
 // Check is one run of the verify command.
@@ -72,30 +67,6 @@ func (c Code) Verify(ctx context.Context, check Check) (Verdict, error) {
 		}
 	}
 	return Verdict{}, nil
-}
-
-var errHung = errors.New("it seemed to hang")
-
-// shell runs one of the user's commands, whose Env is added to this process's. It returns the end of
-// what that printed, without secrets.
-func (c Code) shell(ctx context.Context, run proc.Tied) (output string, err error) {
-	var last proc.Tail
-	run.Output = &last
-	if c.Output != nil {
-		run.Output = io.MultiWriter(&last, c.Output)
-	}
-	run.Env = slices.Concat(git.WithoutRepository(os.Environ()), run.Env, []string{"COLLAB_CHECKOUT=" + c.Repo.Dir()})
-	limited := ctx
-	if c.Limit > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, c.Limit)
-		defer cancel()
-	}
-	err = run.Run(limited)
-	if limited.Err() != nil {
-		err = fmt.Errorf("stopped after %s, as %w", text.Span(c.Limit), errHung)
-	}
-	return text.Terminal(text.Redact(strings.ToValidUTF8(string(last), ""))), cmp.Or(ctx.Err(), err)
 }
 
 // inUse ends the name of the lock that a checkout's commands hold.

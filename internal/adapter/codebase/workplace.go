@@ -149,7 +149,7 @@ func (c Code) postCheckout(ctx context.Context, worktree git.Repo, head string) 
 	if err != nil || !hooks.Has(name) {
 		return "", err
 	}
-	err = hooks.Run(ctx, name, "", c.Output, strings.Repeat("0", len(head)), head, "1")
+	err = c.runHook(ctx, hooks, name, "", strings.Repeat("0", len(head)), head, "1")
 	if failed, ran := errors.AsType[*git.Error](err); ran {
 		return "Your post-checkout hook failed." + text.Excerpt(failed.Stderr), nil
 	}

@@ -39,8 +39,6 @@ type LandRequest struct {
 	CommittedOnly bool   `json:"committed_only,omitempty" cli:"--committed-only" help:"land although the task's worktree has uncommitted changes" mcp:"-"`
 	Pushing
 	AllowMarkers bool `json:"allow_markers,omitempty" cli:"--allow-markers" help:"land although it adds conflict markers" mcp:"-"`
-	// Unwatched has a verify that hangs stopped, since nobody is there to do that.
-	Unwatched bool `json:"-"`
 }
 
 // again is the command for a hint.

@@ -107,7 +107,7 @@ func (l *lander) choose(ctx context.Context, squash codebase.Squash, commit stri
 // newVerifier settles which commands are in force.
 func (l *lander) newVerifier() (_ *queuing.Verifier, err error) {
 	clone := l.client.Service.Local
-	v := &queuing.Verifier{Client: l.client, Call: l.call, Clone: clone, Progress: l.progress, Code: l.code, Task: l.task.ID, Source: l.source, Onto: l.up.Branch, Unwatched: l.request.Unwatched}
+	v := &queuing.Verifier{Client: l.client, Call: l.call, Clone: clone, Progress: l.progress, Code: l.code, Task: l.task.ID, Source: l.source, Onto: l.up.Branch}
 	if l.request.Verify != nil {
 		v.Verify = *l.request.Verify
 	} else if !l.request.NoVerify {

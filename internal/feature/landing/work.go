@@ -10,7 +10,6 @@ import (
 	"collab/gitstate/git/equip"
 	"collab/internal/domain/landings"
 	"collab/internal/domain/session"
-	"collab/internal/feature/landing/queuing"
 	"collab/internal/leaf/disk"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
@@ -38,8 +37,8 @@ type WorkRequest struct {
 	Base string `json:"base,omitempty" cli:"--base BRANCH" help:"the branch that this task starts from and lands on, in place of the team's base" mcp:"-"`
 	Path string `json:"-"               cli:"--path FOLDER"  help:"the folder for a new worktree (default: under ~/collab-worktrees)"`
 	claims.Match
-	// Unwatched stops a set-up command that hangs, and keeps the claim if one fails. The result's SetupFailure then says how.
-	Unwatched bool `json:"-"`
+	// DespiteSetup keeps the claim if the set-up command fails. The result's SetupFailure then says how.
+	DespiteSetup bool `json:"-"`
 }
 
 // WorkResult is a claim and its worktree.
@@ -182,11 +181,8 @@ func (ws *workspace) openWorktree(ctx context.Context, result *WorkResult, reque
 			ws.progress.Warn("Any commits that were saved by an earlier holder are missing: %s", text.Line(err.Error(), 300))
 		}
 	}
-	if request.Unwatched {
-		ws.code.Limit = queuing.FirstLimit(clone)
-	}
 	place, err := ws.code.OpenWorkplace(ctx, up, result.Task, request.Path, ws.setupCommand)
-	if request.Unwatched && fault.Is(err, fault.VerifyFailed) {
+	if request.DespiteSetup && fault.Is(err, fault.VerifyFailed) {
 		result.SetupFailure = fault.From(err).Message
 	} else if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"collab/gitstate/transport"
 	"collab/internal/adapter/codebase"
 	"collab/internal/domain/landings"
+	"collab/internal/feature/landing/queuing"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/list"
 	"collab/internal/leaf/text"
@@ -39,6 +40,9 @@ func openWorkspace(ctx context.Context, c *ops.Client) (*workspace, error) {
 	ws, err := newWorkspace(ctx, call)
 	ws.client, ws.progress = c, &words.Progress{To: c.Progress}
 	ws.code.Output, ws.code.Attended = c.Progress, c.Confirm != nil
+	if c.Unwatched {
+		ws.code.Limit = queuing.FirstLimit(c.Service.Local)
+	}
 	return ws, err
 }
 

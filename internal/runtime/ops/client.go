@@ -119,6 +119,8 @@ type Client struct {
 	Confirm func(question string) bool
 	// Progress takes what a long flow, and the programs it runs, have to say meanwhile.
 	Progress io.Writer
+	// Unwatched says that nobody is there to stop a program that hangs.
+	Unwatched bool
 }
 
 // Client returns a client that runs everything in this process.

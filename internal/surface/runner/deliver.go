@@ -55,7 +55,7 @@ func (t *task) inWorktree() *ops.Client {
 func (t *task) land(ctx context.Context) error {
 	t.status("Landing %s.", t.id)
 	t.log.note("Landing", "")
-	landed, err := ops.Do(ctx, t.inWorktree(), landing.Land, landing.LandRequest{Pushing: landing.Pushing{ID: t.id, Yes: true}, Unwatched: true})
+	landed, err := ops.Do(ctx, t.inWorktree(), landing.Land, landing.LandRequest{Pushing: landing.Pushing{ID: t.id, Yes: true}})
 	switch {
 	case err != nil:
 		return err

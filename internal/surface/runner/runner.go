@@ -163,6 +163,7 @@ func asAgent(c *ops.Client, name string) *ops.Client {
 	agent := *c
 	agent.Caller.Agent, agent.Caller.PID, agent.Caller.Fresh = name, os.Getpid(), false
 	agent.Confirm, agent.Alert, agent.Progress = nil, nil, io.Discard
+	agent.Unwatched = true
 	return &agent
 }
 

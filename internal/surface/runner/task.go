@@ -76,7 +76,7 @@ func (t *task) tidy(ctx context.Context) {
 
 // open claims the task, or renews the claim, and makes its worktree as ready as it can be.
 func (t *task) open(ctx context.Context, request landing.WorkRequest) error {
-	request.Unwatched = true
+	request.DespiteSetup = true
 	place, err := ops.Do(ctx, t.agent, landing.Work, request)
 	if err != nil {
 		return err

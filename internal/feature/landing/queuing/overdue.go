@@ -45,7 +45,7 @@ func FirstLimit(clone local.Clone) time.Duration { return 4 * patienceSetting(cl
 // limit is when a run is stopped, or zero for never. It is longer until a pass has shown what is usual.
 func (v *Verifier) limit() time.Duration {
 	switch {
-	case !v.Unwatched:
+	case !v.Client.Unwatched:
 		return 0
 	case v.runs().Usual(v.digest()) == 0:
 		return FirstLimit(v.Clone)

@@ -34,8 +34,6 @@ type Verifier struct {
 	Onto string
 	// Verify is empty if there is nothing to run.
 	Verify, Setup string
-	// Unwatched says that nobody is there to stop a run that hangs.
-	Unwatched bool
 }
 
 // A candidate is a commit to verify, and the one that it would land on.
