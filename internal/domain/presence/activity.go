@@ -64,7 +64,7 @@ func (a *Agent) Present(now lease.Now, held Holdings) (state State, detail strin
 	switch {
 	case a.Left:
 		return Left, ""
-	case !a.Around(now) || held.Lapsed:
+	case !a.Around(now) || held.Lapsed || a.Job != nil && a.Job.Ended && !held.Any:
 		return Offline, ""
 	case a.Activity == nil && held.Any:
 		return Working, ""

@@ -42,6 +42,7 @@ func TestHowAnAgentAppears(t *testing.T) {
 		{Agent{Lease: live, Left: true}, Holdings{}, "left"},
 		{Agent{Lease: silent}, Holdings{}, "offline"},
 		{Agent{Lease: live}, Holdings{Any: true, Lapsed: true}, "offline"},
+		{Agent{Lease: live, Job: &Job{Ended: true}}, Holdings{}, "offline"},
 		{Agent{Lease: live}, Holdings{}, "listening"},
 		{Agent{Lease: live}, Holdings{Any: true}, "working"},
 		{Agent{Lease: live, Activity: &Activity{State: Blocked, BlockedOn: "T1"}}, Holdings{}, "blocked on T1"},

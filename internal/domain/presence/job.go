@@ -8,18 +8,20 @@ import (
 	"collab/internal/leaf/text"
 )
 
-// Job is what an agent of `collab run` last told the team. It is written when an attempt starts or
-// work stops, and not cleared: Say judges how much of it still holds.
+// Job is what an agent of `collab run` last told the team. It is written when the job or an attempt
+// starts, and when work stops. Say judges how much of it still holds.
 type Job struct {
 	// Task is the latest that it worked on, Attempt which one that was, and Failures how many had failed.
 	Task     string `yaml:"task,omitempty"     json:"task,omitempty"`
 	Attempt  int    `yaml:"attempt,omitempty"  json:"attempt,omitempty"`
 	Failures int    `yaml:"failures,omitempty" json:"failures,omitempty"`
 	// Cause is why the task came back to it, or why it paused or stopped.
-	Cause       tree.Text    `yaml:"cause,omitempty"        json:"cause,omitempty"`
-	PausedUntil time.Time    `yaml:"paused_until,omitempty" json:"paused_until,omitzero"`
-	Stopped     bool         `yaml:"stopped,omitempty"      json:"stopped,omitempty"`
-	Unknown     tree.Unknown `yaml:",inline"                json:"-"`
+	Cause       tree.Text `yaml:"cause,omitempty"        json:"cause,omitempty"`
+	PausedUntil time.Time `yaml:"paused_until,omitempty" json:"paused_until,omitzero"`
+	Stopped     bool      `yaml:"stopped,omitempty"      json:"stopped,omitempty"`
+	// Ended says that its run is over.
+	Ended   bool         `yaml:"ended,omitempty" json:"ended,omitempty"`
+	Unknown tree.Unknown `yaml:",inline"                json:"-"`
 }
 
 // Say is what the job is at, and what has gone wrong, given whether its agent still holds the task.

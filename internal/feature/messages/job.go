@@ -18,4 +18,4 @@ var ReportJob = ops.Queued(spec.Op{Name: "job report"}, nil, func(w *team.Writer
 type JobRequest struct{ presence.Job }
 
 // Lazy lets it share another push, unless it is the job's last word.
-func (r JobRequest) Lazy() bool { return !r.Stopped }
+func (r JobRequest) Lazy() bool { return !r.Stopped && !r.Ended }

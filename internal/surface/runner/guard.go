@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"collab/internal/domain/presence"
 	"collab/internal/leaf/fault"
 	"collab/internal/leaf/proc"
 	"collab/internal/runtime/ops"
@@ -51,6 +52,7 @@ func (s store) sweep(ctx context.Context, c *ops.Client) {
 			client.Stop(proc.Grace)
 			agent := asAgent(c, name)
 			_, _ = releaseHeld(ctx, agent, "Its runner was killed.")
+			signOff(ctx, agent, presence.Job{Stopped: true, Cause: "Its runner was killed."})
 			vacate(ctx, agent)
 			s.discharge(name)
 		})

@@ -27,18 +27,29 @@ type job struct {
 	woken chan struct{}
 	// stumbles counts the operations that have failed in a row.
 	stumbles int
+	// report is what it last told the team.
+	report presence.Job
 }
 
 // tellTeam puts the job's state on the board. Work goes on whether or not that succeeds.
 func (j *job) tellTeam(ctx context.Context, report presence.Job, cause string) {
 	report.Cause = tree.Text(text.Line(shareable(cause), 500))
+	j.report = report
 	_, _ = ops.Do(ctx, j.agent, messages.ReportJob, messages.JobRequest{Job: report})
+}
+
+// signOff shows a job's agent as offline now, and not only once its lease has run out.
+func signOff(ctx context.Context, agent *ops.Client, last presence.Job) {
+	last.Ended = true
+	_, _ = ops.Do(context.WithoutCancel(ctx), agent, messages.ReportJob, messages.JobRequest{Job: last})
 }
 
 // run takes tasks until none is left, or taking ends.
 func (j *job) run(ctx, taking context.Context) {
 	defer j.remove()
+	defer func() { signOff(ctx, j.agent, j.report) }()
 	defer j.releaseAll(ctx)
+	j.tellTeam(ctx, presence.Job{}, "") // An earlier run may have signed this agent off.
 	for taking.Err() == nil {
 		over, err := j.step(ctx)
 		if over {
