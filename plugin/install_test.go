@@ -13,6 +13,7 @@ import (
 )
 
 func TestItValidatesAndInstallsFromTheMarketplace(t *testing.T) {
+	t.Parallel()
 	ana, _ := pair(t, "Login page")
 	ana.Collab("setup", "claude", "--undo")
 	client, root := claudetest.On(t, "claude", ana, claudetest.NewAPI(t, claudetest.Script())), testhost.ProjectRoot()
@@ -30,6 +31,7 @@ func TestItValidatesAndInstallsFromTheMarketplace(t *testing.T) {
 }
 
 func TestTheDescriptionStatesTheBudget(t *testing.T) {
+	t.Parallel()
 	manifest, err := plugin.Files.ReadFile(".claude-plugin/plugin.json")
 	if err != nil {
 		t.Fatal(err)
@@ -38,6 +40,7 @@ func TestTheDescriptionStatesTheBudget(t *testing.T) {
 }
 
 func TestAMissingProgramGivesOneLineAndBlocksNothing(t *testing.T) {
+	t.Parallel()
 	dir := testhost.TempDir(t)
 	api := claudetest.NewAPI(t, claudetest.Script(write(filepath.Join(dir, "new.txt"))))
 	out := claudetest.New(t, api).Run(t, dir, headless("hello", "--plugin-dir", filepath.Join(testhost.ProjectRoot(), "plugin"),
@@ -56,6 +59,7 @@ func TestAMissingProgramGivesOneLineAndBlocksNothing(t *testing.T) {
 }
 
 func TestCodexAndOpenCodeReadTheirSetUp(t *testing.T) {
+	t.Parallel()
 	ana, _ := pair(t)
 	api := claudetest.NewAPI(t, claudetest.Script())
 	ana.Collab("setup", "codex")

@@ -35,6 +35,7 @@ func daemonLog(t *testing.T, m *testhost.Machine) string {
 }
 
 func TestInTheSandboxTwoClientsAreTwoAgents(t *testing.T) {
+	t.Parallel()
 	ana, _ := pair(t, "One", "Two")
 	sandbox(t, ana)
 	script := func(task string, more ...claudetest.Reply) claudetest.Model {
@@ -64,6 +65,7 @@ func TestInTheSandboxTwoClientsAreTwoAgents(t *testing.T) {
 }
 
 func TestInTheSandboxAClientJoinsAndItsClaimIsRenewedAfterClear(t *testing.T) {
+	t.Parallel()
 	testhost.Tool(t, "claude")
 	team := testhost.NewPathTeam(t)
 	ana, ben := team.Machine("ana"), team.Machine("ben")

@@ -10,6 +10,7 @@ import (
 )
 
 func TestEverySubcommand(t *testing.T) {
+	t.Parallel()
 	testhost.Tool(t, "claude")
 	team := testhost.NewPathTeam(t)
 	ana, ben := team.Machine("ana"), team.Machine("ben")
@@ -66,6 +67,7 @@ func TestEverySubcommand(t *testing.T) {
 }
 
 func TestTheModelCannotRepeatOrInventACommand(t *testing.T) {
+	t.Parallel()
 	ana, _ := pair(t, "One", "Two")
 	last := prompt(t, ana, "/collaborate claim", claudetest.Script(runSlash(), runSlash(), claudetest.Bash("collab leave"), use("override", `{"id":"F1","decision":"x"}`)))
 	expect(t, result(t, last, 0), "T1")
@@ -75,6 +77,7 @@ func TestTheModelCannotRepeatOrInventACommand(t *testing.T) {
 }
 
 func TestWorkBuildsFlagsAndLandsUntilNothingIsReady(t *testing.T) {
+	t.Parallel()
 	ana, ben := pair(t, "Greeting")
 	tree := worktreeOf(t, ana, "T1")
 	last := prompt(t, ana, "/collaborate work", claudetest.Script(

@@ -13,6 +13,7 @@ import (
 )
 
 func TestTheWiringForWindowsNeedsNoShell(t *testing.T) {
+	t.Parallel()
 	ana, _ := pair(t, "One")
 	err := fs.WalkDir(plugin.Files, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
@@ -35,6 +36,7 @@ func TestTheWiringForWindowsNeedsNoShell(t *testing.T) {
 }
 
 func TestCodexPassesOnWhatGitNeeds(t *testing.T) {
+	t.Parallel()
 	const firstVersion = "[mcp_servers.collab]\ncommand = \"collab\"\nargs = [\"mcp\"]\n" +
 		`env_vars = ["SSH_AUTH_SOCK", "COLLAB_AGENT", "COLLAB_HOME", "COLLAB_NO_DAEMON", "COLLAB_NTFY", "ABLY_KEY"]` + "\n"
 	for name, config := range map[string]string{"new": "", "upgraded": firstVersion} {

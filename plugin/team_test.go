@@ -11,6 +11,7 @@ import (
 )
 
 func TestTwoClientsRaceForATask(t *testing.T) {
+	t.Parallel()
 	ana, ben := pair(t, "Login page")
 	var ready, finished sync.WaitGroup
 	var apis []*claudetest.API
@@ -39,6 +40,7 @@ func TestTwoClientsRaceForATask(t *testing.T) {
 }
 
 func TestEditsAreDeniedForAReservedPathAndALostLease(t *testing.T) {
+	t.Parallel()
 	ana, ben := pair(t, "Login page")
 	ben.Collab("reserve", "src/api/**")
 	ana.Collab("claim", "T1")
@@ -57,6 +59,7 @@ func TestEditsAreDeniedForAReservedPathAndALostLease(t *testing.T) {
 }
 
 func TestAnOverrideReachesAWorkingAgentOnce(t *testing.T) {
+	t.Parallel()
 	ana, ben := pair(t, "Cache")
 	ana.Collab("claim", "T1")
 	ana.Collab("flag", "add", "T1", "Use Redis")
@@ -76,6 +79,7 @@ func TestAnOverrideReachesAWorkingAgentOnce(t *testing.T) {
 }
 
 func TestStopContinuesOnlyOnce(t *testing.T) {
+	t.Parallel()
 	ana, ben := pair(t)
 	turns := 0
 	last := prompt(t, ana, "hello", func(r claudetest.Request) claudetest.Reply {
@@ -93,6 +97,7 @@ func TestStopContinuesOnlyOnce(t *testing.T) {
 }
 
 func TestASecondClientInTheWorktreeIsAnotherAgent(t *testing.T) {
+	t.Parallel()
 	ana, _ := pair(t, "One", "Two")
 	script := func(task string) claudetest.Model {
 		return claudetest.Script(use("claim", `{"id":"`+task+`"}`), claudetest.Bash("collab whoami --json"))

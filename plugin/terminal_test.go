@@ -27,6 +27,7 @@ func awaitIdle(t *testing.T, m *testhost.Machine) {
 }
 
 func TestAnIdleAgentIsWokenAndBriefedAfterCompactionAndClear(t *testing.T) {
+	t.Parallel()
 	ana, ben := pair(t, "Cache")
 	ana.Collab("claim", "T1")
 	ana.Collab("flag", "add", "T1", "Use Redis")
@@ -58,6 +59,7 @@ func question(text string) claudetest.Reply {
 }
 
 func TestDuringWorkOnlyAnIrreversibleQuestionReachesTheUser(t *testing.T) {
+	t.Parallel()
 	ana, _ := pair(t, "Cache")
 	ana.Collab("claim", "T1")
 	term, api := open(t, ana, claudetest.Script(runSlash(), question("Which library?"), question("Delete the production database?")))

@@ -24,6 +24,7 @@ func worktreeOf(t *testing.T, m *testhost.Machine, task string) string {
 
 // Whatever would need a prompt is denied in these runs. Running git is the user's to allow, as in the checkout.
 func TestAnAgentEditsAndCommitsInItsWorktreeUnasked(t *testing.T) {
+	t.Parallel()
 	for name, options := range map[string][]string{"in the checkout": {"Bash(git *)"}, "under --worktree": {"Bash(git *)", "--worktree", "own"}} {
 		t.Run(name, func(t *testing.T) {
 			ana, ben := pair(t, "Greeting")
@@ -56,6 +57,7 @@ func TestAnAgentEditsAndCommitsInItsWorktreeUnasked(t *testing.T) {
 }
 
 func TestASandboxedShellWritesInTheWorktree(t *testing.T) {
+	t.Parallel()
 	ana, _ := pair(t, "Greeting")
 	sandbox(t, ana)
 	last := prompt(t, ana, "hello", claudetest.Script(
@@ -68,6 +70,7 @@ func TestASandboxedShellWritesInTheWorktree(t *testing.T) {
 }
 
 func TestCodexAndOpenCodeMayWriteInWorktrees(t *testing.T) {
+	t.Parallel()
 	ana, _ := pair(t, "Greeting")
 	api := claudetest.NewAPI(t, claudetest.Script())
 	ana.Collab("work", "T1")

@@ -11,9 +11,11 @@ import (
 
 	"collab/gitstate"
 	"collab/internal/surface/cli"
+	"collab/internal/testkit/testhost"
 )
 
 func TestMain(m *testing.M) {
+	testhost.KeepFilesInMemory()
 	testscript.Main(m, map[string]func(){"collab": func() { os.Exit(cli.Main(shiftedClock)) }})
 }
 

@@ -7,6 +7,8 @@ import (
 	"os/signal"
 	"syscall"
 	"testing"
+
+	"collab/internal/testkit/testhost"
 )
 
 // Under nohup, children would inherit an ignored SIGHUP. One that is caught here reaches them as usual.
@@ -14,5 +16,6 @@ func TestMain(m *testing.M) {
 	if signal.Ignored(syscall.SIGHUP) {
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	}
+	testhost.KeepFilesInMemory()
 	os.Exit(m.Run())
 }

@@ -80,9 +80,7 @@ func newWorld(tb testing.TB) *world {
 	tb.Helper()
 	w := &world{tb: tb, team: testhost.NewPathTeam(tb), objects: store.Open(testhost.TempDir(tb)), tips: []store.Hash{{}}, added: [][]store.Hash{nil}, offers: map[string][]store.Object{}}
 	testhost.Binary(tb) // Built now, while go is still on the PATH.
-	temp := os.TempDir()
 	testhost.NewMachine(tb, "world").Adopt()
-	tb.Setenv("TMPDIR", temp) // Objects are linked between folders.
 	return w
 }
 

@@ -129,12 +129,12 @@ func (m *Machine) UseGit(path string) {
 	m.Install("git", fmt.Sprintf("#!/bin/sh\nexec '%s' \"$@\"\n", target))
 }
 
-// Adopt gives this process the machine's environment, and no other, until the test ends. It is for
-// code that starts git in the test's own process. Such a test cannot be parallel.
+// Adopt gives this process the machine's environment, and no other but TMPDIR, until the test ends.
+// It is for code that starts git in the test's own process. Such a test cannot be parallel.
 func (m *Machine) Adopt() {
 	m.tb.Helper()
 	for _, entry := range os.Environ() {
-		if name, _, _ := strings.Cut(entry, "="); name != "" {
+		if name, _, _ := strings.Cut(entry, "="); name != "" && name != "TMPDIR" {
 			m.tb.Setenv(name, "") // Arranges for the old value to come back.
 			check(m.tb, os.Unsetenv(name))
 		}

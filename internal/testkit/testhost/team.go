@@ -56,6 +56,12 @@ func (t *Team) Git(args ...string) string {
 func (t *Team) Machine(name string, cloneOptions ...string) *Machine {
 	t.tb.Helper()
 	m := t.EmptyMachine(name)
+	if t.Host != nil && t.Prepare == nil && len(cloneOptions) == 0 {
+		// The same clone as over HTTP, for a third of the processes.
+		m.In(m.Home).Git("clone", "--quiet", "--no-local", t.Origin, m.Dir)
+		m.Git("remote", "set-url", "origin", t.URL)
+		return m
+	}
 	m.In(m.Home).Git(append([]string{"clone", "--quiet", t.URL, m.Dir}, cloneOptions...)...)
 	return m
 }
