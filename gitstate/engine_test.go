@@ -45,7 +45,7 @@ func newRigOn(t *testing.T, team *testhost.Team) (*rig, *Engine) {
 	r.must(err)
 	endpoint, err := transport.Resolve(t.Context(), repo, "origin")
 	r.must(err)
-	r.options = Options{Options: transport.Options{Repo: repo, Endpoint: endpoint, Branch: "state"}, Clock: func() Moment {
+	r.options = Options{Options: transport.Options{Repo: repo, Config: repo.Config, Endpoint: endpoint, Branch: "state"}, Clock: func() Moment {
 		now, passed := SystemClock(), time.Duration(r.passed.Load())
 		return Moment{Wall: now.Wall.Add(passed), Uptime: now.Uptime + passed}
 	}}

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"testing"
 	"time"
 
@@ -16,6 +19,8 @@ import (
 
 func TestMain(m *testing.M) {
 	testhost.KeepFilesInMemory()
+	// Some scripts only wait for a timer, which would leave a core idle. -parallel still overrides this.
+	_ = flag.Set("test.parallel", strconv.Itoa(runtime.GOMAXPROCS(0)+1))
 	testscript.Main(m, map[string]func(){"collab": func() { os.Exit(cli.Main(shiftedClock)) }})
 }
 

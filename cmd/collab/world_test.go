@@ -17,6 +17,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/tidwall/gjson"
 
+	"collab/internal/leaf/backoff"
 	"collab/internal/leaf/disk"
 	"collab/internal/testkit/testhost"
 )
@@ -155,11 +156,13 @@ func (w *world) exits(args []string) {
 func (w *world) until(args []string) {
 	pattern, err := regexp.Compile("(?m)" + args[0])
 	w.Check(err)
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); <-time.After(50 * time.Millisecond) {
+	pause, deadline := backoff.Doubling{First: 25 * time.Millisecond, Longest: 400 * time.Millisecond}, time.Now().Add(time.Minute)
+	for tries := 1; time.Now().Before(deadline); tries++ {
 		_ = w.Exec(args[1], args[2:]...) // Only the output counts.
 		if pattern.MatchString(w.ReadFile("stdout") + w.ReadFile("stderr")) {
 			return
 		}
+		<-time.After(pause.After(tries))
 	}
 	w.Fatalf("the output never matched %s", args[0])
 }

@@ -14,11 +14,11 @@ import (
 	"collab/internal/leaf/text"
 )
 
-// ConfigFiles lists every file whose change can change the configuration, also those that are
-// empty or do not exist yet.
-func (r Repo) ConfigFiles(ctx context.Context) ([]string, error) {
+// ConfigAndFiles is Config, and every file whose change can change it, also those that are empty or
+// do not exist yet.
+func (r Repo) ConfigAndFiles(ctx context.Context) (config Config, files []string, err error) {
 	home := cmp.Or(os.Getenv("HOME"), os.Getenv("USERPROFILE"))
-	files := []string{
+	files = []string{
 		filepath.Join(r.Common, "config"), filepath.Join(r.GitDir, "config.worktree"),
 		cmp.Or(os.Getenv("GIT_CONFIG_GLOBAL"), filepath.Join(home, ".gitconfig")),
 		filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "config"),
@@ -35,6 +35,7 @@ func (r Repo) ConfigFiles(ctx context.Context) ([]string, error) {
 		if inFile {
 			files = append(files, origin)
 		}
+		config = append(config, parseConfig(entry[len(entry)-1])...)
 		key, value, _ := strings.Cut(entry[len(entry)-1], "\n")
 		if key == "include.path" || strings.HasPrefix(key, "includeif.") && strings.HasSuffix(key, ".path") {
 			files = append(files, includedFile(value, origin, home, prefix))
@@ -48,7 +49,7 @@ func (r Repo) ConfigFiles(ctx context.Context) ([]string, error) {
 			files[i] = filepath.Join(r.Dir(), file)
 		}
 	}
-	return list.Union(files), err
+	return config, list.Union(files), err
 }
 
 // includedFile is where git looks for a path that the file origin includes.

@@ -54,7 +54,7 @@ func (s site) client(t *testing.T, adjust ...func(*transport.Options)) *client {
 	must(t, err)
 	dir := testhost.TempDir(t)
 	c := &client{t: t, site: s, options: transport.Options{
-		Repo: repo, Endpoint: endpoint, Branch: path.Base(t.Name()), Store: store.Open(dir), Dir: dir, SystemGit: s.systemGit,
+		Repo: repo, Config: (&transport.Remotes{Repo: repo}).Config, Endpoint: endpoint, Branch: path.Base(t.Name()), Store: store.Open(dir), Dir: dir, SystemGit: s.systemGit,
 	}}
 	for _, change := range adjust {
 		change(&c.options)

@@ -10,12 +10,13 @@ import (
 	"collab/internal/leaf/fault"
 )
 
-// Remotes remembers where a repository's remotes lead, for as long as no file of git's
-// configuration changes. Until then it starts no process. It is safe for concurrent use.
+// Remotes remembers git's configuration and where its remotes lead, for as long as none of its
+// files changes. Until then it starts no process. It is safe for concurrent use.
 type Remotes struct {
 	Repo git.Repo
 
 	mu        sync.Mutex
+	config    git.Config
 	files     []string
 	stamp     string
 	names     []string
@@ -30,6 +31,14 @@ func (r *Remotes) Resolve(ctx context.Context, name string) (Endpoint, error) {
 		return Endpoint{}, err
 	}
 	return r.resolve(ctx, name)
+}
+
+// Config is the configuration in force now.
+func (r *Remotes) Config(ctx context.Context) (git.Config, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	err := r.refresh(ctx)
+	return r.config, err
 }
 
 // All returns every configured remote.
@@ -75,11 +84,12 @@ func (r *Remotes) refresh(ctx context.Context) error {
 	if r.files != nil && disk.Stamp(r.files...) == r.stamp {
 		return nil
 	}
-	files, err := r.Repo.ConfigFiles(ctx)
+	config, files, err := r.Repo.ConfigAndFiles(ctx)
 	if err != nil {
 		r.files = nil
 		return err
 	}
+	r.config = config
 	// The stamp is older than any address, so a change in between is seen by the next call.
 	r.files, r.stamp, r.names, r.endpoints = files, disk.Stamp(files...), nil, map[string]Endpoint{}
 	return nil

@@ -101,7 +101,9 @@ func (f *Failure) Unwrap() error { return f.Fault }
 
 // Options says how to reach a branch.
 type Options struct {
-	Repo     git.Repo
+	Repo git.Repo
+	// Config gives Repo's configuration, which the caller may have read already.
+	Config   func(context.Context) (git.Config, error)
 	Endpoint Endpoint
 	Branch   string
 	Store    *store.Store
@@ -126,7 +128,7 @@ func (o Options) updates(push Push) []RefUpdate {
 
 // Open chooses a transport. It does not use the network.
 func Open(ctx context.Context, options Options) (Transport, error) {
-	config, err := options.Repo.Config(ctx)
+	config, err := options.Config(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -65,7 +65,7 @@ func (s *Service) Link(endpoint transport.Endpoint, branch string) *Link {
 	l.Bell = sync.OnceValues(l.newBell)
 	l.Engine = gitstate.Open(gitstate.Options{
 		Options: transport.Options{
-			Repo: s.Repo, Endpoint: endpoint, Branch: branch, Dir: dir, Resident: s.Resident,
+			Repo: s.Repo, Config: s.Remotes.Config, Endpoint: endpoint, Branch: branch, Dir: dir, Resident: s.Resident,
 			SystemGit: s.Local.Settings()["transport"] == "git",
 			Member:    func() bool { return l.author.Load() != nil },
 		},
