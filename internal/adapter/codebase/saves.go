@@ -2,6 +2,7 @@ package codebase
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"path"
 	"slices"
@@ -50,8 +51,10 @@ func (c Code) Save(ctx context.Context, task string, generation int, commit stri
 func (c Code) DropSaves(ctx context.Context, task string, upTo int) error {
 	saves, err := c.saves(ctx, task)
 	for generation, commit := range saves {
-		if generation <= upTo && err == nil {
-			_, err = c.Repo.PushRef(ctx, c.Remote, saveRef(task, generation), commit, "", true)
+		if generation <= upTo {
+			// An earlier holder may be deleting the same one, so a failure must not spare the rest.
+			_, failure := c.Repo.PushRef(ctx, c.Remote, saveRef(task, generation), commit, "", true)
+			err = errors.Join(err, failure)
 		}
 	}
 	return err

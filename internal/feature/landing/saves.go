@@ -87,11 +87,15 @@ func saveTask(ctx context.Context, code codebase.Code, savings map[string]saving
 		delete(savings, id)
 		return nil
 	case task.Status == claims.Done:
-		delete(savings, id)
 		if state.Stored {
-			return code.DropSaves(ctx, id, state.Generation)
+			err = code.DropSaves(ctx, id, state.Generation)
 		}
-		return nil
+		state.Failures++
+		savings[id] = state
+		if err == nil || state.Failures >= mostFailures {
+			delete(savings, id)
+		}
+		return err
 	case task.Generation != state.Generation:
 		return nil // The saving stays until the task is done, which its next holder's daemon may never see.
 	case task.Status == claims.Cancelled:
