@@ -203,7 +203,7 @@ func FuzzParse(f *testing.F) {
 // BenchmarkParse shows that the time for each byte is the same at both sizes.
 func BenchmarkParse(b *testing.B) {
 	for _, form := range []struct{ name, item string }{
-		{"markdown", "- [ ] P-%[1]d: Task %[1]d (after P-1)\n  Some words about it.\n"},
+		{"markdown", "- [ ] P-%[1]d: Task %[1]d (after T1)\n  Some words about it.\n"},
 		{"plain", "Task %d\n"},
 		{"spec-kit", "- [ ] T%05[1]d Task %[1]d in src/a.go\n"},
 		{"beads", `{"id":"a-%d","title":"Task","status":"open","issue_type":"task"}`},

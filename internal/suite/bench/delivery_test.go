@@ -23,6 +23,7 @@ func BenchmarkDelivery(b *testing.B) {
 
 func deliver(a *arena) {
 	b, sender, receiver := a.b, a.members[0], a.members[1]
+	receiver.Collab("wait") // It is told of the ready tasks once.
 	receiver.Collab("sync")
 	var times []time.Duration
 	for b.Loop() {

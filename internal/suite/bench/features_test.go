@@ -200,7 +200,7 @@ func (t *tour) talk() {
 	t.cli("brainstorm add", "../idea.md")
 	t.cli("brainstorm consolidate")
 	t.tool("message send", `{"action":"send","to":"ben","text":"Hello"}`)
-	t.page("add task", http.MethodPost, "action", `{"verb":"add_task","text":"From the board"}`)
+	t.page("add task", http.MethodPost, "action", `{"op":"task add","values":{"title":"From the board"}}`)
 }
 
 func (t *tour) buildByCommandLine() {
@@ -226,10 +226,10 @@ func (t *tour) buildByCommandLine() {
 }
 
 func (t *tour) buildByTools() {
-	t.tool("add_task", `{"title":"From a tool"}`)
+	t.tool("add_task", fmt.Sprintf(`{"title":"From a tool %d"}`, t.round))
 	task := t.tool("claim", `{"action":"claim"}`).Task
 	flag := t.tool("flag add", fmt.Sprintf(`{"action":"add","task":%q,"decision":"Use REST"}`, task)).ID
-	t.page("override", http.MethodPost, "action", fmt.Sprintf(`{"verb":"override","id":%q,"text":"Use GraphQL"}`, flag))
+	t.page("override", http.MethodPost, "action", fmt.Sprintf(`{"op":"override","id":%q,"values":{"decision":"Use GraphQL"}}`, flag))
 	t.tool("flag ack", fmt.Sprintf(`{"action":"ack","ids":[%q]}`, flag))
 	t.tool("finish done", fmt.Sprintf(`{"action":"done","id":%q}`, task))
 }
