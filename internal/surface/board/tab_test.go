@@ -27,6 +27,7 @@ func newTab(t *testing.T) tab {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testhost.Tool(t, "chromium")), chromedp.DisableGPU,
 		chromedp.WindowSize(1280, 720), chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.WSURLReadTimeout(testhost.Patience))
+	options = append(options, chromedp.Env("TMPDIR="+testhost.TempDir(t))) // A browser that is killed leaves files there.
 	ctx, stopBrowser := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(func() { closeTab(); stopBrowser() })
