@@ -35,13 +35,14 @@ func (r Repo) ConfigAndFiles(ctx context.Context) (config Config, files []string
 		if inFile {
 			files = append(files, origin)
 		}
-		config = append(config, parseConfig(entry[len(entry)-1])...)
-		key, value, _ := strings.Cut(entry[len(entry)-1], "\n")
-		if key == "include.path" || strings.HasPrefix(key, "includeif.") && strings.HasSuffix(key, ".path") {
-			files = append(files, includedFile(value, origin, home, prefix))
-		}
-		if strings.HasPrefix(key, "includeif.onbranch:") {
-			files = append(files, filepath.Join(r.GitDir, "HEAD"), filepath.Join(r.GitDir, "reftable", "tables.list"))
+		for _, setting := range parseConfig(entry[len(entry)-1]) {
+			config = append(config, setting)
+			if key := setting.Key; key == "include.path" || strings.HasPrefix(key, "includeif.") && strings.HasSuffix(key, ".path") {
+				files = append(files, includedFile(setting.Value, origin, home, prefix))
+			}
+			if strings.HasPrefix(setting.Key, "includeif.onbranch:") {
+				files = append(files, filepath.Join(r.GitDir, "HEAD"), filepath.Join(r.GitDir, "reftable", "tables.list"))
+			}
 		}
 	}
 	for i, file := range files {
