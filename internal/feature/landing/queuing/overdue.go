@@ -23,7 +23,7 @@ const leastPatience = 15 * time.Minute
 
 // Patience is the setting for that.
 var Patience = local.Setting{
-	Key: "verify_patience", Default: "15m", About: "the least time for which a verify may keep other landings waiting",
+	Key: "verify_patience", Default: text.Span(leastPatience), About: "the least time for which a verify may keep other landings waiting",
 	Check: func(value string) error {
 		_, err := text.ParseDuration("verify_patience", value)
 		return err
@@ -44,14 +44,10 @@ func FirstLimit(clone local.Clone) time.Duration { return 4 * patienceSetting(cl
 
 // limit is when a run is stopped, or zero for never. It is longer until a pass has shown what is usual.
 func (v *Verifier) limit() time.Duration {
-	switch {
-	case !v.Client.Unwatched:
-		return 0
-	case v.runs().Usual(v.digest()) == 0:
-		return FirstLimit(v.Clone)
-	default:
-		return 2 * v.patience()
+	if v.Code.Limit == 0 || v.runs().Usual(v.digest()) == 0 {
+		return v.Code.Limit
 	}
+	return 2 * v.patience()
 }
 
 // stepAside gives up the place of an overdue run at the head, if anyone is behind it. Further back
